@@ -1,0 +1,301 @@
+"""The calls whose answers are pinned. They use the public interface and nothing else."""
+
+import contextlib
+import io
+import json
+import shlex
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+
+import evalcore
+from evalcore.cli import main
+
+HERE = Path(__file__).resolve().parent
+DATA, FILES, STUDIES = HERE.parents[1] / "data", HERE / "files", HERE / "studies"
+MANIFEST = json.loads((STUDIES / "manifest.json").read_text(encoding="utf-8"))
+
+SAMPLES = {
+    "ANNOTATORS": ["tickets/annotators.csv"],
+    "TICKETS": ["tickets/annotators.csv", "tickets/models.csv"],
+    "DIGITS": ["digits/gold.csv", "digits/logistic_regression.csv", "digits/naive_bayes.csv"],
+    "BUGS": ["bug_reports/gold.csv", "bug_reports/other_tokens.csv", "bug_reports/penn_tags.csv"],
+    "TEN": ["tags/ten_tags.csv"],
+    "FIVE": ["tags/five_tags.csv"],
+}
+
+# A word in capitals stands for a sample's files, and `@name` for a file in this folder.
+COMMANDS = {
+    "inspect-tickets": "inspect TICKETS",
+    "inspect-digits": "inspect DIGITS",
+    "inspect-bugs": "inspect BUGS --map penn-upos",
+    "inspect-options": "inspect TEN --role prediction=annotator --missing VERB --rename ADJ=A --keep-case --seed 1",
+    "agreement-five": "agreement FIVE",
+    "agreement-tickets": "agreement ANNOTATORS",
+    "agreement-filtered": "agreement ANNOTATORS --where length=long --without sim_annotator_3 --target 0.6 --seed 3",
+    "agreement-edited": "agreement ANNOTATORS --missing privacy --rename returns=delivery",
+    "agreement-role": "agreement ANNOTATORS --role sim_annotator_5=ignore",
+    "agreement-ordinal": "agreement @files/ratings.csv --scale ordinal --labels 1,2,3,4,5",
+    "agreement-interval": "agreement @files/ratings.csv --scale interval",
+    "agreement-ratio": "agreement @files/ratings.csv --scale ratio",
+    "agreement-linear": "agreement @files/ratings.csv --weights linear",
+    "agreement-quadratic": "agreement @files/ratings.csv --scale ordinal --weights quadratic",
+    "agreement-masi": "agreement @files/sets.csv --label-separator |",
+    "agreement-jaccard": "agreement @files/sets.csv --label-separator | --set-distance jaccard",
+    "agreement-case": "agreement @files/untidy.csv --keep-case",
+    "gold-tickets": "gold ANNOTATORS",
+    "gold-unanimous": "gold ANNOTATORS --rule unanimous --where length=long",
+    "gold-dawid-skene": "gold ANNOTATORS --rule dawid-skene",
+    "gold-bwa": "gold ANNOTATORS --rule bwa --role sim_annotator_1=gold",
+    "gold-fill-gaps": "gold @files/panel.csv --fill-gaps",
+    "gold-prefer-votes": "gold @files/panel.csv --prefer-votes",
+    "score-ten": "score TEN",
+    "score-ten-declared": "score TEN --labels VERB,NOUN,ADJ,ADV,AUX,DET,PRON,X --classes declared --zero-division 1",
+    "score-tickets": "score TICKETS",
+    "score-tickets-filtered": "score TICKETS --exclude privacy --where length=long --rule dawid-skene",
+    "score-tickets-averages": "score TICKETS --classes gold --zero-division skip --macro-f1 harmonic",
+    "score-digits": "score DIGITS",
+    "score-bugs": "score BUGS --map penn-upos",
+    "score-bugs-projected": "score BUGS --map learned --project",
+    "score-map-file": "score @files/gold.conllu @files/tagger.tsv --map @files/map.csv --training @files/train.tsv",
+    "score-entities": "score @files/entities.csv",
+    "score-entities-strict": "score @files/entities.csv --entities strict --exclude LOC",
+    "score-sets": "score @files/sets.csv --label-separator |",
+    "score-saved-overridden": "score @studies/choices-scores.evalcore --rule majority --macro-f1 mean --seed 1",
+    "compare-tickets": "compare TICKETS",
+    "compare-tickets-accuracy": "compare TICKETS --metric accuracy --margin 0.25 --without sim_annotator_2 --seed 5",
+    "compare-digits": "compare DIGITS --metric mcc",
+    "compare-bugs": "compare BUGS --map penn-upos --metric weighted-recall",
+    "compare-entities": "compare @files/entities.csv",
+    "compare-sets": "compare @files/sets.csv --label-separator | --metric samples-f1",
+    "folds-tickets": "folds TICKETS --k 2,5 --repeats 2",
+    "folds-stratified": "folds TICKETS --k 3 --repeats 2 --split stratified --metric balanced-accuracy --seed 2",
+    "folds-shuffled": "folds TICKETS --k 3 --repeats 2 --split shuffled --metric kappa",
+    "folds-ordered": "folds TICKETS --k 4 --split ordered --metric micro-precision --exclude privacy",
+    "folds-grouped": "folds @files/panel.csv --k 3 --repeats 2 --split grouped",
+    "folds-digits": "folds DIGITS",
+    "folds-bugs": "folds BUGS --map penn-upos --metric accuracy",
+    "crossval-linear": "crossval ANNOTATORS --k 2 --repeats 1",
+    "crossval-bayes": "crossval TICKETS --learner bayes --k 2 --repeats 2 --metric accuracy --split stratified",
+    "crossval-majority": "crossval ANNOTATORS --learner majority --k 2,3 --repeats 1",
+    "crossval-tokens": "crossval @files/gold.conllu --learner bayes --k 2 --repeats 1",
+    "report-tickets": "report TICKETS -o report.md --k 2 --repeats 1 --metric accuracy --margin 0.1 --target 0.7",
+    "report-anonymous": "report @files/panel.csv -o report.tex --anonymous --k 2 --repeats 1",
+}
+
+REFUSED = [
+    "score",
+    "score @files/absent.csv",
+    "score TEN --metric accuracy",
+    "compare TEN --metric luck",
+    "agreement FIVE --role annotator_1=pilot",
+    "agreement ANNOTATORS --where colour=red",
+    "folds TEN --k 1",
+    "report TEN -o report.unknown",
+]
+
+
+def run(line, *more):
+    """Run a command in this process. Returns its exit code, standard output and standard error."""
+    words = []
+    for word in shlex.split(line):
+        if word in SAMPLES:
+            words += [DATA / path for path in SAMPLES[word]]
+        else:
+            words.append(HERE / word[1:] if word.startswith("@") else word)
+    code, out, err = 0, io.StringIO(), io.StringIO()
+    with (
+        mock.patch.object(sys, "argv", ["evalcore", *map(str, words), *more]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stop:
+            code = stop.code or 0
+    return code, out.getvalue(), err.getvalue()
+
+
+def command_json(line):
+    code, out, err = run(line, "--json")
+    assert code == 0, err
+    return json.loads(out, parse_constant=_refuse_constant)
+
+
+def _refuse_constant(name):
+    raise AssertionError(f"{name} is not JSON")
+
+
+ANALYSES = {
+    "agreement": evalcore.measure_agreement,
+    "gold": evalcore.build_gold,
+    "score": evalcore.score_models,
+    "compare": evalcore.compare_models,
+    "folds": evalcore.score_folds,
+    "crossval": evalcore.cross_validate,
+}
+FRAMES = {
+    "agreement": ("summary", "classes"),
+    "gold": ("gold",),
+    "score": ("summary", "classes", "confusion"),
+    "compare": ("leaderboard", "differences"),
+    "folds": ("summary", "scores"),
+    "crossval": ("summary", "scores"),
+}
+PROSE_COLUMNS = ("reason", "note")
+
+
+def attributes(study):
+    return {
+        "items": pd.Index(study.items).tolist(),
+        "labels": list(study.labels),
+        "annotators": list(study.annotators),
+        "models": list(study.models),
+        "notes": _notes(study),
+    }
+
+
+def _notes(holder):
+    return [{"level": note.level, "text": note.text} for note in holder.notes]
+
+
+def _frame(frame):
+    columns = {}
+    for name, column in frame.items():
+        values = json.loads(column.to_json(orient="values", double_precision=15))
+        columns[str(name)] = len(values) if name in PROSE_COLUMNS else values
+    return {"index": frame.index.tolist(), "columns": columns}
+
+
+def answer(study, analysis, **options):
+    """The study, and an analysis of it as JSON."""
+    return {"study": attributes(study), "json": ANALYSES[analysis](study, **options).to_dict()}
+
+
+def whole_answer(study, analysis, **options):
+    """Every public part of a result. Names are keys, so that more may come."""
+    result = ANALYSES[analysis](study, **options)
+    assert all(isinstance(table, pd.DataFrame) for table in result.tables().values())
+    assert "<table" in result._repr_html_()
+    return {
+        "json": result.to_dict(),
+        "frames": {name: _frame(getattr(result, name)) for name in FRAMES[analysis]},
+        "tables": dict.fromkeys(result.tables(), True),
+        "settings": dict.fromkeys(result.settings, True),
+        "notes": _notes(result),
+    }
+
+
+def saved_answers(name):
+    """What a saved study gives, with no option but those that it holds."""
+    study = evalcore.load(STUDIES / f"{name}.evalcore")
+    answers = {analysis: ANALYSES[analysis](study).to_dict() for analysis in MANIFEST[name]["analyses"]}
+    return {"study": attributes(study), "inspect": command_json(f"inspect @studies/{name}.evalcore"), **answers}
+
+
+def _load(*names, **options):
+    return evalcore.load(*(FILES / name for name in names), **options)
+
+
+def _panel():
+    return _load("panel.csv")
+
+
+def _table(name="panel.csv"):
+    return pd.read_csv(FILES / name)
+
+
+def _opened(mode, **options):
+    with (FILES / "panel.csv").open(mode, **options) as file:
+        return evalcore.load(file)
+
+
+def _from_labels(**more):
+    table = _table()
+    return evalcore.Study.from_labels(
+        gold=table["gold"],
+        models={"first": list(table["model_a"]), "second": table["model_b"].to_numpy()},
+        **{name: pick(table) for name, pick in more.items()},
+    )
+
+
+def _raters(table):
+    return {name: table[name] for name in ("rater_1", "rater_2", "rater_3")}
+
+
+def _tagged(**options):
+    return _load("gold.conllu", "tagger.tsv", **options)
+
+
+CALLS = {
+    "result-agreement": lambda: whole_answer(_panel(), "agreement", without="rater_3", target=0.5, seed=2),
+    "result-agreement-ordinal": lambda: whole_answer(
+        _load("ratings.csv"), "agreement", scale="ordinal", weights="linear"
+    ),
+    "result-gold": lambda: whole_answer(_panel(), "gold", rule="dawid-skene", fill_gaps=True),
+    "result-score": lambda: whole_answer(_panel(), "score", zero_division="skip", exclude=["bird"], classes="gold"),
+    "result-score-sets": lambda: whole_answer(_load("sets.csv", label_separator="|"), "score", zero_division=1),
+    "result-score-entities": lambda: whole_answer(_load("entities.csv"), "score", entities="strict"),
+    "result-compare": lambda: whole_answer(_panel(), "compare", metric="accuracy", margin=0.1, prefer_votes=True),
+    "result-folds": lambda: whole_answer(_panel(), "folds", k=[2, 3], repeats=2, macro_f1="harmonic"),
+    "result-crossval": lambda: whole_answer(_panel(), "crossval", learner="bayes", k=2, repeats=2, split="shuffled"),
+    "crossval-estimator": lambda: answer(_panel(), "crossval", learner=DummyClassifier(), k=2, repeats=1),
+    "load-text-path": lambda: answer(evalcore.load(str(FILES / "panel.csv")), "score", where={"site": "north"}),
+    "load-binary-file": lambda: answer(_opened("rb"), "agreement"),
+    "load-text-file": lambda: answer(_opened("r", encoding="utf-8"), "agreement"),
+    "load-buffer": lambda: answer(evalcore.load(io.BytesIO((FILES / "ratings.csv").read_bytes())), "agreement"),
+    "load-frame": lambda: answer(evalcore.load(_table()), "score"),
+    "load-indexed-frames": lambda: answer(
+        evalcore.load(_table().set_index("id")[["gold"]], _table().set_index("id")[["model_a"]].iloc[::-1]), "score"
+    ),
+    "load-saved-buffer": lambda: answer(
+        evalcore.load(io.BytesIO((STUDIES / "adjudications.evalcore").read_bytes())), "gold"
+    ),
+    "load-role": lambda: answer(_load("panel.csv", role={"gold": "ignore", "rater_1": "gold"}), "score"),
+    "load-labels": lambda: answer(_load("ratings.csv", labels=[5, 4, 3, 2, 1, 0]), "agreement", scale="ordinal"),
+    "load-missing-rename": lambda: answer(_load("untidy.csv", missing=["skip"], rename={"pos": "positive"}), "gold"),
+    "load-keep-case": lambda: answer(_load("untidy.csv", keep_case=True, missing="skip", seed=4), "agreement"),
+    "load-label-separator": lambda: answer(_load("sets.csv", label_separator="|"), "agreement", set_distance="jaccard"),
+    "load-map-name": lambda: answer(_tagged(map="penn-upos", training=FILES / "train.tsv"), "score"),
+    "load-map-path": lambda: answer(_tagged(map=FILES / "map.csv"), "score", project=True),
+    "load-map-mapping": lambda: answer(_tagged(map={"NN": "NOUN", "DT": "DET", "VBZ": "VERB"}), "score"),
+    "labels-plain": lambda: answer(
+        evalcore.Study.from_labels(gold=["a", "b", "b"], models={"tagger": ["a", "b", "a"]}), "compare"
+    ),
+    "labels-numbers": lambda: answer(
+        evalcore.Study.from_labels(gold=[1, 2, 10, 2, None], models={"m": [1.0, 10.0, 10.0, float("nan"), 2.0]}),
+        "score",
+    ),
+    "labels-sets": lambda: answer(
+        evalcore.Study.from_labels(gold=[{"a", "b"}, {"b"}, set()], models={"m": [["a"], ["b", "c"], []]}), "score"
+    ),
+    "labels-keep-case": lambda: answer(
+        evalcore.Study.from_labels(annotators={"p": list("aAbb"), "q": list("aabB")}, keep_case=True), "agreement"
+    ),
+    "labels-annotators": lambda: answer(_from_labels(annotators=_raters), "gold", prefer_votes=True),
+    "labels-declared": lambda: answer(
+        _from_labels(labels=lambda _: ["dog", "cat", "bird", "fish"]), "score", classes="declared"
+    ),
+    "labels-text": lambda: answer(_from_labels(text=lambda table: table["text"]), "crossval", k=2, repeats=1),
+    "labels-groups": lambda: answer(_from_labels(groups=lambda table: table["document"]), "compare"),
+    "labels-folds": lambda: answer(_from_labels(folds=lambda table: table.index % 3 + 1), "folds"),
+    "labels-slices": lambda: answer(
+        _from_labels(slices=lambda table: {"site": table["site"]}), "score", where={"site": ["north", "east"]}
+    ),
+}
+
+BAD_CALLS = {
+    "absent file": lambda: _load("absent.csv"),
+    "not a file": lambda: evalcore.load(3),
+    "unknown role": lambda: _load("panel.csv", role={"gold": "pilot"}),
+    "undeclared label": lambda: _load("panel.csv", labels=["cat", "dog"]),
+    "unequal lengths": lambda: evalcore.Study.from_labels(gold=["a", "b"], models={"m": ["a"]}),
+    "no labels": lambda: evalcore.Study.from_labels(),
+    "unknown rule": lambda: evalcore.build_gold(_panel(), rule="dice"),
+    "unknown annotator": lambda: evalcore.measure_agreement(_panel(), without="nobody"),
+    "no models": lambda: evalcore.score_models(evalcore.Study.from_labels(gold=["a", "b"])),
+    "cut-short study": lambda: evalcore.load(io.BytesIO((STUDIES / "wide.evalcore").read_bytes()[:300])),
+}

@@ -1,0 +1,71 @@
+"""Reading the release's records, and comparing today's answers with them."""
+
+import codecs
+import json
+import math
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+TOLERANCE = 1e-9
+PROSE = "<prose>"
+# These objects are keyed by the study's own names, so a key more is another answer and not a new feature.
+KEYED_BY_DATA = ("gold", "models", "classes")
+
+
+def record(kind, name):
+    return json.loads((HERE / "records" / kind / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def without_prose(node):
+    """Check the form of notes and reasons, and put a placeholder where their wording was."""
+    if isinstance(node, list | tuple):
+        return [without_prose(value) for value in node]
+    if not isinstance(node, dict):
+        return node
+    plain = {}
+    for key, value in node.items():
+        if key == "notes":
+            assert isinstance(value, list)
+            for note in value:
+                assert note["level"] in ("info", "warning")
+                assert isinstance(note["text"], str) and note["text"]
+            plain[key] = PROSE
+        elif key == "reason" and isinstance(value, str):
+            plain[key] = PROSE
+        else:
+            plain[key] = without_prose(value)
+    return plain
+
+
+def differences(expected, found, path=()):
+    """Each place where `found` departs from `expected`. It may have keys that `expected` lacks."""
+    place, last = "/".join(map(str, path)), path[-1] if path else None
+    if isinstance(expected, dict) and isinstance(found, dict):
+        is_result_or_frame = "notes" in expected or "index" in expected
+        if last in KEYED_BY_DATA and not is_result_or_frame and (added := found.keys() - expected.keys()):
+            yield f"{place}: also has {sorted(added)}"
+        for key, value in expected.items():
+            if key in found:
+                yield from differences(value, found[key], (*path, key))
+            else:
+                yield f"{place}: lacks {key!r}"
+    elif isinstance(expected, list) and isinstance(found, list) and len(expected) == len(found):
+        for index, pair in enumerate(zip(expected, found, strict=True)):
+            yield from differences(*pair, (*path, index))
+    elif not _same(expected, found, last):
+        yield f"{place}: was {expected!r:.200}, is {found!r:.200}"
+
+
+def _same(expected, found, key):
+    if isinstance(expected, bool) or isinstance(found, bool):
+        return expected is found
+    if isinstance(expected, int | float) and isinstance(found, int | float):
+        return math.isclose(expected, found, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    if key == "encoding" and isinstance(expected, str) and isinstance(found, str):
+        return codecs.lookup(expected).name == codecs.lookup(found).name
+    return expected == found
+
+
+def assert_as_released(kind, name, answer):
+    found = list(differences(record(kind, name), without_prose(answer)))
+    assert not found, "\n".join([f"{len(found)} differences from records/{kind}/{name}.json", *found[:20]])
