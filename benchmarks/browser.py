@@ -18,7 +18,7 @@ import psutil
 import evalcore
 from benchmarks.synthetic import write_study
 from benchmarks.timing import duration, header, row
-from evalcore.report.scores import headline
+from evalcore.report.scores.overview import headline
 from tests.browser import harness
 
 PAGES = ("Agreement", "Gold standard", "Scores", "Averaging", "Folds", "Compare", "Present", "Data")

@@ -19,16 +19,17 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.populations import Draw, Population
-from evalcore.analysis.caveats import few_groups, rare_faults
+from evalcore.analysis.common.caveats import few_groups, rare_faults
 from evalcore.arrays import Bools, Floats, ratio
-from evalcore.stats.agreement import ALPHA, COHEN, Formula
-from evalcore.stats.agreement_ballots import tally
-from evalcore.stats.agreement_distances import Scale
-from evalcore.stats.agreement_intervals import coefficient_intervals
+from evalcore.stats.agreement.ballots import tally
+from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
+from evalcore.stats.agreement.distances import Scale
+from evalcore.stats.agreement.intervals import coefficient_intervals
 from evalcore.stats.counts import Counts, count_labels
-from evalcore.stats.paired import LEVEL, permutation_p
-from evalcore.stats.score_intervals import Design, class_intervals, difference_interval, metric_intervals, unstack
-from evalcore.stats.scores import Averaging, class_scores, score
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.scores.formulas import Averaging, class_scores, score
+from evalcore.stats.scores.intervals import class_intervals, difference_interval, metric_intervals, unstack
+from evalcore.stats.scores.paired import LEVEL, permutation_p
 
 STATISTICS = ("accuracy", "macro F1", "class F1", "accuracy difference", "macro F1 difference", "kappa", "alpha")
 METRICS = ("accuracy", "macro-f1")

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import evalcore
-from evalcore.analysis.voting import RULE_TITLES
-from evalcore.choices import RULES
+from evalcore.analysis.common.voting import RULE_TITLES
+from evalcore.study.options import RULES
 
 
 def row(*cells: str) -> None:

@@ -19,16 +19,17 @@ import evalcore
 from benchmarks.synthetic import classes, noisy, words, write_csv
 from benchmarks.timing import Timed, peak_megabytes, race, row, timed
 from evalcore import Study
-from evalcore.analysis.agreement import krippendorff_alpha
+from evalcore.analysis.agreement.coefficients import krippendorff_alpha
 from evalcore.arrays import Floats, Ints
 from evalcore.reading.load import read_study, recipe_of
 from evalcore.reading.recipe import Blob, Recipe
-from evalcore.result import Estimate
-from evalcore.stats import aggregation_models
+from evalcore.stats.aggregation import models as aggregation_models
 from evalcore.stats.counts import Counts, count_labels
-from evalcore.stats.score_intervals import Design
-from evalcore.stats.scores import Averaging, score
-from evalcore.study import Judgments
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.scores.formulas import Averaging, score
+from evalcore.study.data import Judgments
+from evalcore.study.labels import LabelSpace
+from evalcore.study.result import Estimate
 
 RESAMPLES = 2000
 _PEER_RESAMPLES = 200
@@ -96,7 +97,7 @@ def _crowd(n_items: int, n_annotators: int) -> tuple[Study, Floats]:
     matrix[annotator.ravel(), item] = label
     names = tuple(map(str, range(n_annotators)))
     judgments = Judgments(item, annotator.ravel().astype(np.int32), label, annotators=names)
-    return Study(items=pd.RangeIndex(1, n_items + 1), labels=tuple("abcde"), judgments=judgments), matrix
+    return Study(items=pd.RangeIndex(1, n_items + 1), space=LabelSpace(tuple("abcde")), judgments=judgments), matrix
 
 
 def alpha() -> None:

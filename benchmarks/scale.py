@@ -19,7 +19,7 @@ from typing import Any
 import evalcore
 from benchmarks.synthetic import write_study
 from benchmarks.timing import duration, header, row
-from evalcore.analysis.averaging import weigh_averages
+from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.reading.load import recipe_of
 from evalcore.ui.workspace import Workspace
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 from evalcore.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from evalcore.analysis.agreement import measure_agreement
-    from evalcore.analysis.compare import compare_models
-    from evalcore.analysis.crossval import cross_validate
-    from evalcore.analysis.folds import score_folds
-    from evalcore.analysis.gold import build_gold
-    from evalcore.analysis.scores import score_models
+    from evalcore.analysis.agreement.coefficients import measure_agreement
+    from evalcore.analysis.compare.ranking import compare_models
+    from evalcore.analysis.folds.fixed import score_folds
+    from evalcore.analysis.folds.retrain import cross_validate
+    from evalcore.analysis.gold.build import build_gold
+    from evalcore.analysis.scores.models import score_models
     from evalcore.reading.load import load
-    from evalcore.result import InputError
-    from evalcore.study import Study
+    from evalcore.study.data import Study
+    from evalcore.study.notes import InputError
 
 __all__ = [
     "InputError",
@@ -34,15 +34,15 @@ __all__ = [
 ]
 
 _HOMES = {
-    "InputError": "result",
-    "Study": "study",
-    "build_gold": "analysis.gold",
-    "compare_models": "analysis.compare",
-    "cross_validate": "analysis.crossval",
+    "InputError": "study.notes",
+    "Study": "study.data",
+    "build_gold": "analysis.gold.build",
+    "compare_models": "analysis.compare.ranking",
+    "cross_validate": "analysis.folds.retrain",
     "load": "reading.load",
-    "measure_agreement": "analysis.agreement",
-    "score_folds": "analysis.folds",
-    "score_models": "analysis.scores",
+    "measure_agreement": "analysis.agreement.coefficients",
+    "score_folds": "analysis.folds.fixed",
+    "score_models": "analysis.scores.models",
 }
 
 

@@ -2,12 +2,15 @@
 
 from functools import partial
 
-from evalcore.analysis.agreement import measure_agreement
+from evalcore.analysis.agreement.coefficients import measure_agreement
 from evalcore.phrases import percent
-from evalcore.report import agreement as words
-from evalcore.report.agreement_charts import coefficients_chart
+from evalcore.report.agreement import sentences as words
+from evalcore.report.agreement.charts import coefficients_chart
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import agreement_annotators, agreement_labels, agreement_settings, agreement_steps
+from evalcore.ui.panels.agreement import annotators as agreement_annotators
+from evalcore.ui.panels.agreement import labels as agreement_labels
+from evalcore.ui.panels.agreement import settings as agreement_settings
+from evalcore.ui.panels.agreement import steps as agreement_steps
 
 study = page.begin("Do the annotators agree?", needs="annotators")
 agreement_settings.draw(study)

@@ -4,20 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.compare import compare_models
-from evalcore.report import compare as report
-from evalcore.report.compare_grid import robustness_sentence
-from evalcore.report.compare_people import replacement_sentence
+from evalcore.analysis.compare.ranking import compare_models
+from evalcore.report.compare import overview as report
+from evalcore.report.compare.grid import robustness_sentence
+from evalcore.report.compare.people import replacement_sentence
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import compare_models as models
-from evalcore.ui.panels import compare_people as people
+from evalcore.ui.panels.compare import models, people
 
 study = page.begin("Which model is better, and how close to people is it?", needs="models")
-basis = page.basis(study)
+scored = page.scored(study)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.metric(basis)
+    controls.metric(scored)
     with controls.options_popover():
-        controls.scoring(basis, default_classes="gold")
+        controls.scoring(scored, default_classes="gold")
 
 result = page.answer(compare_models, study)
 if result.robustness:

@@ -6,17 +6,15 @@ from functools import partial
 import streamlit as st
 
 from evalcore.ui import controls, text
-from evalcore.ui.panels import (
-    data_files,
-    data_joins,
-    data_labels,
-    data_sources,
-    data_starts,
-    data_summary,
-    data_typing,
-    data_zones,
-)
-from evalcore.ui.panels.data_widgets import guarded
+from evalcore.ui.panels.data import files as data_files
+from evalcore.ui.panels.data import joins as data_joins
+from evalcore.ui.panels.data import labels as data_labels
+from evalcore.ui.panels.data import sources as data_sources
+from evalcore.ui.panels.data import starts as data_starts
+from evalcore.ui.panels.data import summary as data_summary
+from evalcore.ui.panels.data import typing as data_typing
+from evalcore.ui.panels.data import zones as data_zones
+from evalcore.ui.panels.data.widgets import guarded
 from evalcore.ui.visitors import workspace
 from evalcore.ui.workspace import Workspace
 

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from evalcore.analysis.folds_plan import models_with_folds
+from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.ui import controls, page, text
-from evalcore.ui.panels import folds_fixed, folds_retrain
+from evalcore.ui.panels.folds import fixed as folds_fixed
+from evalcore.ui.panels.folds import retrain as folds_retrain
 from evalcore.ui.visitors import workspace
 
 MODES = {"resplit": "Re-split predictions", "given": "Given folds", "retrain": "Retrain"}
@@ -15,13 +16,13 @@ MEANINGS = {
 }
 
 study = page.begin("Does the split change the story?", needs="gold")
-basis, mine = page.basis(study, need_models=False), workspace()
+scored, mine = page.scored(study, need_models=False), workspace()
 can_retrain = study.text is not None or study.tokens is not None
 
 # The mode starts as the one that the data supports, and stays when more files join the study.
 if st.session_state.get("folds mode for") != (first_file := mine.recipe.uploads[0].blob.digest):
-    suited = "given" if models_with_folds(basis) else "resplit"
-    retraining = can_retrain and (not basis.study.models or folds_retrain.KEPT in mine.kept)
+    suited = "given" if models_with_folds(scored) else "resplit"
+    retraining = can_retrain and (not scored.study.models or folds_retrain.KEPT in mine.kept)
     st.session_state["folds mode"] = "retrain" if retraining else suited
     st.session_state["folds mode for"] = first_file
 
@@ -30,9 +31,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     text.aside(MEANINGS[mode])
 
 if mode == "resplit":
-    folds_fixed.resplit(study, basis)
+    folds_fixed.resplit(study, scored)
 elif mode == "given":
-    folds_fixed.given(study, basis)
+    folds_fixed.given(study, scored)
 elif can_retrain:
     folds_retrain.retrain(study)
 else:

@@ -5,14 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.gold import build_gold
-from evalcore.analysis.gold_ledger import Ledger, ledger_of
-from evalcore.analysis.parties import as_annotators
+from evalcore.analysis.common.sources import as_annotators
+from evalcore.analysis.gold.build import build_gold
+from evalcore.analysis.gold.ledger import Ledger, ledger_of
 from evalcore.phrases import counted, quoted
-from evalcore.report import gold as report
-from evalcore.report.tables import to_csv
+from evalcore.report.common.tables import to_csv
+from evalcore.report.gold import overview as report
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import gold_details, gold_queue
+from evalcore.ui.panels.gold import details as gold_details
+from evalcore.ui.panels.gold import queue as gold_queue
 
 
 def offer(label: str, ledger: Ledger, file_name: str) -> None:
@@ -57,7 +58,7 @@ parts: dict[str, Callable[[], object]] = {
     "Adjudicate": partial(gold_queue.adjudicate, study),
     "Decisions": partial(gold_queue.decisions, study),
     "Where the rules differ": partial(gold_details.rules, study),
-    "Annotators": partial(gold_details.annotators, study, from_votes=in_force.standard.from_votes),
+    "Annotators": partial(gold_details.annotators, study, from_votes=in_force.gold_standard.from_votes),
     "Classes": partial(exhibits.table, result.classes, "Items by class"),
     "All items": partial(exhibits.items, in_force.items, in_force.describe, "Gold item by item"),
 }

@@ -4,15 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.findings import gather_findings
-from evalcore.report.export import export
-from evalcore.report.methods import methods
-from evalcore.report.signature import signature
-from evalcore.report.slides import slides_of
-from evalcore.report.summary import in_force
-from evalcore.study import Study
+from evalcore.analysis.summary.findings import gather_findings
+from evalcore.report.common.in_force import in_force
+from evalcore.report.export.files import export
+from evalcore.report.export.methods import methods
+from evalcore.report.export.signature import signature
+from evalcore.report.export.slides import slides_of
+from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import present_stage
+from evalcore.ui.panels.present import stage as present_stage
 from evalcore.ui.shell import showing_slides
 
 EXPORTS = {

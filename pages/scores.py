@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from evalcore.analysis.metric import metric_title
-from evalcore.analysis.scores import score_models
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.scores.models import score_models
 from evalcore.phrases import percent, quoted
-from evalcore.report import scores as report
+from evalcore.report.scores import overview as report
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import scores_classes, scores_curves
+from evalcore.ui.panels.scores import classes as scores_classes
+from evalcore.ui.panels.scores import curves as scores_curves
 
 study = page.begin("How good is this model, class by class?", needs="models")
-basis = page.basis(study)
+scored = page.scored(study)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = controls.pick("Model", basis.study.models, "model", width=320, label_visibility="collapsed")
+    model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")
     with controls.options_popover():
-        controls.scoring(basis)
+        controls.scoring(scored)
 
 result = page.answer(score_models, study)
 scores = result.models[model]
@@ -35,20 +36,20 @@ text.notes(result.notes)
 exhibits.chart(report.classes_chart(main), "Scores by class")
 cut = f" The chart shows the {report.MOST_CLASSES} largest classes." * (len(main.classes) > report.MOST_CLASSES)
 text.aside(report.weakest_class(main) + cut)
-if any(source.tokens for source in basis.study.repeats_of(model)):
+if any(source.tokens for source in scored.study.repeats_of(model)):
     text.aside(report.token_rule(result))
 
 matrix = "Missed labels" if result.has_sets else "Confusion matrix"
 parts: dict[str, Callable[[], object]] = {
-    matrix: lambda: scores_classes.confusion_matrix(basis, result, model),
+    matrix: lambda: scores_classes.confusion_matrix(scored, result, model),
     "Table": lambda: scores_classes.class_table(scores.sheet, "Scores by class"),
-    "One class against the rest": lambda: scores_classes.one_against_the_rest(basis, result, model),
-    "Commonest confusions": lambda: scores_classes.commonest_confusions(basis, result, model),
+    "One class against the rest": lambda: scores_classes.one_against_the_rest(scored, result, model),
+    "Commonest confusions": lambda: scores_classes.commonest_confusions(scored, result, model),
 }
 if scores.entities:
     parts["Entities"] = lambda: scores_classes.class_table(main, "Scores by entity type")
 if scores.areas:
-    parts["Curves and threshold"] = lambda: scores_curves.curves_and_threshold(basis, result, model)
-    parts["Confident errors"] = lambda: scores_curves.confident_errors(basis, model)
+    parts["Curves and threshold"] = lambda: scores_curves.curves_and_threshold(scored, result, model)
+    parts["Confident errors"] = lambda: scores_curves.confident_errors(scored, model)
 parts["All models"] = lambda: exhibits.table(report.summary_table(result), "Scores of all models")
 controls.sections(parts, "scores sections")

@@ -4,19 +4,20 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from evalcore.analysis.tokens import diagnose_tokens
-from evalcore.analysis.tokens_causes import token_basis
-from evalcore.report import tokens as report
+from evalcore.analysis.tokens.causes import scored_tokens
+from evalcore.analysis.tokens.diagnosis import diagnose_tokens
+from evalcore.report.tokens import overview as report
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels import tokens_lists, tokens_tagset
+from evalcore.ui.panels.tokens import lists as tokens_lists
+from evalcore.ui.panels.tokens import tagset as tokens_tagset
 
 study = page.begin("Is it the tokenizer, the tagset or the tagger?", needs="tokens")
 if not page.has(study, "models"):
     text.notes(study.notes)
     page.lacking("This page needs a tagger's output beside gold: a token and a tag on each line.", sample_with="tokens")
 with page.explained():
-    basis = token_basis(study)
-model = controls.pick("Tagger", basis.study.models, "model", width=320, label_visibility="collapsed")
+    scored = scored_tokens(study)
+model = controls.pick("Tagger", scored.study.models, "model", width=320, label_visibility="collapsed")
 
 result = page.answer(diagnose_tokens, study)
 text.headline(report.headline(result, model))
@@ -27,7 +28,7 @@ text.figures([text.figure("Accuracy", result.accuracy[model], share=True), *repo
 text.notes(result.notes)
 
 exhibits.chart(report.losses_chart(result), "Lost accuracy")
-several = " The detail below is of the first repeat." * (len(basis.study.repeats_of(model)) > 1)
+several = " The detail below is of the first repeat." * (len(scored.study.repeats_of(model)) > 1)
 text.aside(report.RULE + several)
 
 parts: dict[str, Callable[[], object]] = {"Sentences": lambda: tokens_lists.sentences(study, model)}

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore import Study
-from evalcore.study import Judgments
+from evalcore.study.data import Judgments
 
 SCALES = ("nominal", "ordinal", "interval", "ratio")
 

@@ -8,7 +8,7 @@ from tests.reading.files import held, read, refusal, said
 
 def gold_of(*cells, **options):
     study = read("id\tgold\n" + "".join(f"r{at}\t{cell}\n" for at, cell in enumerate(cells)), **options)
-    return list(study.spell(study.gold)), said(study)
+    return list(study.space.spell(study.gold)), said(study)
 
 
 def test_spellings_of_one_label():
@@ -60,7 +60,7 @@ def test_from_labels_names_unequal_lengths():
 def test_any_sequence_of_few_or_many_strings_keeps_its_labels(form, n_labels):
     labels = [f"tag{at % n_labels}" for at in range(600)]
     study = Study.from_labels(gold=form(labels))
-    assert list(study.spell(study.gold)) == labels
+    assert list(study.space.spell(study.gold)) == labels
 
 
 @pytest.mark.parametrize(

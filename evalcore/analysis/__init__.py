@@ -1,1 +1,1 @@
-"""A study to a result: one module for each question."""
+"""A study and options to a result: one package for each question."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import sys
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,14 +13,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import evalcore
-from evalcore.choices import LEARNERS
 from evalcore.cli import options
+from evalcore.cli.wording import as_flag
 from evalcore.phrases import quoted
-from evalcore.result import InputError, Result
+from evalcore.study.notes import InputError
+from evalcore.study.options import LEARNERS
+from evalcore.study.result import Result
 from evalcore.version import VERSION
 
 if TYPE_CHECKING:
-    from evalcore.study import Study
+    from evalcore.study.data import Study
 
 
 def main() -> None:
@@ -31,7 +34,7 @@ def main() -> None:
     except click.ClickException as error:
         _refuse(f"{error.format_message()} See --help.")
     except InputError as error:
-        _refuse(str(error))
+        _refuse(error.note.worded(as_flag))
     except click.Abort:
         sys.exit(130)
 
@@ -67,10 +70,10 @@ def app(files: tuple[str, ...], port: int | None, host: str, no_browser: bool, *
 @options.as_json
 def inspect(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Say how each file was read."""
-    from evalcore.analysis.inspection import inspect_files
+    from evalcore.analysis.data.inspection import inspect_files
     from evalcore.reading.load import recipe_of
 
-    _show(inspect_files(recipe_of(*_required(files), **_reading(given))), "inspection", as_json)
+    _show(inspect_files(recipe_of(*_required(files), **_reading(given))), "data.overview", as_json)
 
 
 @command.command()
@@ -78,7 +81,7 @@ def inspect(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Measure agreement between annotators."""
-    _show(evalcore.measure_agreement(_study(files, given)), "agreement", as_json)
+    _show(evalcore.measure_agreement(_study(files, given)), "agreement.sentences", as_json)
 
 
 @command.command()
@@ -87,12 +90,12 @@ def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
     """Build a gold standard from annotators' votes."""
-    from evalcore.report.tables import to_csv
+    from evalcore.report.common.tables import to_csv
 
     result = evalcore.build_gold(_study(files, given))
     if output:
         _write(output, to_csv(result.gold), files)
-    _show(result, "gold", as_json)
+    _show(result, "gold.overview", as_json)
 
 
 @command.command()
@@ -100,7 +103,7 @@ def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: An
 @options.common
 def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Score models, class by class and on average."""
-    _show(evalcore.score_models(_study(files, given)), "scores", as_json)
+    _show(evalcore.score_models(_study(files, given)), "scores.overview", as_json)
 
 
 @command.command()
@@ -110,7 +113,7 @@ def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Compare models with each other and with people."""
-    _show(evalcore.compare_models(_study(files, given)), "compare", as_json)
+    _show(evalcore.compare_models(_study(files, given)), "compare.overview", as_json)
 
 
 @command.command()
@@ -118,7 +121,7 @@ def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Score models across folds."""
-    _show(evalcore.score_folds(_study(files, given)), "folds", as_json)
+    _show(evalcore.score_folds(_study(files, given)), "folds.overview", as_json)
 
 
 @command.command()
@@ -127,7 +130,7 @@ def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given: Any) -> None:
     """Retrain a built-in learner in each fold."""
-    _show(evalcore.cross_validate(_study(files, given), learner=learner or "linear"), "crossval", as_json)
+    _show(evalcore.cross_validate(_study(files, given), learner=learner or "linear"), "folds.retrain", as_json)
 
 
 @command.command()
@@ -146,7 +149,7 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
 @options.common
 def report(files: tuple[str, ...], as_json: bool, output: Path, **given: Any) -> None:
     """Write the findings as a web page, slides, a workbook or text."""
-    from evalcore.report.export import export
+    from evalcore.report.export.files import export
 
     content, result = export(_study(files, given), output.suffix)
     _write(output, content, files)
@@ -169,10 +172,11 @@ def _study(files: tuple[str, ...], given: dict[str, Any]) -> Study:
 
 
 def _show(result: Result, topic: str, as_json: bool) -> None:
+    result = replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
     if as_json:
         click.echo(json.dumps(result.to_dict(), allow_nan=False))
         return
-    from evalcore.report.terminal import render
+    from evalcore.report.common.terminal import render
 
     click.echo(render(import_module(f"evalcore.report.{topic}").headline(result), result))
 

@@ -1,4 +1,4 @@
-"""The flags that commands share. Values are checked by `Choices` and the reader, so Python gets the same messages."""
+"""The flags that commands share. Values are checked by `Settings` and the reader, so Python gets the same messages."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from evalcore import choices
 from evalcore.phrases import quoted
-from evalcore.result import InputError
+from evalcore.study import options as choices
+from evalcore.study.notes import InputError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 

@@ -1,6 +1,6 @@
 """The saved study: a zip of the original files and one versioned JSON that says how to read and analyse them.
 
-The JSON follows the fields of `Recipe`, `Upload` and `Choices`, so a new field is saved without a change here.
+The JSON follows the fields of `Recipe`, `Upload` and `Settings`, so a new field is saved without a change here.
 """
 
 from __future__ import annotations
@@ -14,10 +14,10 @@ from dataclasses import fields
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from evalcore.choices import Choices
 from evalcore.phrases import first_few, quoted
 from evalcore.reading.recipe import Blob, Recipe, Upload
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 from evalcore.version import VERSION
 
 SUFFIX = ".evalcore"
@@ -49,7 +49,7 @@ def is_archive(name: str, data: bytes) -> bool:
     return starts_as_one or name.lower().endswith(SUFFIX)
 
 
-def pack(recipe: Recipe, choices: Choices) -> bytes:
+def pack(recipe: Recipe, choices: Settings) -> bytes:
     """Equal recipes and choices give equal bytes."""
     members = {_member_name(number, upload.name): upload for number, upload in enumerate(recipe.uploads, 1)}
     manifest = {
@@ -74,7 +74,7 @@ def pack(recipe: Recipe, choices: Choices) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(name: str, data: bytes) -> tuple[Recipe, Choices]:
+def unpack(name: str, data: bytes) -> tuple[Recipe, Settings]:
     """Nothing is written to disk and nothing in the file is run."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -93,7 +93,7 @@ def unpack(name: str, data: bytes) -> tuple[Recipe, Choices]:
         ) from None
 
 
-def _study_in(archive: zipfile.ZipFile) -> tuple[Recipe, Choices]:
+def _study_in(archive: zipfile.ZipFile) -> tuple[Recipe, Settings]:
     try:
         manifest = json.loads(_read(archive, _MANIFEST, MOST_BYTES_OF_SETTINGS))
     except ValueError:
@@ -104,13 +104,13 @@ def _study_in(archive: zipfile.ZipFile) -> tuple[Recipe, Choices]:
     if sum(_entry(archive, _part(file, "member", str)).file_size for file in files) > MOST_BYTES_IN_ALL:
         raise _TooLarge(f"its files hold more than {MOST_BYTES_IN_ALL >> 20:,} MB together")
     reading = _checked(Recipe, _part(manifest, "reading", dict))
-    choices = _checked(Choices, _part(manifest, "choices", dict))
+    choices = _checked(Settings, _part(manifest, "choices", dict))
     try:
-        Choices().changed(**choices)
+        Settings().changed(**choices)
     except InputError as error:
         raise _Damaged(f"a setting is not valid ({error})") from None
     reading["uploads"] = tuple(_upload(archive, file) for file in files)
-    return Recipe(**reading), Choices(**choices)
+    return Recipe(**reading), Settings(**choices)
 
 
 def _upload(archive: zipfile.ZipFile, file: dict[str, Any]) -> Upload:
@@ -151,7 +151,7 @@ def _member_name(number: int, name: str) -> str:
     return f"files/{number}-{re.sub(r'[^A-Za-z0-9._-]+', '_', name)[-80:]}"
 
 
-def _values(record: Recipe | Upload | Choices, *, but: str = "") -> dict[str, Any]:
+def _values(record: Recipe | Upload | Settings, *, but: str = "") -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in fields(record) if field.name != but}
 
 

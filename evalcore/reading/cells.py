@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints
 from evalcore.reading.formulas import unshield
-from evalcore.study import Column
+from evalcore.study.data import Column
 
 _OUTER = " \t\n\r\v\f\xa0\u2002\u2003\u2007\u2009\u202f\u3000\u200b\ufeff"
 _FLOAT = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"

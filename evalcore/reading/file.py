@@ -10,21 +10,22 @@ from typing import Literal
 import pandas as pd
 
 from evalcore.phrases import first_few, listed, quoted
-from evalcore.reading import conll, words
+from evalcore.reading import words
 from evalcore.reading.cells import Cells
-from evalcore.reading.decoding import as_utf8, unpacked
-from evalcore.reading.delimited import check_lines, read_delimited, sample_of
-from evalcore.reading.exports import recognised
-from evalcore.reading.guess import LABEL_ROLES, ColumnReading
-from evalcore.reading.profile import joint_codes
+from evalcore.reading.detect.guess import LABEL_ROLES, ColumnReading
+from evalcore.reading.detect.profile import joint_codes
+from evalcore.reading.detect.roles import guess_roles
+from evalcore.reading.formats import conll
+from evalcore.reading.formats.decoding import as_utf8, unpacked
+from evalcore.reading.formats.delimited import check_lines, read_delimited, sample_of
+from evalcore.reading.formats.records import is_json, read_json
+from evalcore.reading.formats.workbook import read_workbook
 from evalcore.reading.recipe import ROLES, Recipe, Upload
-from evalcore.reading.records import is_json, read_json
-from evalcore.reading.roles import guess_roles
 from evalcore.reading.sources import PARTIES, SourceReading, find_sources
 from evalcore.reading.table import Dialect, Table
-from evalcore.reading.workbook import read_workbook
-from evalcore.result import InputError, Note
-from evalcore.spelling import spelled
+from evalcore.reading.tools.flat import recognised
+from evalcore.study.notes import InputError, Note
+from evalcore.study.spelling import spelled
 
 Layout = Literal["wide", "long", "counts", "tokens", "label names", "training", "no labels"]
 _SINGLE_ROLES = ("who", "token", "sentence", "group", "fold", "repeat")

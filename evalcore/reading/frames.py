@@ -10,8 +10,8 @@ from pyarrow import csv as arrow_csv
 
 from evalcore.phrases import quoted
 from evalcore.reading.recipe import Blob, Upload
-from evalcore.result import InputError
-from evalcore.spelling import as_text
+from evalcore.study.notes import InputError
+from evalcore.study.spelling import as_text
 
 
 def frame_upload(frame: pd.DataFrame | pd.Series, name: str) -> Upload:

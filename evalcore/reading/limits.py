@@ -1,7 +1,7 @@
 """How much a file may hold, and the refusals. Each limit is checked before the memory is spent."""
 
 from evalcore.phrases import quoted
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
 
 MEGABYTE = 1 << 20
 MOST_BYTES = 500 * MEGABYTE

@@ -10,19 +10,20 @@ from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
-from evalcore.choices import Choices
 from evalcore.phrases import first_few, listed, quoted
-from evalcore.reading import archive, limits, tagsets
-from evalcore.reading.assemble import Assembly
+from evalcore.reading import archive, limits
+from evalcore.reading.build import tagsets
+from evalcore.reading.build.assemble import Assembly
+from evalcore.reading.build.join import join
+from evalcore.reading.build.members import check_connected, members_of
 from evalcore.reading.file import FileReading, label_names, read_file, read_files
 from evalcore.reading.frames import frame_upload
-from evalcore.reading.join import join
-from evalcore.reading.members import check_connected, members_of
 from evalcore.reading.recipe import JOIN_KEYS, Blob, Pairs, Recipe, Upload
-from evalcore.result import InputError, Note
-from evalcore.spelling import as_text
-from evalcore.study import Study
-from evalcore.vocabulary import Rules
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note
+from evalcore.study.options import Settings
+from evalcore.study.spelling import as_text
+from evalcore.study.vocabulary import Rules
 
 __all__ = ["load", "read_file", "read_study", "recipe_of"]
 
@@ -54,11 +55,11 @@ def recipe_of(*files: Any, **options: Unpack[ReadingOptions]) -> Recipe:
     return _opened(files, options)[0]
 
 
-def _opened(files: Sequence[Any], options: ReadingOptions) -> tuple[Recipe, Choices]:
+def _opened(files: Sequence[Any], options: ReadingOptions) -> tuple[Recipe, Settings]:
     if unknown := sorted(options.keys() - ReadingOptions.__annotations__.keys()):
         raise TypeError(f"unknown option {unknown[0]!r}")
     files = [one for file in files for one in (file if isinstance(file, list | tuple) else [file])]
-    recipe, choices = Recipe(), Choices()
+    recipe, choices = Recipe(), Settings()
     uploads: list[Upload] = []
     for upload in _named_apart([_upload(file, number) for number, file in enumerate(files, 1)]):
         if archive.is_archive(upload.name, upload.blob.data):

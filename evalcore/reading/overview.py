@@ -12,17 +12,16 @@ import numpy as np
 import pandas as pd
 
 from evalcore.phrases import first_few
-from evalcore.reading import ids
-from evalcore.reading.assemble import tallies_of
+from evalcore.reading.build import ids
+from evalcore.reading.build.assemble import tallies_of
+from evalcore.reading.build.join import join
+from evalcore.reading.build.members import members_of
 from evalcore.reading.file import read_files
-from evalcore.reading.join import join
 from evalcore.reading.load import labelled_files
-from evalcore.reading.members import members_of
 from evalcore.reading.recipe import Pairs, Recipe
-from evalcore.result import InputError
-from evalcore.spelling import members_of as labels_in
-from evalcore.spelling import set_separator
-from evalcore.vocabulary import numeric_values
+from evalcore.study.notes import InputError
+from evalcore.study.spelling import members_of as labels_in
+from evalcore.study.spelling import numeric_values, set_separator
 
 _KEYS = {"text": "the text", "file name": "the media file's name", "position": "the order of the rows"}
 _PARTIES = ["gold", "annotator", "model", "undecided"]

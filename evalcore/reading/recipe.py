@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from evalcore.study import Party
+from evalcore.study.data import SourceKind
 
 Pairs = tuple[tuple[str, str], ...]
 T = TypeVar("T")
@@ -60,9 +60,9 @@ class Upload:
 
     name: str
     blob: Blob
-    zone: Party | None = None
+    zone: SourceKind | None = None
     """The drop zone: it decides what the names of the file and its columns leave open."""
-    party: Party | None = None
+    party: SourceKind | None = None
     """Whose labels the file holds, whatever its name says."""
     training: bool = False
     """A tagger's training file: only its words are used."""

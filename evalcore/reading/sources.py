@@ -9,14 +9,14 @@ from typing import cast
 
 from evalcore.phrases import first_few, quoted
 from evalcore.reading import words
-from evalcore.reading.guess import LABEL_ROLES, ColumnReading
-from evalcore.reading.number_rules import model_key
+from evalcore.reading.detect.guess import LABEL_ROLES, ColumnReading
+from evalcore.reading.detect.number_rules import model_key
 from evalcore.reading.recipe import Upload
 from evalcore.reading.table import Table
-from evalcore.result import InputError, Note
-from evalcore.study import Party
+from evalcore.study.data import SourceKind
+from evalcore.study.notes import InputError, Note
 
-PARTIES: tuple[Party, ...] = ("gold", "model", "annotator")
+PARTIES: tuple[SourceKind, ...] = ("gold", "model", "annotator")
 NOBODY = "(no name)"
 """Stands for a blank in a `who` column."""
 _MOST_UNDECIDED = 30
@@ -30,7 +30,7 @@ class SourceReading:
     key: str
     """Its column's header, or its value in the `who` column: what `Upload.parties` and `Upload.names` call it."""
     name: str
-    party: Party | None
+    party: SourceKind | None
     """None while undecided."""
     reason: str
     column: str | None
@@ -51,7 +51,7 @@ def find_sources(
         if column.role in LABEL_ROLES:
             by_file = column.name in table.unnamed or words.is_generic(column.name) or column.name in table.known
             by_file = by_file or (lone and column.name in _DEFAULT_HEADERS)
-            party = None if column.role == "label" else cast(Party, column.role)
+            party = None if column.role == "label" else cast(SourceKind, column.role)
             sources.append(
                 SourceReading(column.name, file if by_file else column.name, party, column.reason, column.name)
             )
@@ -73,7 +73,7 @@ def find_sources(
     parties, names = dict(upload.parties), dict(upload.names)
     for at, one in enumerate(sources):
         if parties.get(one.key) in PARTIES:
-            one = replace(one, party=cast(Party, parties[one.key]), reason=_CHOSEN)
+            one = replace(one, party=cast(SourceKind, parties[one.key]), reason=_CHOSEN)
         sources[at] = replace(one, name=names.get(one.key, "").strip() or one.name)
     return [one for one in sources if parties.get(one.key) != "ignore"], notes
 
@@ -115,7 +115,9 @@ def _settled(sources: list[SourceReading], upload: Upload, *, alone: bool) -> li
     known = [one for one in undecided if words.has(one.key, words.MODEL_NAMES)] if has_gold else []
     endings = {words.words_in(one.key)[-1:] for one in known if len(words.words_in(one.key)) > 1} - {()}
     models = [one for one in undecided if one in known or words.words_in(one.key)[-1:] in endings]
-    decided: dict[str, tuple[Party | None, str]] = {one.key: ("model", "It is named like a model.") for one in models}
+    decided: dict[str, tuple[SourceKind | None, str]] = {
+        one.key: ("model", "It is named like a model.") for one in models
+    }
     undecided = [one for one in undecided if one not in models]
     by_file = words.party_of_file(upload.name)
     people = any(one.party in ("gold", "annotator") for one in sources)
@@ -157,7 +159,7 @@ def _by_who(table: Table, who: str, sources: list[SourceReading], upload: Upload
         by_header = "annotator"
     hint = words.party_of_file(upload.name) or upload.zone
     each = []
-    party: Party | None
+    party: SourceKind | None
     for code, name in names.items():
         by_name = words.party_named(name, surely=True) if len(names) <= 1000 else None
         if by_name == "gold" and not words.only(name, words.GOLD, words.LABEL):

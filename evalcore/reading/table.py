@@ -18,8 +18,8 @@ from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import limits
 from evalcore.reading.cells import Cells, strings
 from evalcore.reading.formulas import unshield
-from evalcore.result import InputError, Note
-from evalcore.spelling import GAP_MARKS, MISSING
+from evalcore.study.notes import InputError, Note
+from evalcore.study.spelling import GAP_MARKS, MISSING
 
 if TYPE_CHECKING:
     from evalcore.tagging.streams import Multiwords

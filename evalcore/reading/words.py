@@ -7,7 +7,7 @@ import unicodedata
 from functools import lru_cache
 from pathlib import PurePosixPath
 
-from evalcore.study import Party
+from evalcore.study.data import SourceKind
 
 
 def _set(text: str) -> frozenset[str]:
@@ -140,7 +140,7 @@ def is_tag(cell: str) -> bool:
     return bool(_TAG.fullmatch(cell))
 
 
-def party_named(name: str, *, surely: bool = False) -> Party | None:
+def party_named(name: str, *, surely: bool = False) -> SourceKind | None:
     """Whose labels a name says these are; None if it says nothing, or contradicts itself."""
     if has(name, GOLD) and has(name, MODEL):
         return None
@@ -173,7 +173,7 @@ def stem(file_name: str) -> str:
     return _SUFFIXES.sub("", name) or name
 
 
-def party_of_file(file_name: str) -> Party | None:
+def party_of_file(file_name: str) -> SourceKind | None:
     name = stem(file_name)
     if has(name, GOLD) and has(name, MODEL, ANNOTATOR):
         return None

@@ -25,7 +25,7 @@ class Pieces:
 
 
 @dataclass(frozen=True, eq=False)
-class Dealer:
+class Splitter:
     """Deals units into folds; a unit is never split."""
 
     n_units: int

@@ -14,9 +14,9 @@ _MOST_FOREIGN = 0.1
 def foreign_tags(tags: Sequence[str], gold_tags: Collection[str]) -> Bools:
     """The tags outside gold's tagset. If gold's tags are all universal, or all Penn, so is its tagset."""
     known = set(gold_tags)
-    for standard in (UNIVERSAL, TABLE.keys()):
-        if known and known <= standard:
-            known = set(standard)
+    for gold_standard in (UNIVERSAL, TABLE.keys()):
+        if known and known <= gold_standard:
+            known = set(gold_standard)
             break
     return np.array([tag not in known for tag in tags], dtype=bool)
 

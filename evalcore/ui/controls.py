@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from evalcore.analysis.basis import Basis
-from evalcore.analysis.entities import entity_types
-from evalcore.analysis.metric import metric_title, metrics_for
+from evalcore.analysis.common.entities import entity_types
+from evalcore.analysis.common.metric import metric_title, metrics_for
+from evalcore.analysis.common.scored import ScoredItems
 from evalcore.ui.visitors import workspace
 
 
@@ -59,24 +59,24 @@ def options_popover(label: str = "Options") -> Any:
     return st.popover(label, icon=":material/tune:")
 
 
-def metric(basis: Basis) -> None:
-    titles = {name: metric_title(name, capital=True) for name in metrics_for(basis)}
-    select("Metric", "metric", titles, default="entity-f1" if entity_types(basis) else "macro-f1", width=220)
+def metric(scored: ScoredItems) -> None:
+    titles = {name: metric_title(name, capital=True) for name in metrics_for(scored)}
+    select("Metric", "metric", titles, default="entity-f1" if entity_types(scored) else "macro-f1", width=220)
 
 
-def scoring(basis: Basis, *, default_classes: str = "seen") -> None:
+def scoring(scored: ScoredItems, *, default_classes: str = "seen") -> None:
     """The expert choices behind every score; draw them inside `options_popover`."""
     classes = {"seen": "Those in gold or in the model's predictions", "gold": "Those in gold", "declared": "All labels"}
     select("Classes that count in an average", "classes", classes, default=default_classes)
     explanation = "An excluded class leaves the averages. Its items still count as errors for the other classes."
-    st.multiselect("Exclude classes", basis.study.labels, placeholder="None", help=explanation, **bound("exclude"))
+    st.multiselect("Exclude classes", scored.study.labels, placeholder="None", help=explanation, **bound("exclude"))
     zero = {"0": "0, as in scikit-learn", "1": "1", "skip": "Nothing: leave it out of that average"}
     select("A score of 0/0 counts as", "zero_division", zero, help="Precision is 0/0 for a class never predicted.")
     definitions = {"mean": "The mean of the classes' F1", "harmonic": "The F1 of macro precision and macro recall"}
     select("Macro F1 is", "macro_f1", definitions)
-    if any(source.tokens for source in basis.study.predictions):
+    if any(source.tokens for source in scored.study.predictions):
         rules = {False: "The CoNLL 2018 rule", True: "Projection onto gold's tokens"}
         select("Score differing tokens by", "project", rules)
-    if entity_types(basis):
+    if entity_types(scored):
         modes = {"lenient": "Lenient: I- may open an entity", "strict": "Strict: only well-formed entities"}
         select("Entities", "entities", modes)

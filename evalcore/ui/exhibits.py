@@ -12,10 +12,11 @@ import streamlit as st
 
 from evalcore.arrays import Ints
 from evalcore.phrases import counted
-from evalcore.report import images, tables
-from evalcore.report.signature import signature
-from evalcore.report.style import CELL, Chart
-from evalcore.result import InputError
+from evalcore.report.common import tables
+from evalcore.report.common.style import CELL, Chart
+from evalcore.report.export import images
+from evalcore.report.export.signature import signature
+from evalcore.study.notes import InputError
 from evalcore.ui import text
 from evalcore.ui.visitors import workspace
 

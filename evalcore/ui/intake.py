@@ -11,7 +11,7 @@ from typing import Literal
 from evalcore.phrases import quoted
 from evalcore.reading.archive import is_archive, unpack
 from evalcore.reading.recipe import Recipe, Upload
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
 from evalcore.ui.workspace import Workspace, fault_of
 
 Question = Literal["saved study", "sample", "same name"]

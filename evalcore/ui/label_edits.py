@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evalcore.reading.assemble import tallies_of
+from evalcore.reading.build.assemble import tallies_of
 from evalcore.reading.file import read_files
 from evalcore.reading.load import rules_of
 from evalcore.reading.overview import label_counts
 from evalcore.reading.recipe import Recipe
+from evalcore.study.vocabulary import build_vocabulary
 from evalcore.ui.workspace import Workspace
-from evalcore.vocabulary import build_vocabulary
 
 
 def read_as(recipe: Recipe) -> dict[str, str | None]:
@@ -21,7 +21,9 @@ def read_as(recipe: Recipe) -> dict[str, str | None]:
     rules = rules_of(replace(recipe, labels=()), readings)
     vocabulary = build_vocabulary(list(tallies_of(readings).values()), rules)
     places = vocabulary.places
-    return {one: vocabulary.labels[places[one]] if one in places else None for one in label_counts(recipe)["label"]}
+    return {
+        one: vocabulary.space.labels[places[one]] if one in places else None for one in label_counts(recipe)["label"]
+    }
 
 
 def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:

@@ -12,11 +12,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalcore.choices import Choices
 from evalcore.phrases import quoted
 from evalcore.reading.archive import is_archive, unpack
 from evalcore.reading.load import recipe_of
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 from evalcore.ui.places import app_folder
 from evalcore.ui.workspace import Workspace
 
@@ -88,7 +88,7 @@ def free_port(host: str, wanted: int | None) -> int:
     raise InputError(f"Cannot listen on {where} of {quoted(host)}: {reason}. Give another --port or --host.")
 
 
-def _saved_choices(files: Sequence[str]) -> Choices | None:
+def _saved_choices(files: Sequence[str]) -> Settings | None:
     for path in filter(Path.is_file, map(Path, files)):
         with path.open("rb") as stream:
             start = stream.read(100)

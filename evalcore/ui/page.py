@@ -9,14 +9,15 @@ from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
-from evalcore.analysis.basis import Basis, basis_of
-from evalcore.report.summary import in_force
-from evalcore.result import InputError
-from evalcore.study import Study
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.report.common.in_force import in_force
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
 from evalcore.ui import text
 from evalcore.ui.places import page_path
 from evalcore.ui.samples import samples
 from evalcore.ui.visitors import workspace
+from evalcore.ui.wording import as_control
 
 T = TypeVar("T")
 
@@ -72,7 +73,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        text.error(str(error))
+        text.error(error.note.worded(as_control))
         st.page_link(page_path("data"), label="Check the files on the Data page", icon=":material/table_view:")
         st.stop()
 
@@ -92,7 +93,7 @@ def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **opt
     return found
 
 
-def basis(study: Study, *, need_models: bool = True) -> Basis:
+def scored(study: Study, *, need_models: bool = True) -> ScoredItems:
     """The scored items under the choices as they stand now."""
     with explained():
-        return basis_of(study.under(workspace().choices), need_models=need_models)
+        return scored_items(study.under(workspace().choices), need_models=need_models)

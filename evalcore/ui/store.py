@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from evalcore.phrases import quoted
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
 from evalcore.ui.workspace import Workspace
 
 _HOUR = 3600.0

@@ -10,7 +10,9 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.phrases import counted, decimal, percent
-from evalcore.result import Estimate, Note
+from evalcore.study.notes import Note
+from evalcore.study.result import Estimate
+from evalcore.ui.wording import as_control
 
 STYLES = Path(__file__).with_name("styles.css")
 _WARNINGS_IN_VIEW = 2
@@ -57,12 +59,12 @@ def notes(found: Iterable[Note]) -> None:
     n_warnings = sum(note.level == "warning" for note in ordered)
     in_view = min(n_warnings, _WARNINGS_IN_VIEW)
     for note in ordered[:in_view]:
-        warning(note.text)
+        warning(note.worded(as_control))
     if rest := ordered[in_view:]:
         sizes = {"more warning": n_warnings - in_view, "note": len(ordered) - n_warnings}
         title = " and ".join(counted(size, noun) for noun, size in sizes.items() if size)
         with st.expander(f"{title} on these numbers", icon=":material/info:", type="compact"):
-            st.html("".join(block(note.level, note.text) for note in rest))
+            st.html("".join(block(note.level, note.worded(as_control)) for note in rest))
 
 
 def figures(cards: Sequence[tuple[str, str, str]]) -> None:

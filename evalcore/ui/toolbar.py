@@ -9,7 +9,7 @@ import streamlit as st
 
 from evalcore.phrases import counted, first_few
 from evalcore.reading.archive import SUFFIX
-from evalcore.study import Column, Study
+from evalcore.study.data import Column, Study
 from evalcore.ui import text
 from evalcore.ui.workspace import Workspace
 

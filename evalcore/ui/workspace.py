@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from evalcore.choices import Choices
 from evalcore.phrases import first_few
 from evalcore.reading.archive import pack
 from evalcore.reading.load import read_file, read_study
 from evalcore.reading.recipe import Blob, Recipe, Upload
-from evalcore.result import InputError, Note
-from evalcore.study import Study
-from evalcore.vocabulary import numeric_values
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note
+from evalcore.study.options import Settings
+from evalcore.study.spelling import numeric_values
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ class Workspace:
     """It lives on the server, so it outlasts a reload. Widgets only mirror it."""
 
     recipe: Recipe = field(default_factory=Recipe)
-    choices: Choices = field(default_factory=Choices)
+    choices: Settings = field(default_factory=Settings)
     kept: dict[str, Any] = field(default_factory=dict)
     """What a page must find again after a reload, such as a finished retraining."""
     waiting: tuple[Upload, ...] = ()
@@ -77,16 +77,16 @@ class Workspace:
 
     def choose(self, **options: Any) -> None:
         """Set choices; None returns one to its default."""
-        defaults = {name: getattr(Choices(), name) for name, value in options.items() if value is None}
+        defaults = {name: getattr(Settings(), name) for name, value in options.items() if value is None}
         self.choices = replace(self.choices.changed(**options), **defaults)
 
-    def without_settings(self) -> Choices:
+    def without_settings(self) -> Settings:
         """The default choices, with the visitor's adjudications and notes."""
-        return Choices(decisions=self.choices.decisions, slide_notes=self.choices.slide_notes)
+        return Settings(decisions=self.choices.decisions, slide_notes=self.choices.slide_notes)
 
-    def open(self, recipe: Recipe, choices: Choices | None = None, *, sample: str | None = None) -> None:
+    def open(self, recipe: Recipe, choices: Settings | None = None, *, sample: str | None = None) -> None:
         """Put another study in the place of this one."""
-        self.recipe, self.choices, self.sample = recipe, choices or Choices(), sample
+        self.recipe, self.choices, self.sample = recipe, choices or Settings(), sample
         self.kept, self._outcome = {}, None
         self.mark_saved()
 
@@ -164,14 +164,14 @@ def _read(recipe: Recipe) -> Outcome:
     return Outcome(recipe, readable, refused, study)
 
 
-def _still_valid(choices: Choices, study: Study) -> Choices:
+def _still_valid(choices: Settings, study: Study) -> Settings:
     """Drop the choices that the files no longer allow. Adjudications are work, so they always stay."""
     slices = {name: column.names for name, column in study.slices.items()}
     where = ((name, tuple(v for v in values if v in slices.get(name, ()))) for name, values in choices.where)
     without = tuple(name for name in choices.without if name in study.annotators)
     has_votes = len(study.judgments) > 0
-    numeric = study.sets is None and numeric_values(study.labels) is not None
-    ordered = numeric or (study.sets is None and study.declared > 0)
+    numeric = study.space.sets is None and numeric_values(study.labels) is not None
+    ordered = numeric or (study.space.sets is None and study.space.declared > 0)
     return replace(
         choices,
         where=tuple((name, values) for name, values in where if values),
@@ -179,7 +179,7 @@ def _still_valid(choices: Choices, study: Study) -> Choices:
         exclude=tuple(label for label in choices.exclude if label in study.labels),
         fill_gaps=choices.fill_gaps and has_votes,
         prefer_votes=choices.prefer_votes and has_votes,
-        scale=choices.scale if ordered else Choices.scale,
+        scale=choices.scale if ordered else Settings.scale,
         weights=choices.weights if ordered else None,
         split=None if choices.split == "grouped" and not (study.group or study.tokens) else choices.split,
     )

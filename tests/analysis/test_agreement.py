@@ -10,8 +10,8 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 import evalcore
 from evalcore import InputError, Study, measure_agreement
-from evalcore.analysis.agreement import band, class_agreement, krippendorff_alpha
-from evalcore.report.agreement import headline
+from evalcore.analysis.agreement.coefficients import band, class_agreement, krippendorff_alpha
+from evalcore.report.agreement.sentences import headline
 from tests.panels import SCALES, count_study, gwet_by_hand, random_table, set_study, study_of
 
 GAP = np.nan

@@ -4,10 +4,10 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, confusion_matrix
 
 from evalcore import InputError, Study, measure_agreement
-from evalcore.analysis.agreement_details import best_merges, disputed_items, items_split_on, mix_ups, plan_more_items
-from evalcore.analysis.agreement_pool import draw_from_pool
-from evalcore.analysis.agreement_steps import pair_steps, pooled_steps
-from evalcore.analysis.annotators import pairwise, profile_annotators
+from evalcore.analysis.agreement.annotators import pairwise, profile_annotators
+from evalcore.analysis.agreement.details import best_merges, disputed_items, items_split_on, mix_ups, plan_more_items
+from evalcore.analysis.agreement.pool import draw_from_pool
+from evalcore.analysis.agreement.steps import pair_steps, pooled_steps
 from tests.helpers import upload
 from tests.panels import SCALES, count_study, random_table, set_study, study_of
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from evalcore import Study
-from evalcore.analysis.averaging import weigh_averages
-from evalcore.report import averaging as report
+from evalcore.analysis.scores.averaging import weigh_averages
+from evalcore.report.scores import averaging as report
 
 GOLD = ["big"] * 90 + ["rare"] * 10
 FLIP = {"blunt": ["big"] * 99 + ["rare"], "keen": ["big"] * 75 + ["rare"] * 25}

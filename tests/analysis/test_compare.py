@@ -8,11 +8,11 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from evalcore import Study, compare_models, load
-from evalcore.analysis.compare_detail import class_differences, only_right, slice_differences
-from evalcore.analysis.suspects import suspect_gold
-from evalcore.report import compare as report
-from evalcore.result import Estimate
-from evalcore.study import Source
+from evalcore.analysis.compare.detail import class_differences, only_right, slice_differences
+from evalcore.analysis.compare.suspects import suspect_gold
+from evalcore.report.compare import overview as report
+from evalcore.study.data import Source
+from evalcore.study.result import Estimate
 from tests.helpers import command_json, run_command
 
 

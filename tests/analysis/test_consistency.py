@@ -10,12 +10,12 @@ import pytest
 
 import evalcore
 from evalcore import InputError, Study
-from evalcore.analysis.averaging import weigh_averages
-from evalcore.analysis.findings import gather_findings
-from evalcore.analysis.people import GOLD, MAJORITY
-from evalcore.analysis.tokens import diagnose_tokens
-from evalcore.analysis.tokens_detail import entity_errors
-from evalcore.result import Result
+from evalcore.analysis.compare.people import GOLD, MAJORITY
+from evalcore.analysis.scores.averaging import weigh_averages
+from evalcore.analysis.summary.findings import gather_findings
+from evalcore.analysis.tokens.detail import entity_errors
+from evalcore.analysis.tokens.diagnosis import diagnose_tokens
+from evalcore.study.result import Result
 
 LABELS = {
     "plain": ["a", "b", "c"],

@@ -12,11 +12,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from evalcore import InputError, Study, cross_validate
-from evalcore.analysis.crossval import score_training
-from evalcore.analysis.crossval_training import Stopped, schedule_of, train
-from evalcore.analysis.learners import tagger, text_classifier, windows
-from evalcore.report import crossval as report
-from evalcore.study import Column, Tokens
+from evalcore.analysis.folds.learners import tagger, text_classifier, windows
+from evalcore.analysis.folds.retrain import score_training
+from evalcore.analysis.folds.training import Stopped, schedule_of, train
+from evalcore.report.folds import retrain as report
+from evalcore.study.data import Column, Tokens
 
 TOPICS = {"food": "bread soup rice apple", "sport": "goal race team ball", "money": "bank loan price tax"}
 
@@ -147,7 +147,7 @@ def test_items_without_gold_are_predicted_but_never_trained_on_or_scored():
     gold = pd.Series(gold).mask(np.arange(90) % 9 == 0)
     schedule = schedule_of(Study.from_labels(gold=gold, text=text, groups=np.arange(90) // 3))
     for _, trained, tested in schedule.fits():
-        assert not set(schedule.plan.basis.items[trained] // 3) & set(tested // 3)
+        assert not set(schedule.plan.scored.items[trained] // 3) & set(tested // 3)
     training = train(schedule, "bayes")
     assert (training.predicted["folds", 5, 0] >= 0).all()
     assert len(score_training(schedule, training).predictions) == 80

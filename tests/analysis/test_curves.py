@@ -5,9 +5,9 @@ import pytest
 from sklearn import metrics
 
 import evalcore
-from evalcore.analysis.curves import confident_errors, curves, thresholds
-from evalcore.stats.curves import Ranking, average_precision, roc_auc
-from evalcore.study import Probabilities
+from evalcore.analysis.scores.curves import confident_errors, curves, thresholds
+from evalcore.stats.scores.curves import Ranking, average_precision, roc_auc
+from evalcore.study.data import Probabilities
 
 
 def study_with(gold, scores):

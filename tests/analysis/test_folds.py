@@ -11,12 +11,12 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
 from evalcore import InputError, Study, load, score_folds
-from evalcore.analysis import folds_detail
-from evalcore.analysis.folds import sweep_folds
+from evalcore.analysis.folds import detail as folds_detail
+from evalcore.analysis.folds.fixed import sweep_folds
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
-from evalcore.report import folds as report
-from evalcore.study import Column
+from evalcore.report.folds import overview as report
+from evalcore.study.data import Column
 from tests.helpers import command_json, run_command, upload
 
 ORACLES = {

@@ -4,11 +4,11 @@ import pytest
 
 import evalcore
 from evalcore import InputError, Study
-from evalcore.analysis.gold_annotators import annotator_confusion, annotator_records
-from evalcore.analysis.gold_queue import queue_of
-from evalcore.analysis.gold_rules import compare_rules
-from evalcore.report import gold as report
-from evalcore.report.tables import to_csv
+from evalcore.analysis.gold.annotators import annotator_confusion, annotator_records
+from evalcore.analysis.gold.queue import queue_of
+from evalcore.analysis.gold.rules import compare_rules
+from evalcore.report.common.tables import to_csv
+from evalcore.report.gold import overview as report
 from tests.helpers import command_json, run_command
 
 VOTES = {
@@ -175,7 +175,7 @@ def test_bwa_says_when_it_hands_gold_to_one_of_three_equal_annotators():
     three = equally_good(3)
     result = evalcore.build_gold(three, rule="bwa")
     votes, gold = three.judgments, list(result.to_dict()["gold"].values())
-    assert any(list(three.spell(votes.label[votes.annotator == at])) == gold for at in range(3))
+    assert any(list(three.space.spell(votes.label[votes.annotator == at])) == gold for at in range(3))
     assert [note.level for note in doubts(result)] == ["warning"]
     assert doubts(evalcore.score_models(three, rule="bwa"))
     assert "robustness grid" in doubts(evalcore.compare_models(three))[0].text

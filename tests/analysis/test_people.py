@@ -5,12 +5,12 @@ import pytest
 from sklearn.metrics import f1_score
 
 from evalcore import Study, compare_models
-from evalcore.analysis.people import AVERAGE, GOLD, MAJORITY, PEERS, departures, describe_with_votes
-from evalcore.analysis.people_detail import diagnose_classes, errors_among, errors_on_class, score_disputes
-from evalcore.report import compare_people as report
-from evalcore.report.compare import headline
-from evalcore.report.images import to_svg
-from evalcore.study import Judgments
+from evalcore.analysis.compare.people import AVERAGE, GOLD, MAJORITY, PEERS, departures, describe_with_votes
+from evalcore.analysis.compare.people_detail import diagnose_classes, errors_among, errors_on_class, score_disputes
+from evalcore.report.compare import people as report
+from evalcore.report.compare.overview import headline
+from evalcore.report.export.images import to_svg
+from evalcore.study.data import Judgments
 
 
 def crowd(n_items, seed=0, gold=False, **rights):

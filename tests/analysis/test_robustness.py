@@ -4,9 +4,9 @@ from sklearn.metrics import f1_score
 
 from evalcore import Study, compare_models
 from evalcore.reading.load import read_study
-from evalcore.report.compare import headline
-from evalcore.report.compare_grid import grid_chart, robustness_sentence
-from evalcore.report.images import to_svg
+from evalcore.report.compare.grid import grid_chart, robustness_sentence
+from evalcore.report.compare.overview import headline
+from evalcore.report.export.images import to_svg
 from evalcore.ui.samples import samples
 
 
@@ -91,8 +91,8 @@ def test_a_rule_that_leaves_no_items_is_left_out_with_a_note():
 
 
 def test_a_large_crowd_is_fitted_only_under_the_rule_in_force(monkeypatch):
-    monkeypatch.setattr("evalcore.analysis.robustness.LARGE_CROWD_VOTES", 10)
-    monkeypatch.setattr("evalcore.analysis.robustness.LARGE_CROWD_ANNOTATORS", 2)
+    monkeypatch.setattr("evalcore.analysis.compare.robustness.LARGE_CROWD_VOTES", 10)
+    monkeypatch.setattr("evalcore.analysis.compare.robustness.LARGE_CROWD_ANNOTATORS", 2)
     result = compare_models(flipping(), rule="bwa")
     assert {one.rule for one in result.robustness.combinations} == {"majority", "unanimous", "bwa"}
     assert any("leaves out the rule dawid-skene" in note.text for note in result.notes)

@@ -11,9 +11,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 import evalcore
 from evalcore import InputError, Study
-from evalcore.analysis.basis import basis_of
-from evalcore.analysis.confusion import cell_items, class_items
-from evalcore.study import Source
+from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.scores.confusion import cell_items, class_items
+from evalcore.study.data import Source
 
 MEASURES = ("precision", "recall", "f1")
 ZERO = {"0": 0, "1": 1, "skip": np.nan}
@@ -113,7 +113,7 @@ def test_label_sets_show_what_was_predicted_for_a_missed_label():
     study = Study.from_labels(gold=[["a", "b"], ["a"], ["a", "c"]], models={"m": [["b", "c"], ["c"], ["c"]]})
     cells = evalcore.score_models(study).confusion
     assert cells[["gold", "predicted", "count"]].to_numpy().tolist() == [["a", "c", 2], ["a", "(none)", 1]]
-    assert cell_items(basis_of(study), "m", "a", "c").tolist() == [0, 1]
+    assert cell_items(scored_items(study), "m", "a", "c").tolist() == [0, 1]
 
 
 def test_the_second_definition_of_macro_f1():
@@ -142,12 +142,12 @@ def test_repeats_are_averaged_and_never_counted_as_items():
 
 def test_counts_lead_to_their_items():
     study = Study.from_labels(gold=list("aabbc"), models={"m": ["a", "b", "b", None, "b"]})
-    basis, row = basis_of(study), evalcore.score_models(study).classes.set_index("label").loc["b"]
-    assert cell_items(basis, "m", "a", "b").tolist() == [1]
-    assert cell_items(basis, "m", "b", "(none)").tolist() == [3]
+    scored, row = scored_items(study), evalcore.score_models(study).classes.set_index("label").loc["b"]
+    assert cell_items(scored, "m", "a", "b").tolist() == [1]
+    assert cell_items(scored, "m", "b", "(none)").tolist() == [3]
     assert row[["tp", "fn", "fp", "tn"]].tolist() == [1, 1, 2, 1]
     kinds = [(True, True), (True, False), (False, True), (False, False)]
-    found = [class_items(basis, "m", "b", in_gold=g, predicted=p).tolist() for g, p in kinds]
+    found = [class_items(scored, "m", "b", in_gold=g, predicted=p).tolist() for g, p in kinds]
     assert found == [[2], [3], [1, 4], [0]]
 
 

@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 
 from evalcore import InputError, Study
-from evalcore.analysis.standard import rules_for, standard_of
-from evalcore.analysis.voting import verdict_of, with_sets
-from evalcore.choices import RULES
-from evalcore.stats import aggregation_models
-from evalcore.study import Judgments
+from evalcore.analysis.common.gold_standard import gold_standard_of, rules_for
+from evalcore.analysis.common.voting import verdict_of, with_sets
+from evalcore.stats.aggregation import models as aggregation_models
+from evalcore.study.data import Judgments
+from evalcore.study.options import RULES
 
 VOTES = {
     "ann": ["cat", "dog", "cat", "cat", None],
@@ -19,12 +19,12 @@ VOTES = {
 
 
 def gold_of(study, **options):
-    standard = standard_of(study.choose(**options))
-    return with_sets(study, standard.sets).spell(standard.codes).tolist()
+    gold_standard = gold_standard_of(study.choose(**options))
+    return with_sets(study, gold_standard.sets).space.spell(gold_standard.codes).tolist()
 
 
 def said(study, **options):
-    return " ".join(note.text for note in standard_of(study.choose(**options)).notes)
+    return " ".join(note.text for note in gold_standard_of(study.choose(**options)).notes)
 
 
 def with_label_sets(gold=None, **annotators):
@@ -36,10 +36,10 @@ def with_label_sets(gold=None, **annotators):
 
 def test_majority_leaves_ties_open():
     study = Study.from_labels(annotators=VOTES, models={"m": ["cat"] * 5})
-    standard = standard_of(study)
+    gold_standard = gold_standard_of(study)
     assert gold_of(study) == ["", "dog", "cat", "cat", ""]
-    assert standard.unresolved.tolist() == [True, False, False, False, False]
-    assert standard.description == "majority of 3"
+    assert gold_standard.unresolved.tolist() == [True, False, False, False, False]
+    assert gold_standard.description == "majority of 3"
     assert "gold is the annotators' majority" in said(study)
     assert "1 item rests on a single vote" in said(study)
 
@@ -60,7 +60,7 @@ def test_uploaded_gold_outranks_votes_unless_asked():
     assert "--rule bwa has no effect" in said(study, rule="bwa")
     assert "lacks 2 items with votes" in said(study)
     assert gold_of(study, fill_gaps=True) == ["dog", "cat", "cat", "cat", "dog"]
-    assert not standard_of(study.choose(fill_gaps=True)).unresolved.any()
+    assert not gold_standard_of(study.choose(fill_gaps=True)).unresolved.any()
     assert gold_of(study, prefer_votes=True) == ["", "dog", "cat", "cat", ""]
     assert rules_for(study) == ()
     assert rules_for(study.choose(fill_gaps=True)) == rules_for(study.choose(prefer_votes=True)) == RULES
@@ -79,8 +79,8 @@ def test_decisions_outrank_every_rule_and_uploaded_gold(rule):
         before = gold_of(study)
         decided = study.choose(decisions={"1": "dog", "3": "dog"})
         assert gold_of(decided) == ["dog", before[1], "dog", *before[3:]]
-        assert not standard_of(decided).unresolved[0]
-        assert standard_of(decided).description.endswith("2 adjudicated")
+        assert not gold_standard_of(decided).unresolved[0]
+        assert gold_standard_of(decided).description.endswith("2 adjudicated")
         assert gold_of(study) == before
 
 
@@ -111,7 +111,7 @@ def test_a_table_of_counts_has_no_annotators_to_weigh():
     counts = Judgments(np.array([0, 0, 1, 1]), None, np.array([0, 1, 0, 1]), np.array([7, 3, 4, 4]))
     study = replace(Study.from_labels(gold=["a", "b"]), gold=None, judgments=counts)
     assert gold_of(study) == ["a", ""]
-    assert standard_of(study).description == "majority of up to 10 votes"
+    assert gold_standard_of(study).description == "majority of up to 10 votes"
     assert rules_for(study) == ("majority", "unanimous")
     with pytest.raises(InputError, match="a table of counts does not say who voted"):
         gold_of(study, rule="dawid-skene")
@@ -127,10 +127,10 @@ def test_votes_too_large_to_weigh_are_refused(monkeypatch):
 
 def test_label_sets_take_a_vote_for_each_label():
     study = with_label_sets(x=["ab", "ab", "a", "_", "c"], y=["bc", "a", "b", "_", "c"], z=["ac", None, "c", "a", "c"])
-    standard = standard_of(study)
+    gold_standard = gold_standard_of(study)
     assert gold_of(study) == ["a|b|c", "", "", "", "c"]
-    assert standard.unresolved.tolist() == [False, True, True, False, False]
-    assert standard.codes[3] >= 0, "two of three chose the empty set"
+    assert gold_standard.unresolved.tolist() == [False, True, True, False, False]
+    assert gold_standard.codes[3] >= 0, "two of three chose the empty set"
     assert gold_of(study, rule="unanimous") == ["", "", "", "", "c"]
     assert gold_of(study, decisions={"2": ["c", "b"], "3": ["a", "b", "c"]})[1:3] == ["b|c", "a|b|c"]
 

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from evalcore.analysis import tokens_detail as detail
-from evalcore.analysis.tokens import diagnose_tokens
-from evalcore.analysis.tokens_sentences import find_sentences, sentences_at
-from evalcore.report import tokens as report
-from evalcore.report.tokens_sentences import sentences_html
+from evalcore.analysis.tokens import detail
+from evalcore.analysis.tokens.diagnosis import diagnose_tokens
+from evalcore.analysis.tokens.sentences import find_sentences, sentences_at
+from evalcore.report.tokens import overview as report
+from evalcore.report.tokens.sentences import sentences_html
 from tests.tagging.files import study_of
 
 GOLD = "Ask/VERB how/SCONJ foo.bar/NOUN works/VERB | (/PUNCT <b>/NOUN can/AUX not/PART fail/VERB )/PUNCT"

@@ -1,7 +1,7 @@
 import pytest
 
 from evalcore import compare_models
-from evalcore.report.compare import headline
+from evalcore.report.compare.overview import headline
 from tests.helpers import open_page, open_tab, page_text, upload
 
 TABS = "compare sections"

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from evalcore.reading.recipe import Recipe
-from evalcore.ui.panels.data_starts import TEMPLATES
-from evalcore.ui.panels.data_typing import GRID, typed_upload
+from evalcore.ui.panels.data.starts import TEMPLATES
+from evalcore.ui.panels.data.typing import GRID, typed_upload
 from evalcore.ui.samples import samples
 from evalcore.ui.workspace import Workspace
 from tests.helpers import open_page, open_tab, page_text, upload
@@ -26,7 +26,7 @@ def study_of(app):
 
 def predicted(app):
     study = study_of(app)
-    return list(study.spell(study.predictions[0].codes))
+    return list(study.space.spell(study.predictions[0].codes))
 
 
 def click(app, label):
@@ -101,7 +101,7 @@ def test_a_column_takes_another_role():
     app = open_tab(open_page("data", upload("one.csv", PEOPLE, zone="annotator")), "roles open", True)
     app.session_state["roles open"] = True
     study = study_of(app.selectbox(key="role of bo").select("gold").run())
-    assert (study.annotators, list(study.spell(study.gold))) == (("ann",), ["pos", "pos", "neg", "pos"])
+    assert (study.annotators, list(study.space.spell(study.gold))) == (("ann",), ["pos", "pos", "neg", "pos"])
 
 
 def test_one_value_of_a_who_column_takes_another_party_and_name():
@@ -162,16 +162,16 @@ def test_the_label_editor():
     assert predicted(run(app)) == ["pos", "neg", "neg", ""]
     app.multiselect(key="label order").set_value(["pos"])
     run(app).button(key="use order").click()
-    assert (study_of(run(app)).labels, study_of(app).declared) == (("pos", "neg"), 2)
+    assert (study_of(run(app)).labels, study_of(app).space.declared) == (("pos", "neg"), 2)
 
 
 def test_case_and_the_label_separator():
     app = open_page("data", upload("gold.csv", "id,gold\n1,ui|crash\n2,ui\n3,crash\n4,UI\n5,crash|ui\n6,ui\n"))
-    assert study_of(app).sets is None
+    assert study_of(app).space.sets is None
     assert study_of(click(app, "Read them as sets")).labels == ("crash", "ui")
     open_tab(app, "data sections", "Labels").toggle(key="keep case").set_value(True)
     assert study_of(open_tab(app, "data sections", "Labels")).labels == ("UI", "crash", "ui")
-    assert study_of(app.selectbox(key="label separator").set_value(None).run()).sets is None
+    assert study_of(app.selectbox(key="label separator").set_value(None).run()).space.sets is None
 
 
 def test_options_that_no_longer_fit_the_files_are_no_trap():
@@ -188,7 +188,7 @@ def test_the_templates_make_a_study(people):
     ]
     study = Workspace(Recipe(tuple(files))).study()
     assert (len(study.items), len(study.annotators), study.models) == (3, 3, ("model_a", "model_b"))
-    assert list(study.spell(study.gold)) == ["positive", "negative", "negative"]
+    assert list(study.space.spell(study.gold)) == ["positive", "negative", "negative"]
 
 
 def test_typed_labels_become_a_study():

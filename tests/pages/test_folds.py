@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from evalcore import cross_validate, score_folds
-from evalcore.ui.panels.folds_retrain import KEPT
+from evalcore.ui.panels.folds.retrain import KEPT
 from tests.helpers import open_page, open_tab, page_text, upload
 
 PLAIN = "gold,model_a,model_b\n" + "a,a,a\n" * 4 + "b,b,a\n" * 4 + "a,b,a\nb,a,b\n"

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from evalcore.analysis.tokens import diagnose_tokens
+from evalcore.analysis.tokens.diagnosis import diagnose_tokens
 from evalcore.phrases import percent
 from tests.helpers import open_page, open_tab, page_text, upload
 from tests.tagging.files import recipe_of, token_file

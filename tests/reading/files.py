@@ -4,7 +4,7 @@ import pytest
 
 from evalcore.reading.load import read_file, read_study
 from evalcore.reading.recipe import Recipe
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
 from tests.helpers import upload
 
 
@@ -39,7 +39,9 @@ def held(study):
 
     def labels(codes):
         return {
-            item: label for item, label, code in zip(study.ids(), study.spell(codes), codes, strict=True) if code >= 0
+            item: label
+            for item, label, code in zip(study.ids(), study.space.spell(codes), codes, strict=True)
+            if code >= 0
         }
 
     found = {} if study.gold is None else {"gold": labels(study.gold)}
@@ -47,7 +49,7 @@ def held(study):
     votes = study.judgments
     for at, name in enumerate(study.annotators):
         mine = votes.annotator == at
-        found[name] = dict(zip(study.ids(votes.item[mine]), study.spell(votes.label[mine]), strict=True))
+        found[name] = dict(zip(study.ids(votes.item[mine]), study.space.spell(votes.label[mine]), strict=True))
     return found
 
 

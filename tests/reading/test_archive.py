@@ -7,11 +7,11 @@ from dataclasses import fields, replace
 import pytest
 
 import evalcore
-from evalcore.choices import Choices
 from evalcore.reading import archive
 from evalcore.reading.archive import is_archive, pack, unpack
 from evalcore.reading.recipe import Recipe
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 from tests.helpers import ROOT, command_json, upload
 
 UPLOAD = upload(
@@ -39,7 +39,7 @@ RECIPE = Recipe(
     map=(("NN", "NOUN"), ("NN", "PROPN")),
     join_on="text",
 )
-CHOICES = Choices(
+CHOICES = Settings(
     where=(("channel", ("mail", "chat")),),
     without=("a",),
     seed=7,
@@ -88,7 +88,7 @@ def test_the_examples_set_every_field(record):
 
 
 @pytest.mark.parametrize(
-    ("recipe", "choices"), [(RECIPE, CHOICES), (replace(RECIPE, map="penn-upos"), Choices()), (Recipe(), Choices())]
+    ("recipe", "choices"), [(RECIPE, CHOICES), (replace(RECIPE, map="penn-upos"), Settings()), (Recipe(), Settings())]
 )
 def test_everything_comes_back(recipe, choices):
     back = unpack("study.evalcore", pack(recipe, choices))
@@ -119,7 +119,7 @@ def test_it_is_known_by_name_or_by_content():
 
 def test_a_field_that_an_older_file_lacks_has_its_default():
     _, choices = unpack("old.evalcore", rewritten(lambda manifest: manifest["choices"].pop("margin")))
-    assert choices == replace(CHOICES, margin=Choices.margin)
+    assert choices == replace(CHOICES, margin=Settings.margin)
 
 
 @pytest.mark.parametrize(
@@ -184,7 +184,7 @@ def test_a_version_1_file_opens_whole(capsys):
     study = evalcore.load(path)
     assert (study.annotators, study.models) == (("Zoë", "Bo", "Cyril"), ("tagger",))
     assert (study.labels, study.text.at()[0], len(study.judgments)) == (("ADJ", "NOUN", "VERB"), "café", 23)
-    assert study.choices == Choices(
+    assert study.choices == Settings(
         where=(("site", ("north",)),),
         seed=7,
         decisions=(("w3", ("VERB",)),),

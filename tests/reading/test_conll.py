@@ -35,13 +35,13 @@ def columns(line, between="\n"):
 )
 def test_token_formats_give_the_same_stream(content):
     study = read({"gold.txt": content})
-    assert (list(study.tokens.words.at()), list(study.spell(study.gold))) == (WORDS, TAGS)
+    assert (list(study.tokens.words.at()), list(study.space.spell(study.gold))) == (WORDS, TAGS)
     assert study.tokens.sentence.tolist() == [0, 0, 0, 1, 1, 1]
 
 
 def test_conllu_has_words_documents_and_a_choice_of_tags():
     study = read({"gold.conllu": CONLLU})
-    assert list(study.spell(study.gold)) == ["ADP", "DET", "NOUN", "INTJ"] and study.group.codes.tolist() == [
+    assert list(study.space.spell(study.gold)) == ["ADP", "DET", "NOUN", "INTJ"] and study.group.codes.tolist() == [
         0,
         0,
         0,
@@ -53,7 +53,7 @@ def test_conllu_has_words_documents_and_a_choice_of_tags():
 
 def test_the_last_two_columns_are_gold_and_the_prediction():
     study = read({"out.txt": "Ann NNP B-PER B-PER\nran VBD O B-PER\n\nBob NNP B-PER O\n"})
-    assert (list(study.spell(study.gold)), study.models) == (["B-PER", "O", "B-PER"], ("out",))
+    assert (list(study.space.spell(study.gold)), study.models) == (["B-PER", "O", "B-PER"], ("out",))
 
 
 def test_gold_gives_the_items_wherever_it_comes():

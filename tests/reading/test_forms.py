@@ -14,7 +14,7 @@ import xlsxwriter
 import evalcore
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
-from evalcore.report.tables import to_csv
+from evalcore.report.common.tables import to_csv
 from tests.helpers import ROOT, upload
 from tests.reading.files import held, read, refusal, said
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from evalcore.analysis.inspection import inspect_files
+from evalcore.analysis.data.inspection import inspect_files
 from evalcore.arrays import ABSENT, BLANK
 from evalcore.reading import overview
-from evalcore.report.inspection import headline
+from evalcore.report.data.overview import headline
 from tests.reading.files import held, read, recipe, refusal, said
 
 GOLD = "id,label\na,x\nb,y\nc,x\nd,y\n"

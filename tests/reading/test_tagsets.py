@@ -1,7 +1,7 @@
 import pytest
 
 from evalcore import InputError, Study
-from evalcore.reading.tagsets import apply_map, read_map
+from evalcore.reading.build.tagsets import apply_map, read_map
 from tests.tagging.files import study_of
 
 GOLD = "It/PRON is/AUX $/SYM 5/NUM ,/PUNCT ok/INTJ"
@@ -9,7 +9,7 @@ PENN = "It/PRP is/VBZ $/SYM 5/CD ,/, ok/UH"
 
 
 def tags(study, model="tagger"):
-    return study.spell(study.repeats_of(model)[0].codes).tolist()
+    return study.space.spell(study.repeats_of(model)[0].codes).tolist()
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_bad_mapping_files_are_refused(text, message):
 
 def test_penn_tags_are_mapped_and_leave_the_labels():
     study = study_of(GOLD, PENN, mapping="penn-upos")
-    assert tags(study) == study.spell(study.gold).tolist()
+    assert tags(study) == study.space.spell(study.gold).tolist()
     assert study.labels == ("AUX", "INTJ", "NUM", "PRON", "PUNCT", "SYM")
     assert study.predictions[0].original_tags.at().tolist() == ["PRP", "VBZ", "SYM", "CD", ",", "UH"]
 
@@ -59,14 +59,14 @@ def test_a_universal_tag_that_gold_happens_to_lack_is_no_other_tagset():
 def test_a_map_for_one_model_spares_another_in_golds_tagset():
     study = study_of(GOLD, PENN, universal=GOLD, mapping=(("SYM", "PUNCT"), ("PRP", "PRON")))
     assert tags(study)[:3] == ["PRON", "VBZ", "PUNCT"]
-    assert tags(study, "universal") == study.spell(study.gold).tolist()
+    assert tags(study, "universal") == study.space.spell(study.gold).tolist()
 
 
 def test_a_mapping_reaches_unpaired_and_projected_tokens():
     study = study_of("e-mail/NOUN works/VERB", "e/NN -/HYPH mail/NN works/VBZ", mapping="penn-upos")
     own = study.predictions[0].tokens
-    assert study.spell(own.label).tolist() == ["NOUN", "PUNCT", "NOUN", "VERB"]
-    assert study.spell(own.projected).tolist() == ["NOUN", "VERB"]
+    assert study.space.spell(own.label).tolist() == ["NOUN", "PUNCT", "NOUN", "VERB"]
+    assert study.space.spell(own.projected).tolist() == ["NOUN", "VERB"]
 
 
 def test_items_without_tokens_are_mapped_too():

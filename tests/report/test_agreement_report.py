@@ -1,12 +1,12 @@
 import numpy as np
 
 from evalcore import Study, measure_agreement
-from evalcore.analysis.agreement_details import best_merges
-from evalcore.analysis.agreement_steps import pair_steps
-from evalcore.analysis.annotators import pairwise, profile_annotators
-from evalcore.report import agreement as words
-from evalcore.report import agreement_charts as charts
-from evalcore.report.images import to_svg
+from evalcore.analysis.agreement.annotators import pairwise, profile_annotators
+from evalcore.analysis.agreement.details import best_merges
+from evalcore.analysis.agreement.steps import pair_steps
+from evalcore.report.agreement import charts
+from evalcore.report.agreement import sentences as words
+from evalcore.report.export.images import to_svg
 from tests.panels import random_table, study_of
 
 

@@ -4,12 +4,14 @@ from html import unescape
 import numpy as np
 
 from evalcore import Study, compare_models
-from evalcore.analysis.compare_detail import class_differences
-from evalcore.analysis.people_detail import diagnose_classes, score_disputes
-from evalcore.report import compare, compare_grid, compare_people
-from evalcore.report.compare_words import gap_in_points, points_interval
-from evalcore.report.images import to_svg
-from evalcore.result import Estimate
+from evalcore.analysis.compare.detail import class_differences
+from evalcore.analysis.compare.people_detail import diagnose_classes, score_disputes
+from evalcore.report.compare import grid as compare_grid
+from evalcore.report.compare import overview as compare
+from evalcore.report.compare import people as compare_people
+from evalcore.report.compare.words import gap_in_points, points_interval
+from evalcore.report.export.images import to_svg
+from evalcore.study.result import Estimate
 
 MODELS = ("gpt-4.1", "<b>O'Neil</b>")
 

@@ -12,10 +12,10 @@ import pytest
 
 import evalcore
 from evalcore import Study
-from evalcore.analysis.findings import gather_findings
-from evalcore.report.export import WRITERS, export
-from evalcore.report.signature import signature
-from evalcore.report.slides import slides_of
+from evalcore.analysis.summary.findings import gather_findings
+from evalcore.report.export.files import WRITERS, export
+from evalcore.report.export.signature import signature
+from evalcore.report.export.slides import slides_of
 from tests.helpers import ROOT, command_json, open_page, page_text
 
 TICKETS = [ROOT / "data/tickets/annotators.csv", ROOT / "data/tickets/models.csv"]

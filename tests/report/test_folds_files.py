@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from evalcore import InputError, cross_validate, score_folds
-from evalcore.analysis.crossval_training import training_basis
-from evalcore.analysis.folds_plan import plan_of
+from evalcore.analysis.folds.plan import plan_of
+from evalcore.analysis.folds.training import training_items
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
-from evalcore.report.crossval_file import model_name, predictions_file
-from evalcore.report.folds_files import fold_files
+from evalcore.report.folds.files import fold_files
+from evalcore.report.folds.predictions import model_name, predictions_file
 from tests.helpers import upload
 
 WORDS = {"food": "soup", "sport": "goal", "=money": "loan"}
@@ -46,7 +46,7 @@ TOKEN_FILES = {
 
 
 def files_of(recipe, **options):
-    plan = plan_of(training_basis(read_study(recipe).choose(k=3, **options)))
+    plan = plan_of(training_items(read_study(recipe).choose(k=3, **options)))
     with zipfile.ZipFile(io.BytesIO(fold_files(plan, recipe))) as archive:
         return plan, {name: archive.read(name) for name in archive.namelist()}
 
@@ -95,7 +95,7 @@ def test_tokens_go_out_in_their_format_and_a_tagger_with_its_own_tokens_stacks_b
     for at in range(3):
         train = read_study(Recipe((upload(name, files[f"fold{at + 1}/train{suffix}"]),)))
         wanted = [pair for one, own in zip(SENTENCES, fold, strict=True) if own != at for pair in one]
-        assert list(zip(train.tokens.words.at(), train.spell(train.gold), strict=True)) == wanted
+        assert list(zip(train.tokens.words.at(), train.space.spell(train.gold), strict=True)) == wanted
         test = files[f"fold{at + 1}/test{suffix}"].decode()
         assert test.count("dog") == 4
         assert "NOUN" not in test

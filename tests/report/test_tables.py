@@ -7,7 +7,7 @@ import pytest
 
 from evalcore.phrases import decimal, first_few, percent
 from evalcore.reading.formulas import shield, unshield
-from evalcore.report.tables import as_text, readable, to_csv, to_latex, to_markdown
+from evalcore.report.common.tables import as_text, readable, to_csv, to_latex, to_markdown
 
 
 def test_shielding_is_undone_for_any_text():

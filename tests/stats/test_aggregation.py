@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.special import digamma, softmax
 
-from evalcore.stats import aggregation as counting
-from evalcore.stats import aggregation_models as models
+from evalcore.stats.aggregation import models
+from evalcore.stats.aggregation import votes as counting
 
 
 def crowd(seed, n_items=60, n_annotators=5, n_labels=3, gaps=0.3):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from evalcore.stats import agreement
-from evalcore.stats.agreement import Formula
-from evalcore.stats.agreement_ballots import tally
-from evalcore.stats.agreement_distances import Linear, Nominal, Quadratic, Ratio, Scale
-from evalcore.stats.agreement_sets import BetweenSets
+from evalcore.stats.agreement import coefficients as agreement
+from evalcore.stats.agreement.ballots import tally
+from evalcore.stats.agreement.coefficients import Formula
+from evalcore.stats.agreement.distances import Linear, Nominal, Quadratic, Ratio, Scale
+from evalcore.stats.agreement.sets import BetweenSets
 from tests.panels import random_table
 
 POSITIONS = np.array([4.0, 0, 9, 1, 2])

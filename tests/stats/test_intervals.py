@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse, stats
 from statsmodels.stats.proportion import proportion_confint
 
-from evalcore.stats.intervals import Z, interval, mean_interval, ratio_intervals, wilson
-from evalcore.stats.sampling import Sample, find_units
+from evalcore.stats.intervals.guarded import Z, interval, mean_interval, ratio_intervals, wilson
+from evalcore.stats.intervals.sampling import Sample, find_units
 
 pytestmark = pytest.mark.filterwarnings("error")
 

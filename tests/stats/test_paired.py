@@ -8,10 +8,10 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from evalcore.stats.counts import count_labels
-from evalcore.stats.intervals import Interval
-from evalcore.stats.paired import holm, items_to_settle, mcnemar_p, permutation_p, win_shares
-from evalcore.stats.score_intervals import Design
-from evalcore.stats.scores import Averaging
+from evalcore.stats.intervals.guarded import Interval
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.scores.formulas import Averaging
+from evalcore.stats.scores.paired import holm, items_to_settle, mcnemar_p, permutation_p, win_shares
 
 
 def p_of(metric, gold, a, b, *, groups=None, classes="gold", times=19_999, seed=0):

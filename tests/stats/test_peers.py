@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from evalcore.stats.aggregation import tally
-from evalcore.stats.peers import Peers
+from evalcore.stats.aggregation.peers import Peers
+from evalcore.stats.aggregation.votes import tally
 
 
 def chance_of(label, others):

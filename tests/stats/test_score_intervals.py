@@ -4,9 +4,10 @@ from scipy import sparse
 
 from evalcore.arrays import ABSENT, BLANK
 from evalcore.stats.counts import Counts, count_labels, count_sets
-from evalcore.stats.intervals import ratio_intervals, wilson
-from evalcore.stats.score_intervals import (
-    Design,
+from evalcore.stats.intervals.guarded import ratio_intervals, wilson
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.scores.formulas import Averaging, bounds, mean_score
+from evalcore.stats.scores.intervals import (
     class_difference_intervals,
     class_intervals,
     difference_interval,
@@ -14,7 +15,6 @@ from evalcore.stats.score_intervals import (
     share_interval,
     totals,
 )
-from evalcore.stats.scores import Averaging, bounds, mean_score
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evalcore.stats.splits import Dealer, by_first_appearance, rarest_in_unit, straddling
+from evalcore.stats.splits import Splitter, by_first_appearance, rarest_in_unit, straddling
 
 
 def random_dealer(seed):
@@ -10,52 +10,52 @@ def random_dealer(seed):
     sizes = rng.zipf(1.6, n_units).clip(max=300) if seed % 2 else None
     unit = None if sizes is None else rng.permutation(np.repeat(np.arange(n_units), sizes))
     strata = rng.zipf(1.5, n_units).clip(max=400) if seed % 3 == 0 else None
-    return Dealer(n_units, unit, strata, shuffle=seed % 5 > 0)
+    return Splitter(n_units, unit, strata, shuffle=seed % 5 > 0)
 
 
 @pytest.mark.parametrize("seed", range(30))
 def test_every_item_is_tested_once_no_fold_is_empty_and_units_stay_whole(seed):
-    dealer = random_dealer(seed)
-    for k in range(2, dealer.n_units + 1):
-        fold = dealer.folds(k, seed)
-        assert len(fold) == dealer.sizes.sum()
+    splitter = random_dealer(seed)
+    for k in range(2, splitter.n_units + 1):
+        fold = splitter.folds(k, seed)
+        assert len(fold) == splitter.sizes.sum()
         assert sorted(set(fold)) == list(range(k))
-        if dealer.unit is None:
+        if splitter.unit is None:
             assert np.ptp(np.bincount(fold)) <= 1
         else:
-            assert len(set(zip(dealer.unit, fold, strict=True))) == dealer.n_units
+            assert len(set(zip(splitter.unit, fold, strict=True))) == splitter.n_units
 
 
 @pytest.mark.parametrize("k", [2, 3, 7, 20, 401])
 def test_strata_are_balanced(k):
     strata = np.random.default_rng(k).zipf(1.4, 2000).clip(max=300)
-    fold = Dealer(len(strata), strata=strata).folds(k, seed=1)
+    fold = Splitter(len(strata), strata=strata).folds(k, seed=1)
     for stratum in np.unique(strata):
         assert np.ptp(np.bincount(fold[strata == stratum], minlength=k)) <= 1
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_folds_of_one_k_do_not_depend_on_the_others(seed):
-    dealer = random_dealer(seed)
-    ks = range(2, min(dealer.n_units, 20) + 1)
-    found = {k: fold[one.of_item] for one in dealer.pieces(ks, seed, 3) for k, fold in one.folds.items()}
+    splitter = random_dealer(seed)
+    ks = range(2, min(splitter.n_units, 20) + 1)
+    found = {k: fold[one.of_item] for one in splitter.pieces(ks, seed, 3) for k, fold in one.folds.items()}
     assert sorted(found) == list(ks)
-    assert all(np.array_equal(found[k], dealer.folds(k, seed, 3)) for k in ks)
+    assert all(np.array_equal(found[k], splitter.folds(k, seed, 3)) for k in ks)
 
 
 def test_a_seed_and_a_repeat_give_one_split_and_others_give_another():
-    dealer = Dealer(50)
-    assert np.array_equal(dealer.folds(5, 1, 2), Dealer(50).folds(5, 1, 2))
-    assert len({dealer.folds(5, seed, repeat).tobytes() for seed in range(4) for repeat in range(4)}) == 16
+    splitter = Splitter(50)
+    assert np.array_equal(splitter.folds(5, 1, 2), Splitter(50).folds(5, 1, 2))
+    assert len({splitter.folds(5, seed, repeat).tobytes() for seed in range(4) for repeat in range(4)}) == 16
 
 
 def test_file_order_cuts_runs():
-    assert Dealer(6, shuffle=False).folds(3, seed=9).tolist() == [0, 0, 1, 1, 2, 2]
+    assert Splitter(6, shuffle=False).folds(3, seed=9).tolist() == [0, 0, 1, 1, 2, 2]
 
 
 def test_groups_are_dealt_by_their_items_not_their_number():
     unit = np.repeat(np.arange(5), [4, 1, 1, 1, 1])
-    assert Dealer(5, unit, shuffle=False).folds(2, seed=0).tolist() == [0] * 4 + [1] * 4
+    assert Splitter(5, unit, shuffle=False).folds(2, seed=0).tolist() == [0] * 4 + [1] * 4
 
 
 def test_helpers():

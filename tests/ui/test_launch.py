@@ -2,9 +2,9 @@ import socket
 
 import pytest
 
-from evalcore.choices import Choices
 from evalcore.reading.archive import pack
 from evalcore.reading.recipe import Recipe
+from evalcore.study.options import Settings
 from evalcore.ui.launch import first_workspace
 from tests.helpers import run_command, upload
 
@@ -42,7 +42,7 @@ def test_each_visitor_gets_their_own_copy_of_the_files(tmp_path):
 
 
 def test_a_saved_study_brings_its_choices(tmp_path):
-    choices = Choices(decisions=(("2", ("a",)),), seed=9)
+    choices = Settings(decisions=(("2", ("a",)),), seed=9)
     (tmp_path / "s.evalcore").write_bytes(pack(Recipe((upload("labels.csv", LABELS),)), choices))
     first = first_workspace([str(tmp_path / "s.evalcore")], {}, {"seed": None})
     assert (first.study().choices, first.unsaved()) == (choices, 0)

@@ -2,7 +2,7 @@ import weakref
 
 import pytest
 
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
 from evalcore.ui.store import Bounds, Store
 from tests.helpers import upload
 

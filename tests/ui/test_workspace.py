@@ -1,9 +1,9 @@
 import pytest
 
-from evalcore.choices import Choices
 from evalcore.reading.archive import pack, unpack
 from evalcore.reading.recipe import Recipe
-from evalcore.result import InputError
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 from evalcore.ui import intake, label_edits
 from evalcore.ui.samples import samples
 from evalcore.ui.workspace import Workspace
@@ -26,7 +26,7 @@ def names(mine):
 
 def predictions(mine):
     study = mine.study()
-    return {source.name: list(study.spell(source.codes)) for source in study.predictions}
+    return {source.name: list(study.space.spell(source.codes)) for source in study.predictions}
 
 
 def test_an_unreadable_file_leaves_the_others_in_use_and_is_named_with_the_numbers():
@@ -85,11 +85,11 @@ def test_own_files_never_join_a_sample_unasked():
     dropped(GOLD, MODEL, into=mine)
     assert intake.question(mine) == "sample"
     intake.answer(mine, "replace")
-    assert (names(mine), mine.choices) == (["gold.csv", "run.csv"], Choices())
+    assert (names(mine), mine.choices) == (["gold.csv", "run.csv"], Settings())
 
 
 def test_a_saved_study_opens_at_once_unless_it_would_close_files():
-    choices = Choices(decisions=(("2", ("pos",)),))
+    choices = Settings(decisions=(("2", ("pos",)),))
     saved = upload("s.evalcore", pack(Recipe((GOLD, MODEL)), choices), zone="gold")
     mine, _ = dropped(saved)
     assert (mine.recipe, mine.choices, mine.unsaved()) == (Recipe((GOLD, MODEL)), choices, 0)
@@ -122,14 +122,14 @@ def test_choices_that_the_files_no_longer_allow_are_dropped():
     )
     assert mine.study().choices.where == (("site", ("x",)),)
     mine.remove("people.csv")
-    assert mine.study().choices == Choices(exclude=("neg",), decisions=(("1", ("neg",)),))
+    assert mine.study().choices == Settings(exclude=("neg",), decisions=(("1", ("neg",)),))
 
 
 def test_the_last_file_takes_the_adjudications_with_it():
     mine, _ = dropped(GOLD)
     mine.choose(decisions={"1": "neg"})
     mine.remove("gold.csv")
-    assert (mine.choices, mine.unsaved(), mine.study()) == (Choices(), 0, None)
+    assert (mine.choices, mine.unsaved(), mine.study()) == (Settings(), 0, None)
 
 
 def test_a_rename_carries_adjudications_exclusions_and_the_order():

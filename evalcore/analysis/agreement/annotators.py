@@ -1,0 +1,145 @@
+"""Each annotator against the rest: workload, label habits, agreement, and alpha without them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.analysis.common.panel import Panel, panel_of
+from evalcore.arrays import Ints
+from evalcore.phrases import first_few, quoted
+from evalcore.stats.agreement.annotators import labels_of, partners, standing
+from evalcore.stats.agreement.ballots import Voters, rows_of, scale_rows
+from evalcore.stats.agreement.changes import alpha_without_each
+from evalcore.stats.agreement.coefficients import krippendorff_alpha
+from evalcore.stats.agreement.intervals import annotator_intervals
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+
+NO_ANNOTATORS = "A table of counts does not say who voted, so there are no annotators to look at."
+MOST_IN_A_GRID = 20
+_NEARLY_ALWAYS, _CLEAR_EXCESS, _ENOUGH_ITEMS = 0.95, 0.2, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Annotators:
+    table: pd.DataFrame
+    """One row for each annotator, those whose leaving would raise alpha most first.
+
+    `items` are those that somebody else judged too. `agreement` is the share of the others' judgments on them that
+    agree, and `kappa` corrects it for chance. `favours` is the label that they give most in excess of the others.
+    """
+    alpha: float
+    """With everybody."""
+    always_the_same: tuple[str, ...]
+    """Those who give nearly every item one label where the others do not, busiest first."""
+    panel: Panel
+    own: sparse.csr_array
+    """Annotators by classes: the share of their judgments that hold each."""
+    others: sparse.csr_array
+    """The same for the other annotators of their items."""
+
+    def habits(self, annotator: str) -> pd.DataFrame:
+        """How often one annotator gives each label, beside the others on the same items; commonest first."""
+        place = [place_of(self.panel, annotator)]
+        own, others = self.own[place].toarray()[0], self.others[place].toarray()[0]
+        frame = pd.DataFrame({"label": self.panel.classes, "own_share": own, "others_share": others})
+        order = np.argsort(-(own + others), kind="stable")
+        return frame.iloc[order[(own + others)[order] > 0]].reset_index(drop=True)
+
+    def dissents(self, annotator: str) -> Ints:
+        """The places in the panel of the items on which another label got more votes than this annotator's."""
+        ballots = self.panel.ballots
+        mine = labels_of(ballots, voters_of(self.panel), place_of(self.panel, annotator))
+        judged, outvoted = np.flatnonzero(mine >= 0), np.zeros(len(ballots), dtype=bool)
+        outvoted[judged] = ballots.counts[judged, mine[judged]] < ballots.counts[judged].max(axis=1).toarray()
+        return self.panel.places_with(outvoted)
+
+    def describe(self, annotator: str, places: Ints) -> pd.DataFrame:
+        return self.panel.describe(places, annotators=[place_of(self.panel, annotator)])
+
+
+def profile_annotators(study: Study) -> Annotators:
+    """Workload, habits and agreement of every annotator, with alpha as it would be without them."""
+    panel = panel_of(study)
+    ballots, voters, active = panel.ballots, voters_of(panel), panel.active
+    found = standing(ballots, voters, panel.scale.weights)
+    agreement = annotator_intervals(ballots, found.credit, panel.groups, panel.study.choices.seed)
+    alpha = krippendorff_alpha(ballots, panel.scale.metric)
+    without = alpha_without_each(ballots, voters, panel.scale.metric)
+    workload = np.asarray(found.own.sum(axis=1))
+    own, others = (
+        scale_rows(counts if panel.members is None else counts @ panel.members, 1 / np.maximum(workload, 1))
+        for counts in (found.own, found.others)
+    )
+    table = pd.DataFrame(
+        {
+            "annotator": panel.study.annotators[: voters.n_annotators],
+            "items": workload.astype(np.int64),
+            "agreement": agreement.value,
+            "agreement_low": agreement.low,
+            "agreement_high": agreement.high,
+            "kappa": found.kappa,
+            "alpha_without": without,
+            "change": without - alpha,
+            "favours": pd.Index([*panel.classes, ""], dtype=str)[_largest_excess(own - others)],
+        }
+    ).iloc[active]
+    table = table.sort_values("change", ascending=False, kind="stable", key=lambda change: change.round(12))
+    habitual = (own >= _NEARLY_ALWAYS).multiply(own - others >= _CLEAR_EXCESS).sum(axis=1) > 0
+    places = np.flatnonzero(habitual & (workload >= _ENOUGH_ITEMS))
+    names = tuple(panel.study.annotators[at] for at in places[np.argsort(-workload[places], kind="stable")])
+    return Annotators(table.reset_index(drop=True), alpha, names, panel, own, others)
+
+
+def _largest_excess(excess: sparse.csr_array) -> Ints:
+    """Each row's column with the largest positive entry, or -1."""
+    order = np.lexsort((-excess.indices, excess.data.round(12)))
+    order = order[excess.data[order] > 1e-9]
+    largest = np.full(excess.shape[0], -1)
+    largest[rows_of(excess)[order]] = excess.indices[order]
+    return largest
+
+
+def busiest(study: Study) -> tuple[str, ...]:
+    """The annotators who have an item in common with another, those with most such items first."""
+    panel = panel_of(study)
+    voters = voters_of(panel)
+    workload = np.bincount(voters.annotator, panel.ballots.size[voters.ballot])
+    return tuple(panel.study.annotators[place] for place in np.argsort(-workload, kind="stable") if workload[place])
+
+
+def partners_of(study: Study, annotator: str) -> pd.DataFrame:
+    """One annotator with each other who shares items with them: `items`, raw `agreement` and Cohen's `kappa`."""
+    panel = panel_of(study)
+    voters = voters_of(panel)
+    items, observed, kappa = partners(panel.ballots, voters, panel.scale.weights, place_of(panel, annotator))
+    columns = {"items": items.astype(np.int64), "agreement": observed, "kappa": kappa}
+    frame = pd.DataFrame({"first": annotator, "second": panel.study.annotators[: voters.n_annotators]} | columns)
+    return frame[items > 0].sort_values("items", ascending=False, kind="stable").reset_index(drop=True)
+
+
+def pairwise(study: Study, most: int = MOST_IN_A_GRID) -> pd.DataFrame:
+    """Every pair among the busiest annotators that shares items, once, in the order of the files."""
+    shown = set(busiest(study)[:most])
+    order = {name: place for place, name in enumerate(panel_of(study).study.annotators) if name in shown}
+    pairs = pd.concat([partners_of(study, name) for name in order], ignore_index=True)
+    first, second = (pairs[side].map(order).to_numpy(float) for side in ("first", "second"))
+    rows = np.lexsort((second, first))
+    return pairs.iloc[rows[(first < second)[rows]]].reset_index(drop=True)
+
+
+def voters_of(panel: Panel) -> Voters:
+    if panel.ballots.voters is None:
+        raise InputError(NO_ANNOTATORS)
+    return panel.ballots.voters
+
+
+def place_of(panel: Panel, annotator: str) -> int:
+    names = panel.study.annotators
+    if annotator not in names or not (voters_of(panel).annotator == names.index(annotator)).any():
+        raise InputError(f"{quoted(annotator)} has no item in common with another annotator. Try {first_few(names)}.")
+    return names.index(annotator)

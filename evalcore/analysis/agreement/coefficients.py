@@ -1,0 +1,251 @@
+"""Do the annotators agree?"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.caveats import agreement_caveats
+from evalcore.analysis.common.panel import Panel, nominal_panel, panel_of
+from evalcore.analysis.common.scale import weights_in_force
+from evalcore.phrases import decimal, first_few, percent, quoted
+from evalcore.stats.agreement import coefficients
+from evalcore.stats.agreement.coefficients import COEFFICIENTS, COHEN, FLEISS, OBSERVED, Formula, label_use
+from evalcore.stats.agreement.distances import Nominal
+from evalcore.stats.agreement.intervals import class_intervals, coefficient_intervals
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note
+from evalcore.study.result import Estimate, Result
+
+BANDS = ("poor", "slight", "fair", "moderate", "substantial", "almost perfect")
+BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8)
+"""Landis and Koch's (1977) names for ranges of kappa. 0 is slight; each other edge belongs to the band below it."""
+
+Verdict = Literal["met", "not met", "too few items to say", "undefined"]
+_TERMS = ("observed", "by_chance")
+_HIGH_RAW, _LOW_CORRECTED = 0.75, 0.6
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Agreement(Result):
+    """Agreement on the items that have two or more judgments."""
+
+    items: int
+    annotators: int | None
+    """None for a table of counts."""
+    compared: int | None
+    """How many of the annotators have an item in common with another."""
+    judgments: int
+    labels: tuple[str, ...]
+    coefficients: Mapping[str, Estimate]
+    terms: Mapping[str, tuple[float, float]]
+    """Each coefficient's observed agreement, and the agreement that it expects by chance."""
+    chance: float
+    """The raw agreement that chance gives: Cohen's for two annotators, else Fleiss'."""
+    lead: str
+    """The coefficient that fits this data: Cohen's kappa for two annotators, else Krippendorff's alpha."""
+    exact: float
+    """Raw agreement without credit for near misses."""
+    classes: pd.DataFrame
+    """For each label: its judgments and their share, its specific agreement, and its alpha against all the others."""
+    paradox: str
+    """Why raw agreement is high and the lead coefficient low; empty where that is not so."""
+    noun: str
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.coefficients[self.lead]
+
+    @property
+    def weighted(self) -> bool:
+        return self.settings["weights"] is not None
+
+    @property
+    def verdict(self) -> Verdict:
+        """The lead coefficient's interval against the target."""
+        low, high, target = self.estimate.low, self.estimate.high, self.settings["target"]
+        if self.estimate.value is None:
+            return "undefined"
+        if low is None or high is None or low < target <= high:
+            return "too few items to say"
+        return "met" if low >= target else "not met"
+
+    def title(self, name: str) -> str:
+        """A coefficient's name for this number of annotators and these weights."""
+        kappa = "weighted kappa" if self.weighted else "kappa"
+        return {
+            "observed": "Raw agreement, weighted" if self.weighted else "Raw agreement",
+            "cohen_kappa": f"Conger's {kappa}" if (self.compared or 0) > 2 else f"Cohen's {kappa}",
+            "fleiss_kappa": f"Fleiss' {kappa}" + " (Scott's pi)" * (self.compared == 2),
+            "krippendorff_alpha": "Krippendorff's alpha",
+            "gwet_ac1": "Gwet's AC2" if self.weighted else "Gwet's AC1",
+            "brennan_prediger": "Brennan-Prediger",
+        }[name]
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each coefficient with its interval, and the observed and chance agreement that it is made of."""
+        rows = (
+            {"coefficient": self.title(name)} | estimate.cells() | dict(zip(_TERMS, self.terms[name], strict=True))
+            for name, estimate in self.coefficients.items()
+        )
+        frame, reasons = pd.DataFrame(rows), [estimate.reason for estimate in self.coefficients.values()]
+        return frame.assign(why_undefined=reasons) if any(reasons) else frame
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Agreement": self.summary, "Agreement by class": self.classes}
+
+    def _payload(self) -> dict[str, Any]:
+        def estimate(row: dict[str, Any], name: str) -> Estimate:
+            reason = "Every judgment has this label." if row["judgments"] else "Nobody used this label."
+            return Estimate.of(row[name], row[f"{name}_low"], row[f"{name}_high"], reason=reason)
+
+        classes = {
+            row["label"]: {name: estimate(row, name) for name in ("specific_agreement", "alpha")}
+            for row in self.classes.to_dict("records")
+        }
+        sizes = {"items": self.items, "annotators": self.annotators, "labels": self.labels}
+        return sizes | {"coefficients": self.coefficients, "classes": classes}
+
+
+def measure_agreement(study: Study, **options: Any) -> Agreement:
+    """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals.
+
+    Each coefficient is (observed - chance) / (1 - chance): 1 is perfect, 0 is what chance gives. Kappa and alpha are
+    undefined when every judgment is the same. Items with fewer than two judgments are left out, and counted in a note.
+
+    Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
+    jaccard), `target`, `without`, `where` and `seed`.
+    """
+    panel = panel_of(study.choose(**options))
+    ballots, choices = panel.ballots, panel.study.choices
+    strangers = _check_vocabularies(panel)
+    formula = Formula(ballots, panel.scale)
+    found = coefficient_intervals(ballots, formula, panel.groups, choices.seed)
+    estimates = {
+        name: Estimate.of(*found.at(place), reason=_why_undefined(name, panel))
+        for place, name in enumerate(COEFFICIENTS)
+    }
+    observed, expected = (1 - part for part in formula.disagreements(formula.total))
+    expected[OBSERVED] = np.nan
+    # Alpha weighs items and near misses in its own way, so its chance term cannot stand beside raw agreement.
+    chance = float(expected[COHEN if panel.lead == "cohen_kappa" else FLEISS])
+    n_items, n_judgments = len(panel.items), int(ballots.totals.sum())
+    classes = _by_class(panel)
+    paradox = _paradox(panel, estimates, chance, classes)
+    label_items = classes["share"].to_numpy() * n_items
+    mismatches = Nominal().within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
+    disputed = None if panel.groups is None else (mismatches > 0)[ballots.of_item]
+    caveats = agreement_caveats(panel.classes, label_items, panel.groups, panel.unit, disputed)
+    settings = {"scale": choices.scale, "weights": weights_in_force(panel.study), "unit": panel.unit}
+    return Agreement(
+        items=n_items,
+        annotators=panel.n_annotators,
+        compared=None if panel.active is None else len(panel.active),
+        judgments=n_judgments,
+        labels=panel.classes,
+        coefficients=estimates,
+        terms={name: (float(observed[at]), float(expected[at])) for at, name in enumerate(COEFFICIENTS)},
+        chance=chance,
+        lead=panel.lead,
+        exact=float(1 - ballots.size @ mismatches / n_items),
+        classes=classes,
+        paradox=paradox,
+        noun=panel.noun,
+        notes=(*strangers, *panel.notes, *_on_labels(panel), *caveats, *[Note.info(paradox)] * bool(paradox)),
+        settings=settings | choices.pick("target", "without", "where", "seed"),
+    )
+
+
+def krippendorff_alpha(study: Study, **options: Any) -> float:
+    """Alpha alone, without an interval; NaN where it is undefined."""
+    panel = panel_of(study.choose(**options))
+    return coefficients.krippendorff_alpha(panel.ballots, panel.scale.metric)
+
+
+def class_agreement(study: Study) -> pd.DataFrame:
+    """Each class's agreement among the annotators, as in `Agreement.classes`. It does not depend on the scale."""
+    return _by_class(nominal_panel(study))
+
+
+def band(value: float) -> str:
+    """Landis and Koch's name for a value."""
+    value = round(value, 9)
+    return BANDS[(value >= 0) + sum(value > edge for edge in BAND_EDGES[1:])]
+
+
+def _by_class(panel: Panel) -> pd.DataFrame:
+    ballots, choices = panel.ballots, panel.study.choices
+
+    def work() -> pd.DataFrame:
+        given = ballots.size @ panel.class_counts
+        columns = {"label": panel.classes, "judgments": given.astype(np.int64), "share": given / ballots.totals.sum()}
+        found = class_intervals(ballots, panel.class_counts, panel.groups, choices.seed)
+        for name, (value, low, high) in zip(("specific_agreement", "alpha"), found, strict=True):
+            columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        return pd.DataFrame(columns)
+
+    return panel.study.remember(("agreement by class", choices.where, choices.without, choices.seed), work).copy()
+
+
+def _why_undefined(name: str, panel: Panel) -> str:
+    if name == "cohen_kappa" and panel.active is None:
+        return "A table of counts does not say who voted."
+    if name in ("gwet_ac1", "brennan_prediger") and panel.members is not None:
+        return "It needs the number of possible answers, which sets of labels do not have."
+    return "Every judgment is the same, so chance alone explains the agreement."
+
+
+def _check_vocabularies(panel: Panel) -> list[Note]:
+    """An annotator who has no label in common with the others is usually a misread column or another coding."""
+    voters = panel.ballots.voters
+    if voters is None or (panel.scale.weighted and panel.members is None):
+        return []
+    use = label_use(panel.ballots, voters)
+    uses = ((use if panel.members is None else use @ panel.members) > 0).astype(int)
+    n_labels, in_common = uses.sum(axis=1), uses @ (uses.sum(axis=0) > 1)
+    alone = np.flatnonzero((n_labels > 1) & (in_common == 0))
+    if not len(alone):
+        return []
+    names = [panel.study.annotators[place] for place in alone]
+    advice = "Map the labels with --rename OLD=NEW or the label editor, or give the column another role."
+    if in_common.any() or len(alone) < 2:
+        return [Note.warning(f"No other annotator uses any of the labels of {first_few(names)}. {advice}")]
+    first, second = (first_few(panel.classes[label] for label in sorted(uses[[at]].indices)) for at in alone[:2])
+    raise InputError(
+        f"The annotators have no label in common: {quoted(names[0])} uses {first}, and {quoted(names[1])} uses "
+        f"{second}. {advice} For measurements, use --scale interval."
+    )
+
+
+def _on_labels(panel: Panel) -> list[Note]:
+    """AC1 and Brennan-Prediger depend on how many labels there are, so say when that is not simply those in use."""
+    n_unused = int((panel.ballots.totals == 0).sum())
+    if not n_unused:
+        return []
+    text = (
+        f"Nobody used {n_unused:,} of the {len(panel.names):,} labels. Declared labels still count as possible "
+        "answers, which changes Gwet's and Brennan-Prediger's coefficients but not kappa or alpha."
+    )
+    return [Note.info(text)]
+
+
+def _paradox(panel: Panel, estimates: Mapping[str, Estimate], chance: float, classes: pd.DataFrame) -> str:
+    raw, corrected = estimates["observed"].value, estimates[panel.lead].value
+    if raw is None or corrected is None or raw < _HIGH_RAW or corrected >= _LOW_CORRECTED:
+        return ""
+    name = "kappa" if panel.lead == "cohen_kappa" else "alpha"
+    commonest = classes.loc[classes["share"].idxmax()]
+    dominated = commonest["share"] >= 0.6 or not panel.scale.weighted
+    cause = f"{quoted(commonest['label'])} takes {percent(commonest['share'], 0)} of the judgments"
+    return (
+        f"Raw agreement is high ({percent(raw)}) and {name} is low ({decimal(corrected)}), and both are right. "
+        f"Because {cause if dominated else 'near misses earn part credit'}, people who labelled at random with the "
+        f"same habits would already agree {percent(chance)} of the time, and {name} counts only what lies beyond that."
+        + " Agreement by class shows how they do on the rarer labels."
+        * bool(dominated)
+    )

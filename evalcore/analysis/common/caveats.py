@@ -1,0 +1,135 @@
+"""Notes on data where an estimate may mislead: its interval rests on little, or the data are not what they seem."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.arrays import Bools, Floats, Ints
+from evalcore.phrases import counted, first_few, percent, quoted
+from evalcore.study.notes import Note
+
+FEW_GROUPS = 10
+LARGE_GROUP = 5
+"""From this size of the average item's group, one bad group that the data missed can outweigh all that it holds."""
+FEW_ITEMS = 5
+_SWAP_GAIN, _GOOD_ONCE_SWAPPED, _FEWEST_TO_SWAP, _MOST_SWAPPED = 0.3, 0.7, 30, 1000
+_TRAINING, _HELD_OUT = ("train", "training"), ("test", "testing", "dev", "val", "valid", "validation", "eval")
+
+
+def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
+    """What limits the intervals of scores, and of differences between models, on these items."""
+    study, notes = scored.study, few_groups(scored.groups, scored.unit)
+    if scored.groups is not None and not notes:
+        for source in study.predictions:
+            wrong = scored.predicted(source) != scored.gold
+            if notes := rare_faults(scored.groups, wrong, scored.unit, f"errors of {quoted(source.name)}"):
+                break
+    sizes = np.bincount(scored.gold, minlength=len(study.space.names))
+    support = sizes if study.space.sets is None else sizes @ study.space.sets
+    rare = [study.labels[code] for code in np.flatnonzero((support > 0) & (support < FEW_ITEMS))]
+    if rare := [label for label in rare if label not in study.choices.exclude]:
+        text = (
+            f"Gold has fewer than {FEW_ITEMS} {scored.noun}s of {'each of ' * (len(rare) > 1)}{first_few(rare)}. "
+            f"Macro averages move a long way with one such {scored.noun}, so their intervals are wide."
+        )
+        notes += (Note.info(text),)
+    return notes + _swapped_labels(scored) + _training_items(scored)
+
+
+def _training_items(scored: ScoredItems) -> tuple[Note, ...]:
+    """A warning if a slice column says that training items are scored together with held-out ones."""
+    for name, column in scored.study.slices.items():
+        values = column.names.str.lower()
+        trained, held_out = values.isin(_TRAINING), values.isin(_HELD_OUT)
+        if not (trained.any() and held_out.any()):
+            continue
+        sizes = np.bincount(scored.take(column.codes) + 1, minlength=len(values) + 1)[1:]
+        if (n_trained := int(sizes[trained].sum())) and sizes[held_out].any():
+            text = (
+                f"These scores include {counted(n_trained, scored.noun)} that {quoted(name)} marks as training data. "
+                "A model that was trained on them is flattered: use the Filter, or "
+                f"--where {name}={column.names[held_out & (sizes > 0)][0]}."
+            )
+            return (Note.warning(text),)
+    return ()
+
+
+def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
+    """A warning for each model that would be far better if its labels were exchanged one for one."""
+    study, n_items, notes = scored.study, len(scored.items), []
+    n_labels = len(study.labels)
+    if study.space.sets is not None or n_labels > _MOST_SWAPPED or n_items < max(_FEWEST_TO_SWAP, 10 * n_labels):
+        return ()
+    for model in study.models:
+        outcomes, matrix = scored.outcomes(model)[0], np.zeros((n_labels, n_labels))
+        paired = (outcomes.gold >= 0) & (outcomes.predicted >= 0)
+        matrix[outcomes.predicted[paired], outcomes.gold[paired]] = outcomes.cell_sizes[paired]
+        if (now := matrix.trace() / n_items) + _SWAP_GAIN > 1:
+            continue
+        from scipy.optimize import linear_sum_assignment
+
+        old, new = linear_sum_assignment(matrix, maximize=True)
+        if (best := matrix[old, new].sum() / n_items) >= max(now + _SWAP_GAIN, _GOOD_ONCE_SWAPPED):
+            moved = (old != new) & (matrix[old, new] > 0)
+            swaps = [f"{study.labels[a]} → {study.labels[b]}" for a, b in zip(old[moved], new[moved], strict=True)]
+            text = (
+                f"{quoted(model)} would get {percent(best)} right, not {percent(now)}, if its labels were exchanged: "
+                f"{first_few(swaps)}. If it numbers the classes in another order than gold, correct its file."
+            )
+            notes.append(Note.warning(text))
+    return tuple(notes)
+
+
+def agreement_caveats(
+    labels: Sequence[str],
+    label_items: Floats,
+    groups: Ints | None = None,
+    unit: str = "group",
+    disputed: Bools | None = None,
+) -> tuple[Note, ...]:
+    """What limits the intervals of agreement coefficients.
+
+    `label_items` is each label's share of the judgments times the number of items that count. `groups` is the group
+    of each of those items, and `disputed` whether its annotators disagree.
+    """
+    notes = few_groups(groups, unit)
+    if groups is not None and disputed is not None and not notes:
+        notes = rare_faults(groups, disputed, unit, "disagreements")
+    if 1e-9 < label_items.sum() - label_items.max(initial=0) < FEW_ITEMS <= label_items.max(initial=0):
+        text = (
+            f"Labels other than {quoted(labels[int(label_items.argmax())])} add up to fewer than {FEW_ITEMS} items. "
+            "Kappa and alpha move a long way with one such item, so their intervals are wide."
+        )
+        notes += (Note.info(text),)
+    return notes
+
+
+def few_groups(groups: Ints | None, unit: str) -> tuple[Note, ...]:
+    """A warning if there are few groups, or if a few large ones hold most of the items."""
+    if groups is None:
+        return ()
+    sizes = np.bincount(groups).astype(float)
+    n_groups, worth = int(np.count_nonzero(sizes)), round(len(groups) ** 2 / (sizes @ sizes))
+    if worth >= FEW_GROUPS:
+        return ()
+    what = f"only {counted(n_groups, unit)}"
+    if n_groups >= FEW_GROUPS:
+        what = f"{counted(n_groups, unit)} of such unequal size that they are worth about {worth}"
+    return (Note.warning(f"The intervals rest on {what}, so they are wide and rough. More {unit}s would help most."),)
+
+
+def rare_faults(groups: Ints, faulty: Bools, unit: str, faults: str) -> tuple[Note, ...]:
+    """A warning if groups are large and few of them hold an error or a disagreement, named by `faults`."""
+    sizes = np.bincount(groups).astype(float)
+    affected = int(np.count_nonzero(np.bincount(groups[faulty])))
+    if affected >= FEW_GROUPS or sizes @ sizes < LARGE_GROUP * len(groups):
+        return ()
+    text = (
+        f"{f'Only {affected}' if affected else 'None'} of the {counted(int(np.count_nonzero(sizes)), unit)} "
+        f"{'holds' if affected < 2 else 'hold'} any {faults}. If these come in bursts, the data may have missed the "
+        f"bad {unit}s, and the intervals may be too hopeful. More {unit}s would show."
+    )
+    return (Note.warning(text),)

@@ -1,0 +1,118 @@
+"""Whose labels are whose: settle the sources that the files left undecided, and apply filters."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.arrays import ABSENT, Bools, Ints, compact
+from evalcore.phrases import counted, first_few, listed, quoted
+from evalcore.study.data import Judgments, Study
+from evalcore.study.notes import InputError, Note
+
+_OVERRULE = "Use --role NAME=gold, NAME=model or NAME=annotator to say otherwise."
+
+
+def as_annotators(study: Study) -> Study:
+    """For agreement and gold: undecided sources are annotators."""
+    if not study.undecided:
+        return study
+    return study.remember("as annotators", lambda: _as_annotators(study)).under(study.choices)
+
+
+def as_models(study: Study) -> Study:
+    """For scoring: undecided sources are models, except that the first is gold if nothing else can give gold."""
+    if not study.undecided:
+        return study
+    return study.remember("as models", lambda: _as_models(study)).under(study.choices)
+
+
+def _as_annotators(study: Study) -> Study:
+    old, new = study.judgments, Judgments.from_columns({source.name: source.codes for source in study.undecided})
+    if old.annotator is None or new.annotator is None:
+        raise InputError(
+            f"A table of counts cannot be combined with the labels of {first_few(new.annotators)}, because it does "
+            "not say who voted. Use --role NAME=gold, NAME=model or NAME=ignore for them."
+        )
+    judgments = Judgments(
+        item=np.concatenate([old.item, new.item]),
+        annotator=np.concatenate([old.annotator, new.annotator + len(old.annotators)]),
+        label=np.concatenate([old.label, new.label]),
+        annotators=old.annotators + new.annotators,
+    )
+    note = Note.info(f"Taken for annotators: {first_few(new.annotators, most=6)}. {_OVERRULE}")
+    return replace(study, judgments=judgments, undecided=(), notes=(*study.notes, note))
+
+
+def _as_models(study: Study) -> Study:
+    if conflict := next((source.conflict for source in study.undecided if source.conflict), ""):
+        raise InputError(conflict)
+    gold, folds, models, said = study.gold, study.folds, study.undecided, []
+    if gold is None and not len(study.judgments):
+        first, models = models[0], tuple(source for source in models if source.name != models[0].name)
+        gold, folds = np.maximum(first.codes, ABSENT), folds or first.folds
+        said.append(f"Taken for gold, because it comes first: {quoted(first.name)}.")
+    if models:
+        said.append(f"Taken for models: {first_few(dict.fromkeys(source.name for source in models), most=6)}.")
+    predictions = tuple(sorted((*study.predictions, *models), key=lambda source: source.place))
+    note = Note.info(" ".join([*said, _OVERRULE]))
+    return replace(study, gold=gold, folds=folds, predictions=predictions, undecided=(), notes=(*study.notes, note))
+
+
+def judgments_in_force(study: Study) -> Judgments:
+    """The judgments of the annotators who are not left out. Filters do not apply: see `selected_items`."""
+    judgments, without = study.judgments, study.choices.without
+    if unknown := [name for name in without if name not in judgments.annotators]:
+        known = f"The annotators are {first_few(judgments.annotators, most=6)}" if judgments.annotators else "None is"
+        raise InputError(f"No annotator is called {first_few(unknown)}. {known} in the files; check --without.")
+    if not without or judgments.annotator is None:
+        return judgments
+    kept = np.array([name not in without for name in judgments.annotators])
+    return study.remember(("without", without), lambda: judgments.take(kept[judgments.annotator]))
+
+
+def selected_items(study: Study) -> tuple[Bools, tuple[Note, ...]]:
+    """The items that pass the filters on slice columns, and a note if there are filters."""
+    selected = np.ones(len(study.items), dtype=bool)
+    for name, values in study.choices.where:
+        if name not in study.slices:
+            known = f"The slice columns are {first_few(study.slices, most=6)}. " if study.slices else ""
+            raise InputError(f"{quoted(name)} is not a slice column. {known}Make it one with --role NAME=slice.")
+        column = study.slices[name]
+        if unknown := [value for value in values if value not in column.names]:
+            raise InputError(
+                f"No item has {first_few(unknown)} in {quoted(name)}. Filter by one of its values: "
+                f"{first_few(column.names, len(column.names), most=6)}."
+            )
+        selected &= np.append(column.names.isin(values), False)[column.codes]
+    if not study.choices.where:
+        return selected, ()
+    if not selected.any():
+        raise InputError(f"No item passes the filters ({describe_filters(study)}). Remove one of them.")
+    kept = f"{int(selected.sum()):,} of {counted(len(selected), 'item')}"
+    return selected, (Note.info(f"Filtered to {kept}: {describe_filters(study)}."),)
+
+
+def describe_filters(study: Study) -> str:
+    return "; ".join(f"{name} is {listed(map(quoted, values), 'or')}" for name, values in study.choices.where)
+
+
+def groups_of(study: Study, items: Ints) -> tuple[Ints | None, str]:
+    """What bounds resampling and folds for these items: the groups if there are several, else the sentences.
+
+    Returns each item's group, numbered from 0 without gaps (None for independent items), and the unit's name.
+    """
+    candidates = {
+        "group" if study.tokens is None else "document": study.group.codes if study.group else None,
+        "sentence": study.tokens.sentence if study.tokens else None,
+    }
+    for noun, codes in candidates.items():
+        if codes is not None:
+            own = codes[items].astype(np.int64)
+            alone = own < 0
+            own[alone] = own.max(initial=0) + 1 + np.arange(alone.sum())
+            groups, used = compact(own, int(own.max(initial=0)) + 1)
+            if 1 < len(used) < len(items):
+                return groups, noun
+    return None, "item" if study.tokens is None else "token"

@@ -1,0 +1,266 @@
+"""Models against people: both on one scale and the same items, and whether a model could replace an annotator."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.scored import describe_items, scored_items
+from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
+from evalcore.analysis.common.voting import verdict_of, votes_of
+from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
+from evalcore.stats.aggregation.peers import Peers
+from evalcore.stats.intervals.guarded import Interval, wilson
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.scores.intervals import share_interval
+from evalcore.stats.scores.paired import items_to_settle
+from evalcore.study.data import Source, Study
+from evalcore.study.result import Estimate
+
+PEERS, GOLD = "other_annotators", "gold"
+"""What people and models can be scored against."""
+AVERAGE, MAJORITY = "An average annotator", "The annotators' majority"
+YES, NO, OPEN = "yes", "no", "too few items"
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """People and models against one reference. Every figure is a share of labels that equal the reference."""
+
+    against: str
+    items: int
+    margin: float
+    scores: pd.DataFrame
+    """name, kind (`model`, `people` or `annotator`), items, value, low, high."""
+    same_items: pd.DataFrame
+    """annotator, model, value: each model on just that annotator's items."""
+    gaps: dict[str, Interval]
+    """Each model minus an average annotator."""
+    constant: Interval
+    """The same gap for always giving the commonest label."""
+
+    def verdict(self, gap: Interval) -> str:
+        return YES if gap.low > -self.margin else NO if gap.high < -self.margin else OPEN
+
+    @property
+    def undemanding(self) -> bool:
+        """Whether always giving the commonest label would be within the margin."""
+        return bool(self.constant.value > -self.margin)
+
+    def estimate(self, name: str, kind: str) -> Estimate:
+        row = self.scores[(self.scores["name"] == name) & (self.scores["kind"] == kind)].iloc[0]
+        return Estimate.of(row["value"], row["low"], row["high"], reason="")
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """One row for each model, the best first."""
+        people = self.estimate(AVERAGE, "people").value
+        rows = [
+            {"model": model, "agreement": self.estimate(model, "model").value, "annotators": people}
+            | Estimate.of(*gap, reason="").cells("difference")
+            | {"can_replace": self.verdict(gap), "items_needed": self._needed(gap)}
+            for model, gap in self.gaps.items()
+        ]
+        frame = pd.DataFrame(rows).astype({"items_needed": "Int64"})
+        return frame.sort_values("difference", ascending=False, kind="stable", ignore_index=True)
+
+    def beside(self, model: str) -> pd.DataFrame:
+        """`scores`, with a model's figure on the items of each row."""
+        theirs = self.same_items[self.same_items["model"] == model].set_index("annotator")["value"]
+        of_annotators = self.scores["name"].map(theirs).where(self.scores["kind"] == "annotator")
+        return self.scores.assign(model_on_these_items=of_annotators.fillna(self.estimate(model, "model").value))
+
+    def _needed(self, gap: Interval) -> int | None:
+        needed = items_to_settle(gap, self.items, threshold=-self.margin) if self.verdict(gap) == OPEN else math.nan
+        return int(needed) if needed < 1e15 else None
+
+    def payload(self) -> dict[str, Any]:
+        models = {
+            model: {
+                "agreement": self.estimate(model, "model"),
+                "difference": Estimate.of(*gap, reason=""),
+                "can_replace": self.verdict(gap),
+                "items_needed": self._needed(gap),
+            }
+            for model, gap in self.gaps.items()
+        }
+        majority = {"majority": self.estimate(MAJORITY, "people")} if self.against == GOLD else {}
+        return {"items": self.items, "annotators": self.estimate(AVERAGE, "people"), **majority, "models": models}
+
+
+@dataclass(frozen=True, eq=False)
+class _Reference:
+    """How labels earn credit, and on which of the study's items."""
+
+    peers: Peers
+    counted: Bools
+    credit: Callable[[Ints | None], Floats]
+    """For each entry of the votes, the credit of a label for each item; given None, that of the votes themselves."""
+    majority: Callable[[], Floats] | None = None
+
+
+def against_people(study: Study) -> dict[str, Standing]:
+    """Against the other annotators where items have two votes or more, then against any uploaded gold.
+
+    Empty where the study has neither.
+    """
+    study, choices = as_models(study), study.choices
+    standings = {}
+    for against in (PEERS, GOLD):
+        key: tuple[Any, ...] = ("people", against, choices.where, choices.without, choices.project, choices.seed)
+        if against == GOLD:
+            key += (choices.decisions, choices.prefer_votes)
+        if found := study.remember(key, partial(_standing, study, against)):
+            standings[against] = replace(found, margin=choices.margin)
+    return standings
+
+
+def _reference(study: Study, against: str) -> _Reference | None:
+    if not len(judgments_in_force(study)) or (against == GOLD and (study.gold is None or study.choices.prefer_votes)):
+        return None
+    peers, counted = Peers(votes_of(study)), selected_items(study)[0]
+    for source in study.predictions:
+        counted = counted & (source.codes != ABSENT)
+    if against == PEERS:
+        # Items whose votes tie stay in: leaving out the disagreements would flatter the annotators.
+        return _Reference(peers, counted & (peers.votes >= 2), peers.credit)
+    assert study.gold is not None
+    gold_standard = scored_items(study).gold_standard
+    gold = gold_standard.codes
+
+    def credit(labels: Ints | None) -> Floats:
+        right = peers.table.indices == gold[peers.item] if labels is None else (labels == gold)[peers.item]
+        return np.asarray(right, dtype=float)
+
+    # Gaps in gold that were filled from the votes would have the annotators mark their own work.
+    counted = counted & (peers.votes >= 1) & (study.gold >= 0) & (gold >= 0)
+    return _Reference(peers, counted, credit, lambda: verdict_of(study, "majority").credit(gold, gold_standard.sets))
+
+
+def _standing(study: Study, against: str) -> Standing | None:
+    reference = _reference(study, against)
+    if reference is None or not reference.counted.any():
+        return None
+    peers, items = reference.peers, np.flatnonzero(reference.counted).astype(np.int32)
+    design = Design(len(items), groups_of(study, items)[0], study.choices.seed)
+
+    def row(name: str, kind: str, by_item: Floats) -> dict[str, Any]:
+        return {"name": name, "kind": kind, "items": len(items)} | _cells(share_interval(by_item, design))
+
+    def averaged(credit: Floats) -> tuple[Floats, Floats]:
+        """By item and by annotator, so that the much longer array by entry need not be kept."""
+        return peers.per_item(credit)[items], annotators.of(credit)
+
+    annotators = _Annotators(study, reference)
+    people = peers.per_item(reference.credit(None))[items]
+    rows, gaps, same_items = [], {}, []
+    for model in study.models:
+        by_item, by_annotator = averaged(_model_credit(study, model, reference))
+        rows.append(row(model, "model", by_item))
+        gaps[model] = share_interval(by_item - people, design, lowest=-1.0)
+        same_items.append(pd.DataFrame({"annotator": annotators.names, "model": model, "value": by_annotator}))
+    rows.sort(key=lambda one: -one["value"])
+    rows.append(row(AVERAGE, "people", people))
+    if reference.majority:
+        rows.append(row(MAJORITY, "people", reference.majority()[items]))
+    # By the interval's lower end, so that one lucky item does not put an annotator first.
+    rows += sorted(annotators.rows(reference.credit(None), design), key=lambda one: -one["low"])
+    commonest = np.full(len(study.items), np.argmax(reference.counted @ peers.table), dtype=np.int32)
+    constant = share_interval(peers.per_item(reference.credit(commonest))[items] - people, design, lowest=-1.0)
+    return Standing(against, len(items), 0.0, pd.DataFrame(rows), pd.concat(same_items), gaps, constant)
+
+
+class _Annotators:
+    """Means over each annotator's votes on the counted items. A table of counts has no annotators."""
+
+    def __init__(self, study: Study, reference: _Reference) -> None:
+        votes, peers = judgments_in_force(study), reference.peers
+        who, entries = np.empty((2, 0), dtype=np.int32)
+        if votes.annotator is not None:
+            votes = votes if reference.counted.all() else votes.take(reference.counted[votes.item])
+            who, entries = np.asarray(votes.annotator), peers.entries(votes.item, votes.label)
+        self.reference, self.who, self.entries, self.count = reference, who, entries, len(votes.annotators)
+        sizes = self._sums(None)
+        self.present = np.flatnonzero(sizes)
+        self.sizes = sizes[self.present]
+        self.names = pd.Index(votes.annotators, dtype=str)[self.present]
+
+    def of(self, credit: Floats) -> Floats:
+        return ratio(self._sums(credit)[self.present], self.sizes)
+
+    def _sums(self, credit: Floats | None) -> Floats:
+        sums = np.zeros(self.count)
+        for part in stretches(len(self.who)):
+            sums += np.bincount(self.who[part], None if credit is None else credit[self.entries[part]], self.count)
+        return sums
+
+    def rows(self, credit: Floats, design: Design) -> Iterator[dict[str, Any]]:
+        plain = wilson(self.of(credit) * self.sizes, self.sizes)
+        place = np.cumsum(self.reference.counted) - 1
+        for at, name in enumerate(self.names):
+            found = plain.at(at)
+            if design.groups is not None:
+                mine = self.entries[self.who == self.present[at]]
+                groups = compact(design.groups[place[self.reference.peers.item[mine]]], design.n_items)[0]
+                found = share_interval(credit[mine], Design(len(mine), groups, design.seed)) if groups.any() else found
+            yield {"name": name, "kind": "annotator", "items": int(self.sizes[at])} | _cells(found)
+
+
+def _cells(found: Interval) -> dict[str, float]:
+    return Estimate.of(*found, reason="").cells()
+
+
+def _labels(study: Study, source: Source) -> Ints:
+    return source.tokens.projected if source.tokens and study.choices.project else source.codes
+
+
+def _model_credit(study: Study, model: str, reference: _Reference) -> Floats:
+    first, *others = study.repeats_of(model)
+    credit = reference.credit(_labels(study, first))
+    for source in others:
+        credit += reference.credit(_labels(study, source))
+    credit /= 1 + len(others)
+    return credit
+
+
+def departures(study: Study, against: str, name: str, kind: str) -> Ints:
+    """The study's items on which a row of `Standing.scores` lost credit, the most lost first."""
+    study = as_models(study)
+    reference, votes = _reference(study, against), judgments_in_force(study)
+    assert reference is not None
+    peers = reference.peers
+    if kind == "model":
+        credit = peers.per_item(_model_credit(study, name, reference))
+    elif kind == "annotator":
+        mine, credit = votes.annotator == votes.annotators.index(name), np.ones(len(study.items))
+        credit[votes.item[mine]] = reference.credit(None)[peers.entries(votes.item[mine], votes.label[mine])]
+    elif name == MAJORITY and reference.majority:
+        credit = reference.majority()
+    else:
+        credit = peers.per_item(reference.credit(None))
+    items = np.flatnonzero(reference.counted & (credit < 1 - 1e-9))
+    return items[np.argsort(credit[items], kind="stable")]
+
+
+def describe_with_votes(study: Study, items: Ints) -> pd.DataFrame:
+    """Some of the study's items, with or without gold, for people to read: gold, the votes and each model's label."""
+    scored = scored_items(study)
+    study = scored.study
+    frame = describe_items(study, items).assign(gold=study.space.spell(scored.gold_standard.codes[items]))
+    if len(judgments_in_force(study)):
+        votes = votes_of(study)[items].tocoo()
+        order = np.lexsort((-votes.data, votes.row))
+        words = pd.Series(study.space.spell(votes.col[order]) + " ×" + pd.Index(votes.data[order]).astype(str) + ", ")
+        frame["votes"] = words.groupby(votes.row[order]).sum().str[:-2].reindex(frame.index)
+    for source in study.predictions:
+        name = f"{source.name} ({source.repeat})" if source.repeat else source.name
+        while name in frame:
+            name += " (model)"
+        frame[name] = study.space.spell(_labels(study, source)[items])
+    return frame

@@ -1,0 +1,248 @@
+"""The ranking under every combination of averaging, class set and gold rule that applies to a study."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.entities import entity_types
+from evalcore.analysis.common.gold_standard import rules_for
+from evalcore.analysis.common.metric import BoundMetric, metric_title, why_not
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.voting import RULE_TITLES, verdict_of
+from evalcore.analysis.compare.detail import ranking_metric
+from evalcore.arrays import Floats
+from evalcore.stats.counts import Counts
+from evalcore.stats.scores.formulas import mean_score
+from evalcore.stats.scores.intervals import totals, unstack
+from evalcore.stats.scores.metrics import MEASURES
+from evalcore.stats.scores.paired import win_shares
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note
+from evalcore.study.options import ENTITY_MODES
+
+RESAMPLES = 1000
+_FEWEST_RESAMPLES = 200
+_BUDGET = 2_000_000
+"""Resamples times counts in one resample; beyond it there are fewer resamples."""
+_DIGITS = 11
+LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
+CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """An averaging and a class set: one row of the grid. None marks a choice that cannot matter to it."""
+
+    metric: str
+    classes: str | None = None
+    macro_f1: str | None = None
+    entities: str | None = None
+    of_tags: bool = False
+    """Whether it scores single tags in a study that has entities."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        names = ("metric", "classes", "macro_f1", "entities")
+        return {name: value for name in names if (value := getattr(self, name))}
+
+    @property
+    def averaging(self) -> str:
+        """In words, such as `macro F1`."""
+        kind = self.entities or ("harmonic" if self.macro_f1 == "harmonic" else "")
+        return " ".join(filter(None, ["per-tag" * self.of_tags, kind, metric_title(self.metric)]))
+
+
+@dataclass(frozen=True)
+class Combination:
+    """One way to rank the models."""
+
+    scoring: Scoring
+    rule: str | None
+    """None where votes play no part in gold."""
+    items: int
+    scores: dict[str, float]
+    won: dict[str, float]
+    """The share of resamples in which each model is best."""
+
+    @property
+    def options(self) -> dict[str, str]:
+        return self.scoring.options | ({"rule": self.rule} if self.rule else {})
+
+    @property
+    def outcome(self) -> tuple[float, ...]:
+        """Equal for combinations that count as one: the same number of items, and the same score for every model."""
+        return _outcome(self.items, self.scores)
+
+    @property
+    def ranking(self) -> list[str]:
+        return sorted(self.scores, key=lambda model: -_comparable(self.scores[model]))
+
+    def rank(self, model: str) -> int:
+        return 1 + sum(_comparable(other) > _comparable(self.scores[model]) for other in self.scores.values())
+
+    @property
+    def leader(self) -> str | None:
+        """None for a tie."""
+        first, second = self.ranking[:2]
+        return first if self.rank(second) > 1 else None
+
+
+def _comparable(score: float) -> float:
+    return -2.0 if np.isnan(score) else round(score, _DIGITS)
+
+
+def _outcome(items: int, scores: dict[str, float]) -> tuple[float, ...]:
+    return (items, *map(_comparable, scores.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Robustness:
+    combinations: tuple[Combination, ...]
+    """All of them, rule by rule, identical ones included."""
+    in_force: Combination
+    notes: tuple[Note, ...]
+
+    @cached_property
+    def distinct(self) -> tuple[Combination, ...]:
+        """The first of each set of identical combinations: the choices that are counted."""
+        first: dict[tuple[float, ...], Combination] = {}
+        for one in self.combinations:
+            first.setdefault(one.outcome, one)
+        return tuple(first.values())
+
+    @property
+    def leads(self) -> dict[str, int]:
+        """Under how many choices each model leads alone, the most first."""
+        counts = {model: sum(one.leader == model for one in self.distinct) for model in self.in_force.ranking}
+        return dict(sorted(counts.items(), key=lambda entry: -entry[1]))
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """One row for each distinct choice and model."""
+        return pd.DataFrame(
+            {
+                "gold": RULE_TITLES.get(one.rule or "", "Uploaded"),
+                "averaging": one.scoring.averaging,
+                "classes": CLASS_TITLES.get(one.scoring.classes or "", "any"),
+                "items": one.items,
+                "rank": one.rank(model),
+                "model": model,
+                "score": one.scores[model],
+                "resamples_won": one.won[model],
+            }
+            for one in self.distinct
+            for model in one.ranking
+        )
+
+    def payload(self) -> dict[str, Any]:
+        choices = [
+            {"options": one.options, "items": one.items, "scores": one.scores, "resamples_won": one.won}
+            for one in self.distinct
+        ]
+        return {"leads": self.leads, "choices": choices}
+
+
+def robustness_of(study: Study) -> Robustness | None:
+    """The grid around the choices in force; None with one model. Filters and excluded classes hold in every cell."""
+    bound, choices = ranking_metric(study), study.choices
+    if len(bound.outcomes) < 2:
+        return None
+    scorings = tuple(_scorings(bound))
+    rules: Sequence[str | None] = rules_for(bound.scored.study) or [None]
+    if rules[0] is not None and choices.rule not in rules:
+        rules = [*rules, choices.rule]
+    combinations: list[Combination] = []
+    notes = []
+    for rule in rules:
+        if rule != choices.rule and _slow_to_fit(bound.scored.study, rule):
+            text = (
+                f"The robustness grid leaves out the rule {rule}, which is slow on so many votes. Choose it to add it."
+            )
+            notes.append(Note.info(text))
+            continue
+        try:
+            combinations += _column(study.choose(rule=rule), scorings, rule)
+        except InputError:
+            notes.append(Note.info(f"The robustness grid leaves out the rule {rule}, which leaves nothing to score."))
+        else:
+            if rule is not None and rule != choices.rule:
+                other = scored_items(study.choose(rule=rule))
+                other.forget_counts()
+                doubts = (note for note in verdict_of(other.study, rule).notes if note.level == "warning")
+                notes += [Note.info(f"In the robustness grid: {note.text}") for note in doubts]
+    now = choices.pick("rule", "macro_f1", "entities") | {"metric": bound.metric}
+    now["classes"] = choices.classes or "gold"
+    in_force = next(one for one in combinations if one.options.items() <= now.items())
+    return Robustness(tuple(combinations), in_force, tuple(notes))
+
+
+def _slow_to_fit(study: Study, rule: str | None) -> bool:
+    crowd = len(study.judgments) > LARGE_CROWD_VOTES and len(study.annotators) > LARGE_CROWD_ANNOTATORS
+    return crowd and rule in ("dawid-skene", "bwa")
+
+
+def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
+    """The averagings of the measure in force, each over every class set; then any other metric in force."""
+    scored, metric = bound.scored, bound.metric
+    measure = next((word for word in MEASURES if metric.endswith(word)), "f1")
+    of_tags = bool(entity_types(scored))
+    if of_tags:
+        yield from (Scoring(f"entity-{measure}", entities=mode) for mode in ENTITY_MODES)
+    declared = scored.study.space.declared or scored.study.choices.classes == "declared"
+    for average in ("macro", "weighted", "micro", "samples"):
+        name = f"{average}-{measure}"
+        for definition in [] if why_not(name, scored) else ["mean", "harmonic"] if name == "macro-f1" else [None]:
+            for classes in ("gold", "seen", "declared") if declared else ("gold", "seen"):
+                yield Scoring(name, classes, definition, of_tags=of_tags)
+    if measure == "f1":
+        yield Scoring("accuracy", of_tags=of_tags)
+    if metric in ("balanced-accuracy", "mcc", "kappa"):
+        yield Scoring(metric, of_tags=of_tags)
+
+
+def _column(study: Study, scorings: tuple[Scoring, ...], rule: str | None) -> list[Combination]:
+    """Every scoring against one gold standard. Clicking through the grid changes nothing in the key."""
+    scored = scored_items(study)
+    unvaried = study.choices.pick("exclude", "zero_division", "project", "seed")
+    key = ("robustness", scorings, rule, *unvaried.values())
+    return scored.remember(key, lambda: list(_combinations(study, scored, scorings, rule)))
+
+
+def _combinations(
+    study: Study, scored: ScoredItems, scorings: Sequence[Scoring], rule: str | None
+) -> Iterator[Combination]:
+    first: dict[tuple[float, ...], Combination] = {}
+    for scoring in scorings:
+        bound = ranking_metric(study.choose(**scoring.options))
+        scores = {model: bound.value(model) for model in bound.outcomes}
+        if (outcome := _outcome(len(scored.items), scores)) not in first:
+            won = win_shares(_resampled_scores(bound)).tolist()
+            first[outcome] = Combination(scoring, rule, len(scored.items), scores, dict(zip(scores, won, strict=True)))
+        yield replace(first[outcome], scoring=scoring)
+
+
+def _resampled_scores(bound: BoundMetric) -> Floats:
+    """Resamples by models, all models on the same resamples. Scorings of the same outcomes share them."""
+    scored, choices = bound.scored, bound.scored.study.choices
+
+    def resample() -> Counts:
+        outcomes = [repeat for model in bound.outcomes.values() for repeat in model]
+        sample = scored.design.sample(outcomes)
+        times = int(np.clip(_BUDGET // sample.rows.shape[1], _FEWEST_RESAMPLES, RESAMPLES))
+        return unstack(sample.resample(times, np.random.default_rng(choices.seed)), len(outcomes))
+
+    entities = choices.entities if bound.metric.startswith("entity") else None
+    resamples = scored.remember(("resamples", choices.seed, entities, scored.counting("gold")), resample)
+    ends = np.cumsum([len(model) for model in bound.outcomes.values()])
+    parts = np.split(resamples.sums, ends[:-1], axis=-2)
+    scores = [
+        mean_score(bound.metric, Counts(sums), bound.averaging.fixed(totals(model)))
+        for sums, model in zip(parts, bound.outcomes.values(), strict=True)
+    ]
+    return np.stack(scores, axis=-1)

@@ -1,0 +1,1 @@
+"""What did you bring, and was it read correctly?"""

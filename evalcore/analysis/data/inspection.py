@@ -1,0 +1,82 @@
+"""How was each file read?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from evalcore.reading import overview
+from evalcore.reading.file import read_files
+from evalcore.reading.formats.delimited import SEPARATORS
+from evalcore.reading.load import read_study
+from evalcore.reading.recipe import Recipe
+from evalcore.study.notes import InputError, Note
+from evalcore.study.result import Result
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Inspection(Result):
+    files: pd.DataFrame
+    """file, format, layout, rows, encoding, separator, header_row, sheet."""
+    columns: pd.DataFrame
+    """file, column, role, reason."""
+    sources: pd.DataFrame
+    """file, name, party (empty while undecided), reason."""
+    joins: pd.DataFrame
+    items: int | None
+    """None if the files do not make a study; a warning then says why."""
+    labels: tuple[str, ...]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        joins = {"Joins": self.joins} if len(self.joins) > 1 else {}
+        files = self.files.astype(object).fillna("")
+        return {"Files": files, "Columns": self.columns, "Sources": self.sources, **joins}
+
+    def _payload(self) -> dict[str, Any]:
+        def of(frame: pd.DataFrame, file: str) -> Any:
+            return frame[frame["file"] == file].drop(columns="file").to_dict("records")
+
+        files = [
+            row | {"columns": of(self.columns, row["file"]), "sources": of(self.sources, row["file"])}
+            for row in self.files.to_dict("records")
+        ]
+        return {"files": files, "items": self.items, "labels": self.labels}
+
+
+def inspect_files(recipe: Recipe) -> Inspection:
+    """A file that cannot be read is refused. Files that do not fit together are still described, with the reason."""
+    readings = read_files(recipe)
+    files = [
+        {
+            "file": file.name,
+            "format": file.kind,
+            "layout": file.layout,
+            "rows": file.n_rows,
+            "encoding": file.dialect.encoding,
+            "separator": SEPARATORS.get(file.dialect.separator or "", file.dialect.separator),
+            "header_row": file.dialect.header_row,
+            "sheet": file.dialect.sheet,
+        }
+        for file in readings
+    ]
+    columns = [(file.name, one.name, one.role, one.reason) for file in readings for one in file.columns]
+    sources = overview.sources_of(recipe).drop(columns="key")
+    described = Inspection(
+        files=pd.DataFrame(files, dtype=object),
+        columns=pd.DataFrame(columns, columns=["file", "column", "role", "reason"]),
+        sources=sources.assign(party=sources["party"].replace("", "undecided")),
+        joins=pd.DataFrame(),
+        items=None,
+        labels=(),
+        notes=tuple(note for file in readings for note in file.notes),
+        settings={name: getattr(recipe, name) for name in ("labels", "missing", "keep_case", "label_separator", "map")}
+        | {"role": dict(recipe.role), "rename": dict(recipe.rename)},
+    )
+    try:
+        described = replace(described, joins=overview.joins(recipe))
+        study = read_study(recipe)
+    except InputError as error:
+        return replace(described, notes=(*described.notes, Note.warning(str(error))))
+    return replace(described, items=len(study.items), labels=study.labels, notes=study.notes)

@@ -1,0 +1,1 @@
+"""Does the split change the story?"""

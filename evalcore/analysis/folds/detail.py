@@ -1,0 +1,113 @@
+"""Inside the folds: their classes, their items, and which item went where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.metric import BoundMetric, undefined_because
+from evalcore.analysis.folds.plan import Split, narrowed
+from evalcore.analysis.folds.result import FoldScores, Run
+from evalcore.arrays import Bools, Floats, Ints, mean_defined
+from evalcore.stats.counts import Counts, Outcomes
+from evalcore.stats.scores.folds import outcomes_of_some, over_folds
+from evalcore.stats.scores.formulas import class_scores
+from evalcore.stats.scores.intervals import class_intervals, metric_intervals, totals
+from evalcore.study.result import Estimate
+
+MOST_FOLDS_DRAWN = 40
+_STRIPES = 150
+
+
+def classes_by_fold(result: FoldScores, run: Run, most_classes: int | None = None) -> pd.DataFrame:
+    """Each class's F1 and support in the first folds of a run; with `most_classes`, for the commonest classes."""
+    support = totals(run.outcomes).gold[0]
+    classes = np.flatnonzero(support)
+    classes = np.sort(classes[np.argsort(-support[classes], kind="stable")][:most_classes])
+
+    def of_counts(counts: Counts) -> Floats:
+        return np.stack([mean_defined(class_scores("f1", counts), axis=1), counts.gold[:, 0]], axis=-1)[:, classes]
+
+    names = run.split.names[:MOST_FOLDS_DRAWN]
+    fold = np.where(run.split.fold < len(names), run.split.fold, -1)
+    f1, gold = over_folds(of_counts, run.outcomes, fold, len(names)).reshape(-1, 2).T
+    labels = [result.bound.classes[code] for code in classes]
+    columns = {"fold": np.repeat(names, len(classes)), "label": labels * len(names)}
+    return pd.DataFrame(columns | {"f1": f1, "support": gold.astype(int), "absent": gold == 0})
+
+
+@dataclass(frozen=True, eq=False)
+class OpenFold:
+    """One fold of one run."""
+
+    score: Estimate
+    classes: pd.DataFrame
+    places: Ints
+    """Its items, as places among the scored ones."""
+    errors: Ints
+    """Those of them that the model got wrong, in any repeat."""
+
+
+def open_fold(result: FoldScores, run: Run, name: str) -> OpenFold:
+    """A fold's score and its classes' scores, with the intervals that a test set of its size gives."""
+    inside = run.split.fold == run.split.names.index(name)
+    part, outcomes = narrowed(run.scored, inside), [outcomes_of_some(one, inside) for one in run.outcomes]
+    counts, intervals = totals(outcomes), class_intervals(outcomes, part.design)
+    frame = pd.DataFrame({"label": result.bound.classes, "support": counts.gold[0].astype(int)})
+    for measure, (value, low, high) in intervals.items():
+        frame[[measure, f"{measure}_low", f"{measure}_high"]] = np.column_stack([value, low, high])
+    wrong = np.zeros(len(inside), dtype=bool)
+    for one in run.outcomes:
+        wrong[one.items_in(one.gold != one.predicted)] = True
+    return OpenFold(
+        score=estimate_on(result.bound, run.outcomes, inside),
+        classes=frame[(totals(run.outcomes).gold[0] + counts.predicted.sum(0)) > 0].reset_index(drop=True),
+        places=np.flatnonzero(inside),
+        errors=np.flatnonzero(inside & wrong),
+    )
+
+
+def class_items(result: FoldScores, run: Run, name: str, label: str) -> Ints:
+    """The items of one fold that have a class as gold or as a prediction."""
+    code, found = result.bound.classes.index(label), np.zeros(len(run.split.fold), dtype=bool)
+    for outcomes in run.outcomes:
+        _, predicted, gold = outcomes.by_class()
+        found[outcomes.items_in((predicted + gold)[:, [code]].toarray().ravel() > 0)] = True
+    return np.flatnonzero(found & (run.split.fold == run.split.names.index(name)))
+
+
+def estimate_on(bound: BoundMetric, repeats: Sequence[Outcomes], keep: Bools) -> Estimate:
+    """A model's score on some of the scored items, as if they were the whole test set."""
+    outcomes, design = [outcomes_of_some(one, keep) for one in repeats], narrowed(bound.scored, keep).design
+    found = metric_intervals([bound.metric], outcomes, bound.averaging, design)
+    return Estimate.of(*found.at(0), reason=undefined_because(bound.metric))
+
+
+def split_picture(split: Split) -> pd.DataFrame:
+    """For each of the first folds, the share of each stretch of the file, from `start` to `end`, that it tests."""
+    n_items, names = len(split.fold), split.names[:MOST_FOLDS_DRAWN]
+    n_stripes = n_items if n_items <= 4 * _STRIPES else _STRIPES
+    edges = np.linspace(0, n_items, n_stripes + 1).round().astype(int)
+    stripe = np.repeat(np.arange(n_stripes), np.diff(edges))
+    drawn = split.fold < len(names)
+    sizes = np.bincount(split.fold[drawn].astype(np.int64) * n_stripes + stripe[drawn])
+    fold, at = np.divmod(np.flatnonzero(sizes), n_stripes)
+    share = sizes[sizes > 0] / np.diff(edges)[at]
+    stripes = {"fold": np.array(names)[fold], "start": edges[at], "end": edges[at + 1], "share": share}
+    return pd.DataFrame(stripes | {"total": n_items})
+
+
+def assignments(result: FoldScores, model: str, k: int) -> pd.DataFrame:
+    """Every scored item's fold in each repeat."""
+    frames = []
+    for repeat in result.repeats(model, k):
+        run = result.run(model, k, repeat)
+        study, items = run.scored.study, run.scored.items
+        frame = pd.DataFrame({"item": study.ids(items)})
+        if study.tokens is not None:
+            frame["token"] = study.tokens.words.at(items)
+        frames.append(frame.assign(repeat=repeat, fold=pd.Index(run.split.names, dtype=str)[run.split.fold]))
+    return pd.concat(frames, ignore_index=True)

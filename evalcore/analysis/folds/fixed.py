@@ -1,0 +1,258 @@
+"""Does the split change the story? Fixed predictions, scored on new splits or on the folds they came with."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.metric import BoundMetric, bind_metric
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.folds.plan import (
+    Plan,
+    folds_column,
+    given_split,
+    models_with_folds,
+    narrowed,
+    plan_of,
+    straddling_notes,
+    with_models,
+)
+from evalcore.analysis.folds.result import (
+    PAIR_COLUMNS,
+    FoldScores,
+    Run,
+    fold_notes,
+    leading_k,
+    measure,
+    run_scores,
+    summarise,
+)
+from evalcore.arrays import Floats
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.stats.scores.folds import corrected_t_test, fold_members
+from evalcore.stats.scores.formulas import bounds
+from evalcore.stats.scores.intervals import totals
+from evalcore.stats.scores.paired import holm
+from evalcore.stats.splits import by_first_appearance
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note
+
+SWEEP = tuple(range(2, 21))
+
+
+def score_folds(study: Study, **options: Any) -> FoldScores:
+    """Score each model fold by fold, beside its pooled score.
+
+    If the files say in which fold each prediction was made, those folds are scored, and models are compared by
+    Nadeau and Bengio's corrected t-test. Otherwise, or when `split` or another `k` is asked for, the fixed
+    predictions are split anew: once for each `k` given, or by default up to 20 times for every k from 2 to 20.
+    A re-split shows how scores move on smaller test sets, and says nothing about training.
+    """
+    study = study.choose(**options)
+    choices, scored = study.choices, scored_items(study)
+    if not models_with_folds(scored):
+        return _resplit(scored, plan_of(scored) if choices.k else _sweep_plan(scored))
+    if choices.split is None:
+        given = score_given_folds(study)
+        if choices.k in (None, given.ks):
+            unused = [Note.info("The folds come from the files, so --repeats has no effect.")] * bool(choices.repeats)
+            return replace(given, notes=(*given.notes, *unused))
+    flag = "--k" if choices.split is None else "--split"
+    note = Note.warning(
+        f"The folds in the files are set aside, because {flag} asks for others. The same predictions are split anew, "
+        f"which does not show what training on those folds would give. Leave out {flag} to score the given folds."
+    )
+    return _resplit(scored, plan_of(scored) if choices.k else _sweep_plan(scored), note)
+
+
+def sweep_folds(study: Study) -> FoldScores:
+    """Re-split for every k from 2 to 20, and for the chosen k, of which the headline then speaks."""
+    chosen = plan_of(scored_items(study.choose(repeats=1)))
+    scored = scored_items(study.choose(k=[*chosen.ks, *(k for k in SWEEP if k <= chosen.splitter.n_units)]))
+    plan = replace(_sweep_plan(scored), notes=chosen.notes)
+    return replace(_resplit(scored, plan), k=leading_k(chosen.ks))
+
+
+def usual_repeats(scored: ScoredItems) -> int:
+    """Twenty, and fewer where that would be slow; large folds also vary less."""
+    work = max(len(scored.items), 300 * len(scored.study.labels))
+    return int(np.clip(2_000_000 // work, 2, 20))
+
+
+def _sweep_plan(scored: ScoredItems) -> Plan:
+    return plan_of(scored, ks=SWEEP, repeats=usual_repeats(scored))
+
+
+def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
+    bound = bind_metric(scored)
+    scores = _sweep(bound, plan)
+    pooled = {model: bound.estimate(model) for model in bound.outcomes}
+    limit = Note.info(
+        "The predictions are fixed and only split anew. That shows how scores move on smaller test sets; it says "
+        "nothing about training, and the folds are no basis for a significance test."
+    )
+    notes += (*plan.notes, *fold_notes(bound, scores), *_class_set_notes(bound), limit)
+    return FoldScores(
+        mode="resplit",
+        metric=bound.metric,
+        summary=summarise(scores, ((model, k, pooled[model]) for model in pooled for k in plan.ks)),
+        scores=scores,
+        k=leading_k(plan.ks),
+        bound=bound,
+        palette=scored.study.models,
+        plan=plan,
+        run=lambda model, k, repeat: Run(plan.deal(k, int(repeat) - 1), bound.outcomes[model], scored),
+        notes=(*scored.notes, *notes, *score_caveats(scored)),
+        settings=scored.settings() | {"metric": bound.metric} | plan.settings(),
+    )
+
+
+def _sweep(bound: BoundMetric, plan: Plan) -> pd.DataFrame:
+    """Every model's score in every fold. The items are counted once for several k."""
+    models = list(bound.outcomes)
+    places, measured = [], []
+    for repeat in range(plan.repeats):
+        for pieces in plan.splitter.pieces(plan.ks, plan.seed, repeat):
+            members, ks = fold_members(pieces), list(pieces.folds)
+            items = (members @ np.bincount(pieces.of_item, minlength=pieces.count)).astype(int)
+            k, fold = np.repeat(ks, ks), np.concatenate([np.arange(1, k + 1) for k in ks])
+            for place, model in enumerate(models):
+                places.append(np.broadcast_arrays(place, k, repeat + 1, fold, items))
+                measured.append(measure(bound, bound.outcomes[model], pieces.of_item, pieces.count, members))
+    keys = np.concatenate(places, axis=1)
+    order = np.lexsort(keys[3::-1])
+    score, absent = np.concatenate(measured)[order].T
+    columns = dict(zip(["model", "k", "repeat", "fold", "items"], keys[:, order], strict=True))
+    columns["model"] = pd.Index(models, dtype=str)[columns["model"]]
+    return pd.DataFrame(columns | {"absent_classes": absent.astype(int), "score": score})
+
+
+def score_given_folds(study: Study) -> FoldScores:
+    """Score out-of-fold predictions on the folds in which they were made."""
+    scored, notes = _in_folds(scored_items(study))
+    bound = bind_metric(scored)
+    runs: dict[str, dict[str, Run]] = {}
+    frames, pooled = {}, []
+    for model, repeats in bound.outcomes.items():
+        runs[model] = {}
+        for source, outcomes in zip(scored.study.repeats_of(model), repeats, strict=True):
+            if column := folds_column(scored.study, source):
+                runs[model][source.repeat or "1"] = Run(given_split(scored, column), (outcomes,), scored)
+        k = max(len(run.split) for run in runs[model].values())
+        frames[model] = [run_scores(bound, model, k, repeat, run) for repeat, run in runs[model].items()]
+        pooled.append((model, k, bound.estimate(model)))
+        notes += _given_notes(scored, model, list(runs[model].values()))
+    scores = pd.concat([frame for own in frames.values() for frame in own], ignore_index=True)
+    limit = Note.info("These are the files' own folds. They say nothing about another k, nor that nothing leaked.")
+    notes += [*fold_notes(bound, scores), *_class_set_notes(bound), limit]
+    ks = sorted({k for _, k, _ in pooled})
+    return FoldScores(
+        mode="given",
+        metric=bound.metric,
+        summary=summarise(scores, pooled),
+        scores=scores,
+        pairs=_pairs({model: _by_item_order(runs[model], frames[model]) for model in runs}, bound.metric),
+        k=ks[0],
+        bound=bound,
+        palette=scored_items(study).study.models,
+        plan=None,
+        run=lambda model, _k, repeat: runs[model][repeat],
+        notes=(*scored.notes, *notes, *score_caveats(scored)),
+        settings=scored.settings() | {"metric": bound.metric, "k": ks, "repeats": max(map(len, runs.values()))},
+    )
+
+
+def _in_folds(scored: ScoredItems) -> tuple[ScoredItems, list[Note]]:
+    """Keep the models that have folds, and the items that have one in each of those."""
+    models, study, notes = models_with_folds(scored), scored.study, []
+    if not models:
+        raise InputError("No model's predictions lie in two or more folds. Name a column with --role NAME=fold.")
+    if others := [model for model in study.models if model not in models]:
+        scored = with_models(scored, [source for source in study.predictions if source.name in models])
+        notes.append(
+            Note.warning(
+                f"Left out {first_few(others)}: the files do not say in which folds those predictions were made. "
+                "Add a fold column, or re-split all models with --split."
+            )
+        )
+    columns = {folds_column(study, source) for source in scored.study.predictions}
+    placed = np.logical_and.reduce([scored.take(column.codes) >= 0 for column in columns if column])
+    if not placed.all():
+        lost = scored.items[~placed]
+        text = f"{counted(len(lost), scored.noun)} without a fold: {first_few(study.ids(lost[:3]), len(lost))}."
+        if not placed.any() or models_with_folds(scored := narrowed(scored, placed)) != models:
+            raise InputError(f"Fewer than two folds remain after leaving out {text} Fill in the fold column.")
+        notes.append(Note.warning(f"Left out, of the pooled score too, {text}"))
+    return scored, notes
+
+
+def _given_notes(scored: ScoredItems, model: str, runs: list[Run]) -> list[Note]:
+    notes = next(filter(None, (straddling_notes(scored, model, run.split) for run in runs)), [])
+    if len({len(run.split) for run in runs}) > 1:
+        text = f"The repeats of {quoted(model)} have different numbers of folds; they are listed under the largest."
+        notes.append(Note.warning(text))
+    if len(runs) > 1 and len({by_first_appearance(run.split.fold).tobytes() for run in runs}) < len(runs):
+        text = (
+            f"Repeats of {quoted(model)} use the same folds. The t-test takes them for new splits, so p is too small."
+        )
+        notes.append(Note.warning(text))
+    return notes
+
+
+def _by_item_order(runs: dict[str, Run], frames: list[pd.DataFrame]) -> dict[bytes, list[Floats]]:
+    """For each distinct split, the fold scores of the repeats that used it, whatever the folds are called."""
+    found: dict[bytes, list[Floats]] = {}
+    for run, frame in zip(runs.values(), frames, strict=True):
+        renumbered, scores = by_first_appearance(run.split.fold), np.empty(len(run.split))
+        scores[renumbered] = frame["score"].to_numpy()[run.split.fold]
+        found.setdefault(renumbered.astype(np.min_scalar_type(len(scores))).tobytes(), []).append(scores)
+    return found
+
+
+def _pairs(scores: dict[str, dict[bytes, list[Floats]]], metric: str) -> pd.DataFrame:
+    rows = []
+    for a, b in combinations(scores, 2):
+        numbers, reason = _test(scores[a], scores[b])
+        rows.append((a, b, *numbers, np.nan, reason))
+    pairs = pd.DataFrame(rows, columns=PAIR_COLUMNS)
+    ends, span = ["difference_low", "difference_high"], np.ptp(bounds(metric))
+    pairs[ends] = pairs[ends].astype(float).clip(-span, span)
+    if (tested := pairs["p_value"].notna()).any():
+        pairs.loc[tested, "p_adjusted"] = holm(pairs["p_value"][tested].to_numpy())
+    return pairs
+
+
+def _test(a: dict[bytes, list[Floats]], b: dict[bytes, list[Floats]]) -> tuple[tuple[float, ...], str]:
+    """The corrected test on the splits that two models share, or the reason why there is none."""
+    differences: list[Floats] = []
+    for split in (split for split in a if split in b):
+        if len(a[split]) == len(b[split]):
+            differences += [first - second for first, second in zip(a[split], b[split], strict=True)]
+        else:
+            differences.append(np.mean(a[split], axis=0) - np.mean(b[split], axis=0))
+    nothing = (np.nan,) * 5
+    if not differences:
+        return nothing, "they were tested on different folds"
+    if len({len(part) for part in differences}) > 1:
+        return nothing, "the repeats have different numbers of folds"
+    if np.isnan(differences).any():
+        return nothing, "the score is undefined in some fold"
+    test = corrected_t_test(np.concatenate(differences), len(differences[0]))
+    return test, "the difference is the same in every fold" if np.isnan(test.t) else ""
+
+
+def _class_set_notes(bound: BoundMetric) -> list[Note]:
+    """Models that are averaged over different classes cannot be ranked."""
+    class_sets = {bound.averaging.counted(totals(own)).any(0).tobytes() for own in bound.outcomes.values()}
+    if len(class_sets) < 2 or not bound.metric.startswith("macro"):
+        return []
+    text = (
+        "The models are averaged over different classes, because some predict labels that gold lacks. To rank them, "
+        "count only gold's classes (--classes gold), as Compare does."
+    )
+    return [Note.warning(text)]

@@ -1,0 +1,229 @@
+"""The result that the three kinds of folds share: a score for each fold, beside the pooled score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.analysis.common.metric import BoundMetric, entity_notes, undefined_because
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.folds.plan import USUAL_K, Plan, Split
+from evalcore.arrays import Floats, Ints
+from evalcore.phrases import counted, first_few
+from evalcore.stats.counts import Counts, Outcomes
+from evalcore.stats.scores.folds import mean_and_sd, over_folds, sampling_band, wins
+from evalcore.stats.scores.formulas import mean_score
+from evalcore.stats.scores.intervals import totals
+from evalcore.study.notes import Note
+from evalcore.study.result import Estimate, Result
+
+PAIR_COLUMNS = ["a", "b", "difference", "difference_low", "difference_high", "t", "p_value", "p_adjusted", "reason"]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One model on one split."""
+
+    split: Split
+    outcomes: tuple[Outcomes, ...]
+    """Several when the model's own repeats share the split; a fold's score is then their mean."""
+    scored: ScoredItems
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class FoldScores(Result):
+    """Scores across folds."""
+
+    mode: Literal["resplit", "given", "retrain"]
+    metric: str
+    summary: pd.DataFrame
+    """A row for each model and k: `pooled` with its interval, and the `mean`, `sd`, `lowest` and `highest` fold."""
+    scores: pd.DataFrame
+    """A row for each fold: `model`, `k`, `repeat`, `fold`, `items`, `absent_classes` and `score`."""
+    pairs: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PAIR_COLUMNS))
+    """For given folds, the corrected t-test between each two models."""
+    palette: tuple[str, ...] = ()
+    """All the study's models, in its order, for their colours."""
+    k: int
+    """The k that the headline speaks of."""
+    bound: BoundMetric
+    plan: Plan | None
+    """None for given folds."""
+    run: Callable[[str, int, str], Run]
+    """The split and outcomes behind the rows of `scores` with one model, k and repeat."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.summary["model"]))
+
+    @property
+    def ks(self) -> tuple[int, ...]:
+        return tuple(sorted(set(self.summary["k"].tolist())))
+
+    @property
+    def leading(self) -> pd.DataFrame:
+        """One row of `summary` for each model, best pooled score first."""
+        rows = self.summary if self.mode == "given" else self.summary[self.summary["k"] == self.k]
+        return rows.sort_values("pooled", ascending=False, kind="stable")
+
+    def k_of(self, model: str) -> int:
+        """The leading k; with given folds, each model has its own."""
+        return int(self.leading.set_index("model").at[model, "k"])
+
+    def repeats(self, model: str, k: int) -> list[str]:
+        rows = self.scores[(self.scores["model"] == model) & (self.scores["k"] == k)]
+        return [str(repeat) for repeat in rows["repeat"].unique()]
+
+    @cached_property
+    def band(self) -> pd.DataFrame:
+        """For re-splits: by model and k, where 95% of the scores of random test sets of a fold's size fall."""
+        if self.mode != "resplit" or self.plan is None:
+            return pd.DataFrame(columns=["model", "k", "low", "high"])
+        score, frames = partial(mean_score, self.metric, averaging=self.bound.averaging), []
+        for model, repeats in self.bound.outcomes.items():
+            low, high = sampling_band(score, repeats, self.plan.splitter, self.plan.ks, self.plan.seed)
+            frames.append(pd.DataFrame({"model": model, "k": self.plan.ks, "low": low, "high": high}))
+        return pd.concat(frames, ignore_index=True)
+
+    @cached_property
+    def wins(self) -> pd.DataFrame:
+        """For re-splits of several models: in how many folds of each k a model is best alone, or tied for best."""
+        rows = []
+        if self.mode == "resplit" and len(self.models) > 1:
+            for k, of_k in self.scores.groupby("k"):
+                table = np.stack([of_k["score"][of_k["model"] == model].to_numpy() for model in self.models])
+                n_folds = table.shape[1]
+                for model, won, tied in zip(self.models, *wins(table), strict=True):
+                    rows.append((model, k, n_folds, int(won), int(tied), won / n_folds))
+        return pd.DataFrame(rows, columns=["model", "k", "folds", "won", "tied", "share_won"])
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        shown = self.summary
+        if len(self.ks) > 6:
+            shown = shown[shown["k"].isin([self.ks[0], self.k, 10, self.ks[-1]])]
+        tables = {"Pooled score and mean of folds": shown}
+        if len(self.scores) <= 40:
+            tables["Folds"] = self.scores
+        if len(self.pairs):
+            tested = self.pairs if self.pairs["reason"].ne("").any() else self.pairs.drop(columns="reason")
+            tables["Corrected t-test"] = tested
+        if len(self.wins):
+            tables["Folds won"] = self.wins[self.wins["k"] == self.k]
+        return tables
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        every = {
+            "Pooled score and mean of folds": self.summary,
+            "Folds": self.scores,
+            "Corrected t-test": self.pairs,
+            "Folds won": self.wins,
+            "Sampling band": self.band,
+        }
+        return {title: frame for title, frame in every.items() if len(frame)}
+
+    def _payload(self) -> dict[str, Any]:
+        models: dict[str, dict[int, Any]] = {model: {} for model in self.models}
+        scores, places = self.scores["score"].to_numpy(), self.scores.groupby(["model", "k"]).indices
+        for row in self.summary.itertuples():
+            models[row.model][row.k] = {
+                "pooled": row.pooled,
+                "pooled_interval": [row.pooled_low, row.pooled_high],
+                "mean": row.mean,
+                "sd": row.sd,
+                "scores": scores[places[row.model, row.k]],
+            }
+        payload: dict[str, Any] = {"metric": self.metric, "mode": self.mode, "models": models}
+        if self.mode == "given":
+            payload["pairs"] = [_pair(row) for row in self.pairs.itertuples()]
+        return payload
+
+
+def _pair(row: Any) -> dict[str, Any]:
+    difference = Estimate.of(row.difference, row.difference_low, row.difference_high, reason=row.reason)
+    test = {"t": row.t, "p_value": row.p_value, "p_adjusted": row.p_adjusted}
+    return {"a": row.a, "b": row.b, "difference": difference} | test | ({"reason": row.reason} if row.reason else {})
+
+
+def measure(
+    bound: BoundMetric, repeats: Sequence[Outcomes], unit: Ints, n_units: int, members: sparse.csr_array | None = None
+) -> Floats:
+    """For each fold: its score, and how many of the classes that count it has no gold for."""
+    expected = bound.averaging.allowed & (totals(repeats).gold[0] > 0)
+
+    def of_counts(counts: Counts) -> Floats:
+        absent = (expected & (counts.gold[:, 0] == 0)).sum(-1)
+        return np.column_stack([mean_score(bound.metric, counts, bound.averaging), absent])
+
+    return over_folds(of_counts, repeats, unit, n_units, members)
+
+
+def run_scores(bound: BoundMetric, model: str, k: int, repeat: int | str, run: Run) -> pd.DataFrame:
+    """The rows of `scores` for one run."""
+    split = run.split
+    score, absent = measure(bound, run.outcomes, split.fold, len(split)).T
+    folds = split.names if isinstance(repeat, str) else np.arange(1, len(split) + 1)
+    columns = {"model": model, "k": k, "repeat": repeat, "fold": folds, "items": np.bincount(split.fold)}
+    return pd.DataFrame(columns | {"absent_classes": absent.astype(int), "score": score})
+
+
+def summarise(scores: pd.DataFrame, pooled: Iterable[tuple[str, int, Estimate]]) -> pd.DataFrame:
+    """The `summary` of some fold scores, with a row for each model, k and pooled score."""
+    values, places, rows = scores["score"].to_numpy(), scores.groupby(["model", "k"]).indices, []
+    for model, k, estimate in pooled:
+        own = values[places[model, k]]
+        mean, sd = mean_and_sd(own)
+        spread = {"mean": mean, "sd": sd, "lowest": np.fmin.reduce(own), "highest": np.fmax.reduce(own)}
+        rows.append({"model": model, "k": k} | estimate.cells("pooled") | spread | {"folds": len(own)})
+    return pd.DataFrame(rows)
+
+
+def leading_k(ks: Sequence[int]) -> int:
+    return min(ks, key=lambda k: abs(k - USUAL_K))
+
+
+def _empty_fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
+    """A fold with nothing to find gives even a perfect model the score of 0/0."""
+    first = next(iter(bound.outcomes))
+    n_classes = int((bound.averaging.allowed & (totals(bound.outcomes[first]).gold[0] > 0)).sum())
+    empty = scores[(scores["absent_classes"] == n_classes) & scores["score"].notna()]
+    if not len(empty) or bound.metric in ("accuracy", "kappa", "mcc") or bound.metric.startswith("samples"):
+        return []
+    what = "entity" if bound.metric.startswith("entity") else "class that counts"
+    text = (
+        f"At k = {empty['k'].min()}, gold has no {what} in some folds. Their score says nothing about the model but "
+        "enters the mean and the range, so quote the pooled score, or choose a smaller k."
+    )
+    return [Note.warning(text)]
+
+
+def fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
+    """What makes the mean of these folds differ from the pooled score."""
+    notes, lacking = entity_notes(bound.scored), scores["absent_classes"].to_numpy() > 0
+    if lacking.any():
+        first = int(scores["k"].to_numpy()[lacking].min())
+        own = (scores["k"] == first) & (scores["model"] == scores["model"][lacking].iloc[0])
+        start = f"From k = {first} on, some folds lack" if scores["k"].nunique() > 1 else "Some folds lack"
+        text = f"{start} a class of gold ({int((own & lacking).sum()):,} of {int(own.sum()):,} at k = {first})."
+        if bound.metric.startswith(("macro", "balanced")):
+            effect = "counts there as 0/0" if bound.averaging.classes == "declared" else "leaves that fold's average"
+            if bound.averaging.classes == "seen" and bound.metric.startswith("macro"):
+                effect += " unless the model predicts it there"
+            notes.append(Note.warning(f"{text} An absent class {effect}, so prefer the pooled score to the mean."))
+        else:
+            notes.append(Note.info(text))
+    notes += _empty_fold_notes(bound, scores)
+    if n_undefined := int(scores["score"].isna().sum()):
+        where = first_few(scores["model"][scores["score"].isna()].unique())
+        notes.append(
+            Note.warning(
+                f"The score is undefined in {counted(n_undefined, 'fold')} of {where}, because "
+                f"{undefined_because(bound.metric)}. The mean and the spread leave those folds out."
+            )
+        )
+    return notes

@@ -1,0 +1,220 @@
+"""Real cross-validation: train a learner in each fold, and score what it predicts for the items it did not see."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.metric import bind_metric
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.folds.detail import estimate_on
+from evalcore.analysis.folds.plan import Plan, Split, narrowed, with_models
+from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scores, summarise
+from evalcore.analysis.folds.training import Schedule, Training, schedule_of, train
+from evalcore.arrays import Bools, Ints, mean_defined, ratio
+from evalcore.phrases import counted
+from evalcore.stats.scores.formulas import score
+from evalcore.stats.scores.intervals import difference_interval, share_interval, totals
+from evalcore.stats.splits import straddling
+from evalcore.study.data import Source, Study
+from evalcore.study.notes import InputError, Note
+from evalcore.study.result import Estimate
+
+_ESTIMATE = ["value", "low", "high"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class CrossValidation(FoldScores):
+    """Scores across the folds of a retraining."""
+
+    learner: str
+    plan: Plan
+    seeds: pd.DataFrame
+    """The pooled score of each `k` and `repeat`."""
+    words: pd.DataFrame
+    """Accuracy on known and on unknown words, in the first repeat of the leading k."""
+    known: Bools
+    """For each scored item in that run, whether its training folds held all its words."""
+    curve: pd.DataFrame
+    """The learning curve; empty unless it was asked for."""
+    leakage: pd.DataFrame
+    """The same run split by each kind of unit; empty unless it was asked for and the data has groups."""
+    training: Training
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """The out-of-fold predictions of the leading k: `item`, `repeat`, `fold`, `gold` and `prediction`."""
+        frames = []
+        for repeat in self.repeats(self.learner, self.k):
+            run = self.run(self.learner, self.k, repeat)
+            scored, study = run.scored, run.scored.study
+            frame = pd.DataFrame({"item": study.ids(scored.items)})
+            if study.tokens is not None:
+                frame["token"] = study.tokens.words.at(scored.items)
+            said = {
+                "gold": study.space.spell(scored.gold),
+                "prediction": study.space.spell(scored.predicted(study.predictions[0])),
+            }
+            frames.append(frame.assign(repeat=int(repeat), fold=run.split.fold + 1, **said))
+        return pd.concat(frames, ignore_index=True)
+
+    def _extras(self) -> dict[str, pd.DataFrame]:
+        extras = {"Known and unknown words": self.words, "Learning curve": self.curve, "Leakage": self.leakage}
+        return {title: frame for title, frame in extras.items() if len(frame)}
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        return super().main_tables() | self._extras()
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | {"Pooled score by seed": self.seeds} | self._extras()
+
+
+def cross_validate(
+    study: Study,
+    *,
+    learner: Any = "linear",
+    curve: bool = False,
+    leakage: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """Train a learner on the study's texts or tokens in each fold, five by default, and score it on the rest.
+
+    `learner` is `majority`, `bayes`, `linear`, or any scikit-learn classifier. One that starts with a vectorizer gets
+    the texts (for tokens, the words); any other gets the built-in features. `curve` adds a learning curve, and
+    `leakage` the same run split by item and by group. `progress` is called with the fits done and their total.
+    The result describes that learner, and says nothing about the models in the study.
+    """
+    schedule = schedule_of(study.choose(**options), curve=curve, leakage=leakage)
+    bind_metric(schedule.plan.scored)  # Refuses a metric that does not apply before any time is spent.
+    return score_training(schedule, train(schedule, learner, progress=progress))
+
+
+def score_training(schedule: Schedule, training: Training) -> CrossValidation:
+    """Score a finished training under the scoring choices of the schedule's study."""
+    if training.fingerprint != schedule.fingerprint:
+        raise InputError("The data or the folds have changed since this training. Train again.")
+    plan, name, scored = schedule.plan, training.learner, schedule.plan.scored
+
+    def of_k(k: int, repeats: Sequence[int]) -> ScoredItems:
+        return with_models(scored, [Source(name, training.predicted["folds", k, repeat]) for repeat in repeats])
+
+    by_k = {k: bind_metric(of_k(k, range(plan.repeats))) for k in plan.ks}
+
+    def run(_model: str, k: int, repeat: str) -> Run:
+        at = int(repeat) - 1
+        return Run(plan.deal(k, at), by_k[k].outcomes[name][at : at + 1], of_k(k, [at]))
+
+    frames, seeds = [], []
+    for k, bound in by_k.items():
+        pooled = score(bound.metric, totals(bound.outcomes[name]), bound.averaging)
+        seeds += [(k, at + 1, value) for at, value in enumerate(pooled.tolist())]
+        frames += [run_scores(bound, name, k, at + 1, run(name, k, str(at + 1))) for at in range(plan.repeats)]
+    scores, bound, split = pd.concat(frames, ignore_index=True), by_k[schedule.k], plan.deal(schedule.k)
+    known = _known(scored, split)
+    return CrossValidation(
+        mode="retrain",
+        metric=bound.metric,
+        learner=name,
+        summary=summarise(scores, ((name, k, own.estimate(name)) for k, own in by_k.items())),
+        scores=scores,
+        seeds=pd.DataFrame(seeds, columns=["k", "repeat", "pooled"]),
+        words=_words(scored, known, scored.take(training.predicted["folds", schedule.k, 0])),
+        known=known,
+        curve=_curve(schedule, training),
+        leakage=_leakage(schedule, training),
+        k=schedule.k,
+        bound=bound,
+        plan=plan,
+        run=run,
+        training=training,
+        notes=(*scored.notes, *plan.notes, *_notes(scored, split), *fold_notes(bound, scores), *score_caveats(scored)),
+        settings=scored.settings() | {"metric": bound.metric, "learner": name} | plan.settings(),
+    )
+
+
+def _known(scored: ScoredItems, split: Split) -> Bools:
+    """Whether all of each item's words also occur in another fold. Tokens keep their case; texts do not."""
+    study = scored.study
+    if study.tokens is not None:
+        item, word = np.arange(len(scored.items)), scored.take(study.tokens.words.codes) + 1
+    else:
+        texts = pd.Series(study.text.at(scored.items) if study.text else (), dtype=object)
+        words = texts.str.lower().str.findall(r"\w+").explode().dropna()
+        item, word = words.index.to_numpy(), pd.factorize(words)[0]
+    fold, some_fold = split.fold[item], np.zeros(int(word.max(initial=0)) + 1, dtype=int)
+    some_fold[word] = fold
+    elsewhere = np.bincount(word, fold != some_fold[word]) > 0
+    known: Bools = np.bincount(item[~elsewhere[word]], minlength=len(scored.items)) == 0
+    return known
+
+
+def _words(scored: ScoredItems, known: Bools, predicted: Ints) -> pd.DataFrame:
+    titles = ("known", "unknown") if scored.study.tokens else ("all known", "some unknown")
+    right, rows = (predicted == scored.gold).astype(float), []
+    for title, keep in zip(titles, (known, ~known), strict=True):
+        accuracy = Estimate(None)
+        if keep.any():
+            accuracy = Estimate.of(*share_interval(right[keep], narrowed(scored, keep).design), reason="")
+        rows.append({"words": title, "items": int(keep.sum()), "share": keep.mean()} | accuracy.cells("accuracy"))
+    return pd.DataFrame(rows)
+
+
+def _curve(schedule: Schedule, training: Training) -> pd.DataFrame:
+    """For each training size, the means over its draws of the score and of the ends of its interval."""
+    scored = schedule.plan.scored
+    draws: dict[int, list[list[float]]] = {}
+    for size, first in schedule.curve:
+        trained = schedule.curve_training(size, first)
+        whole = bind_metric(with_models(scored, [Source("", training.predicted["curve", size, first])]))
+        estimate = estimate_on(whole, whole.outcomes[""], ~trained)
+        draws.setdefault(size, []).append([trained.sum(), (~trained).sum(), *estimate.cells().values()])
+    means = [mean_defined(np.array(own), axis=0) for own in draws.values()]
+    curve = pd.DataFrame(means, columns=["train_items", "test_items", *_ESTIMATE], dtype=float)
+    curve.insert(0, "train_share", ratio(curve["train_items"], len(scored.items)))
+    return curve.round({"train_items": 0, "test_items": 0}).astype({"train_items": int, "test_items": int})
+
+
+def _leakage(schedule: Schedule, training: Training) -> pd.DataFrame:
+    """Each split's pooled score, and its paired difference from the split by the largest unit."""
+    rows = []
+    if units := list(schedule.leakage):
+        sources = [Source(unit, training.predicted["leakage", unit]) for unit in units]
+        bound = bind_metric(with_models(schedule.plan.scored, sources))
+        outcomes, design = bound.outcomes, bound.scored.design
+        for unit in units:
+            gain = Estimate(None)
+            if unit != units[-1]:
+                found = difference_interval(bound.metric, outcomes[unit], outcomes[units[-1]], bound.averaging, design)
+                gain = Estimate.of(*found, reason="")
+            rows.append((unit, *bound.estimate(unit).cells().values(), *gain.cells().values()))
+    return pd.DataFrame(rows, columns=["split_by", *_ESTIMATE, "gain", "gain_low", "gain_high"])
+
+
+def _notes(scored: ScoredItems, split: Split) -> list[Note]:
+    study, notes = scored.study, []
+    if study.tokens is None and study.text is not None:
+        codes = scored.take(study.text.codes)
+        has_text = np.append(study.text.names.str.strip() != "", False)[codes]
+        if n_blank := int((~has_text).sum()):
+            notes.append(Note.warning(f"The learner had to guess for {counted(n_blank, 'item')} without text."))
+        if has_text.any() and (n_twice := len(straddling(codes[has_text], split.fold[has_text]))):
+            text = (
+                f"The learner was tested on {counted(n_twice, 'text')} that it had also trained on, because the same "
+                "text lies in several folds. Remove the copies, or give them one value in a group column."
+            )
+            notes.append(Note.warning(text))
+    if study.space.sets is not None:
+        notes.append(Note.info("The learner takes each set of labels for one class, so it predicts only sets it saw."))
+    if study.folds is not None:
+        notes.append(Note.info("Retraining makes its own folds; the fold column in the files is not used."))
+    limit = (
+        "These scores describe the retrained learner, not the models in the files. The interval covers the sampling "
+        "of test items; repeats show what another split changes."
+    )
+    return [*notes, Note.info(limit)]

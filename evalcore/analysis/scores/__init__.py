@@ -1,0 +1,1 @@
+"""How good is each model, class by class and on average?"""

@@ -1,0 +1,160 @@
+"""Does the way of averaging change the story?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import combinations, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.entities import entity_outcomes, entity_types
+from evalcore.analysis.common.metric import entity_averaging
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.scores.models import CHANCE_CORRECTED, score_models
+from evalcore.analysis.scores.sheet import Sheet
+from evalcore.arrays import mean_defined, ratio
+from evalcore.stats.scores.formulas import Averaging, class_scores, class_weights
+from evalcore.stats.scores.intervals import Repeats, metric_intervals, totals
+from evalcore.stats.scores.metrics import AVERAGES
+from evalcore.study.data import Study
+from evalcore.study.notes import Note
+from evalcore.study.result import Estimate, Result
+
+_TIE = 1e-12
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class AveragingResult(Result):
+    measure: str
+    of_entities: bool
+    models: tuple[str, ...]
+    averages: pd.DataFrame
+    """model, average, value, low, high."""
+    others: pd.DataFrame
+    """model, metric, value, low, high: accuracy, both macro F1s, and the chance-corrected scores."""
+    classes: pd.DataFrame
+    """model, label, support, score, the class's weight in each average, and its part of macro minus micro."""
+    ends: pd.DataFrame
+    """model, equal, by_support: the mean of class scores under the two extreme weightings."""
+    leaders: pd.DataFrame
+    """start, end, model: who is highest as weights move from equal (0) to by support (1); ties have a row each."""
+    micro_is_accuracy: bool
+
+    def highest(self, average: str) -> pd.DataFrame:
+        """The rows of `averages` with the best value of one average."""
+        rows = self.averages[self.averages["average"] == average]
+        return rows[rows["value"] >= rows["value"].max() - _TIE]
+
+    def blended(self, towards_support: float) -> pd.DataFrame:
+        """model, value: each class weighs (1 - t) / K + t * its share of gold."""
+        value = (1 - towards_support) * self.ends["equal"] + towards_support * self.ends["by_support"]
+        frame = pd.DataFrame({"model": self.ends["model"], "value": value})
+        return frame.sort_values("value", ascending=False, kind="stable", ignore_index=True)
+
+    def gap(self, model: str) -> float:
+        """Macro minus micro."""
+        return float(self.classes.loc[self.classes["model"] == model, "gap"].sum())
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Averages": self.averages, "Other summaries": self.others, "Class weights": self.classes}
+
+    def _payload(self) -> dict[str, Any]:
+        return {"measure": self.measure, "averages": self.averages.to_dict("records")}
+
+
+def weigh_averages(study: Study, measure: str = "f1", *, entities: bool = True) -> AveragingResult:
+    """Every average of one measure, and what each class adds to it. BIO tags count as `entities` unless declined."""
+    scored, scores = scored_items(study), score_models(study)
+    types = entity_types(scored) if entities else ()
+    averaging = entity_averaging(scored) if types else scored.averaging()
+    sheets = {model: (types and found.entities) or found.sheet for model, found in scores.models.items()}
+    outcomes = {model: entity_outcomes(scored, model) if types else scored.outcomes(model) for model in sheets}
+    names = types or scored.study.labels
+    classes = pd.concat(
+        [_class_parts(model, measure, outcomes[model], names, averaging) for model in sheets], ignore_index=True
+    )
+    ends = classes.groupby("model", sort=False)[["equal", "by_support"]].sum().reset_index()
+    kinds = [*AVERAGES, *["samples"] * scores.has_sets]
+    averages = [
+        {"model": model, "average": average, **sheet.metrics[f"{average}-{measure}"].cells()}
+        for average in kinds
+        for model, sheet in sheets.items()
+    ]
+    others = [
+        {"model": model, "metric": metric, **estimate.cells()}
+        for model, sheet in sheets.items()
+        for metric, estimate in _other_summaries(scored, sheet, outcomes[model], averaging).items()
+    ]
+    return AveragingResult(
+        measure=measure,
+        of_entities=bool(types),
+        models=tuple(sheets),
+        averages=pd.DataFrame(averages),
+        others=pd.DataFrame(others),
+        classes=classes.drop(columns=["equal", "by_support"]),
+        ends=ends,
+        leaders=_leaders(ends),
+        micro_is_accuracy=not types and not scores.has_sets and all(map(_counts_every_item_once, sheets.values())),
+        notes=(*scores.notes, *_class_set_note(classes, bool(types))),
+        settings=dict(scores.settings) | {"measure": measure},
+    )
+
+
+def _class_parts(model: str, measure: str, outcomes: Repeats, names: tuple[str, ...], rule: Averaging) -> pd.DataFrame:
+    """Every average is a weighted mean of class scores, so macro minus micro splits exactly among the classes:
+    a class's part is (its macro weight - its micro weight) * (its score - micro)."""
+    counts = totals(outcomes)
+    score = rule.fill(class_scores(measure, counts))
+    known, weights = np.nan_to_num(score), {}
+    for average in AVERAGES:
+        raw = class_weights(average, measure, counts, rule) * ~np.isnan(score)
+        weights[average] = np.nan_to_num(ratio(raw, raw.sum(-1, keepdims=True)))
+    micro = (weights["micro"] * known).sum(-1, keepdims=True)
+    parts = {f"{average}_weight": weight for average, weight in weights.items()}
+    parts["gap"] = (weights["macro"] - weights["micro"]) * (known - micro)
+    parts |= {"equal": weights["macro"] * known, "by_support": weights["weighted"] * known}
+    columns = {"model": model, "label": pd.Index(names, dtype=str), "support": counts.gold[0].astype(np.int64)}
+    frame = pd.DataFrame(columns | {"score": mean_defined(score, 0)} | {k: part.mean(0) for k, part in parts.items()})
+    return frame[rule.counted(counts).any(0)]
+
+
+def _other_summaries(scored: ScoredItems, sheet: Sheet, outcomes: Repeats, averaging: Averaging) -> dict[str, Estimate]:
+    other = metric_intervals(["macro-f1"], outcomes, replace(averaging, harmonic=not averaging.harmonic), scored.design)
+    both = [sheet.metrics["macro-f1"], Estimate.of(*other.at(0), reason="no class counts")]
+    macro = dict(zip(("macro-f1-mean", "macro-f1-harmonic"), both[::-1] if averaging.harmonic else both, strict=True))
+    return macro | {name: sheet.metrics[name] for name in ("accuracy", *CHANCE_CORRECTED) if name in sheet.metrics}
+
+
+def _counts_every_item_once(sheet: Sheet) -> bool:
+    """Whether each item has one gold and one predicted label, and every class that occurs is counted."""
+    classes = sheet.classes
+    left_out = classes.loc[~classes["in_average"], ["support", "fp"]].to_numpy().sum()
+    values = [sheet.metrics[name].value or 0 for name in ("accuracy", "micro-precision", "micro-recall")]
+    return not left_out and bool(np.isclose(classes["fp"].sum(), classes["fn"].sum()) and np.ptp(values) < _TIE)
+
+
+def _leaders(ends: pd.DataFrame) -> pd.DataFrame:
+    """The scores are straight lines in the blend, so the leader can change only where two of them cross."""
+    start, slope = ends["equal"].to_numpy(), (ends["by_support"] - ends["equal"]).to_numpy()
+    pairs = (pair for pair in combinations(range(len(ends)), 2) if abs(slope[pair[0]] - slope[pair[1]]) > _TIE)
+    crossings = {round((start[b] - start[a]) / (slope[a] - slope[b]), 9) for a, b in pairs}
+    stretches: list[tuple[float, float, list[str]]] = []
+    for low, high in pairwise([0.0, *sorted(float(at) for at in crossings if 0 < at < 1), 1.0]):
+        middle = start + slope * (low + high) / 2
+        best = ends["model"][middle >= middle.max() - _TIE].tolist()
+        stretches.append((stretches.pop()[0] if stretches and stretches[-1][2] == best else low, high, best))
+    return pd.DataFrame(
+        [{"start": low, "end": high, "model": model} for low, high, best in stretches for model in best]
+    )
+
+
+def _class_set_note(classes: pd.DataFrame, of_entities: bool) -> list[Note]:
+    if of_entities or classes.groupby("model")["label"].agg(frozenset).nunique() == 1:
+        return []
+    text = (
+        "The models' macro averages cover different classes, because some predict labels that gold lacks. "
+        "To rank them, let only gold's classes count (under Options), as the Compare page does."
+    )
+    return [Note.warning(text)]

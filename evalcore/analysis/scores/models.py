@@ -1,0 +1,220 @@
+"""How good is each model, class by class?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.entities import entity_outcomes, entity_types
+from evalcore.analysis.common.metric import entity_averaging, entity_notes, why_not
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.scores.confusion import confusion, none_name
+from evalcore.analysis.scores.curves import areas
+from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
+from evalcore.analysis.tokens.diagnosis import alignment_summary
+from evalcore.arrays import Bools
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.stats.scores.intervals import share_interval, totals
+from evalcore.stats.scores.metrics import AVERAGES
+from evalcore.study.data import Study
+from evalcore.study.notes import Note
+from evalcore.study.result import Estimate, Result
+
+CHANCE_CORRECTED = ("balanced-accuracy", "mcc", "kappa")
+
+
+@dataclass(frozen=True, eq=False)
+class ModelScores:
+    sheet: Sheet
+    confusion: pd.DataFrame
+    """See `analysis.confusion.confusion`."""
+    areas: dict[str, dict[str, Estimate]]
+    """For each class that has probabilities: average_precision and roc_auc."""
+    alignment: dict[str, Any] | None
+    entities: Sheet | None
+
+    @property
+    def commonest_confusions(self) -> pd.DataFrame:
+        errors = self.confusion[self.confusion["gold"] != self.confusion["predicted"]]
+        return errors.sort_values("count", ascending=False, kind="stable", ignore_index=True)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class ScoreResult(Result):
+    """Every model's scores. Public frames: `summary`, `classes` and `confusion`."""
+
+    items: int
+    noun: str
+    labels: tuple[str, ...]
+    none: str
+    """The name of the confusion matrix's row and column for no label."""
+    has_sets: bool
+    baseline: Estimate
+    """The accuracy of always answering `baseline_label`, gold's most frequent."""
+    baseline_label: str
+    models: dict[str, ModelScores]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """model, metric, value, low, high."""
+        rows = []
+        for model, scores in self.models.items():
+            metrics = dict(scores.sheet.metrics)
+            if scores.entities:
+                metrics |= {f"entity-{measure}": found for measure, found in scores.entities.average("micro").items()}
+            rows += [{"model": model, "metric": metric, **found.cells()} for metric, found in metrics.items()]
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def classes(self) -> pd.DataFrame:
+        """model, label, precision, recall and f1 with their intervals, support, tp, fp, fn, tn, in_average."""
+        return _stacked({model: scores.sheet.classes for model, scores in self.models.items()})
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """model, gold, predicted, count, share_of_gold, share_of_predicted: the cells that are not empty."""
+        return _stacked({model: scores.confusion for model, scores in self.models.items()})
+
+    @cached_property
+    def areas(self) -> pd.DataFrame:
+        """model, label, average_precision and roc_auc with their intervals."""
+        rows = [
+            {"model": model, "label": label} | {k: v for name, e in found.items() for k, v in e.cells(name).items()}
+            for model, scores in self.models.items()
+            for label, found in scores.areas.items()
+        ]
+        return pd.DataFrame(rows)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"Scores": self.summary, "Scores by class": self.classes}
+        tables["Missed labels" if self.has_sets else "Confusion"] = self.confusion
+        if entities := {model: scores.entities.classes for model, scores in self.models.items() if scores.entities}:
+            types = _stacked(entities)
+            tables["Scores by entity type"] = types.drop(
+                columns=["tn", *["in_average"] * bool(types["in_average"].all())]
+            )
+        return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        main = self.summary["metric"].str.fullmatch("accuracy|.*-f1")
+        tables = {"Scores": self.summary[main]}
+        columns = ["label", "precision", "recall", "f1", "f1_low", "f1_high", "support"]
+        for model, scores in self.models.items():
+            tables[f"Classes of {quoted(model)}"] = scores.sheet.classes[columns]
+            if scores.entities:
+                tables[f"Entities of {quoted(model)}"] = scores.entities.classes[columns]
+        return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
+
+    def _payload(self) -> dict[str, Any]:
+        models = {model: self._model_payload(scores) for model, scores in self.models.items()}
+        baseline = {"label": self.baseline_label, "accuracy": self.baseline}
+        return {"items": self.items, "labels": self.labels, "baseline": baseline, "models": models}
+
+    def _model_payload(self, scores: ModelScores) -> dict[str, Any]:
+        sheet = scores.sheet
+        payload: dict[str, Any] = {"accuracy": sheet.metrics["accuracy"]}
+        payload |= {average: sheet.average(average) for average in (*AVERAGES, *["samples"] * self.has_sets)}
+        payload |= {name.replace("-", "_"): sheet.metrics[name] for name in CHANCE_CORRECTED if name in sheet.metrics}
+        payload["classes"] = {
+            label: row | scores.areas.get(label, {}) for label, row in sheet.classes_payload().items()
+        }
+        if self.has_sets:
+            payload |= {"confusion": None, "missed": sheet.classes["fn"], "spurious": sheet.classes["fp"]}
+        else:
+            names, cells = pd.Index([*self.labels, self.none]), scores.confusion
+            matrix = np.zeros((len(names), len(names)), dtype=cells["count"].dtype)
+            matrix[names.get_indexer(cells["gold"]), names.get_indexer(cells["predicted"])] = cells["count"]
+            payload |= {"confusion": matrix[:-1, :-1], "missed": matrix[:-1, -1], "spurious": matrix[-1, :-1]}
+        if scores.alignment:
+            payload["alignment"] = scores.alignment
+        if entities := scores.entities:
+            averages = {average: entities.average(average) for average in AVERAGES}
+            payload["entities"] = averages | {"classes": entities.classes_payload()}
+        return payload
+
+
+def score_models(study: Study, **options: Any) -> ScoreResult:
+    """Accuracy, per-class precision, recall and F1, their averages, and the confusion matrix of every model.
+
+    Gold is the uploaded one, else the annotators' votes under `rule`. The defaults equal scikit-learn's: an average
+    covers the `classes` seen in gold or in that model's predictions, and 0/0 counts as 0 (`zero_division`).
+    """
+    scored = scored_items(study.choose(**options))
+    choices = scored.study.choices
+    key = ("scores", choices.zero_division, choices.classes, choices.exclude, choices.macro_f1, choices.entities)
+    # A copy builds its own public frames, so a caller who edits them cannot change the next answer.
+    return replace(scored.remember((*key, choices.project, choices.seed), lambda: _score(scored)))
+
+
+def _score(scored: ScoredItems) -> ScoreResult:
+    study, shown = scored.study, _labels_in_use(scored)
+    has_sets, types = study.space.sets is not None, entity_types(scored)
+    metrics = ["accuracy", *averaged(*AVERAGES), *averaged("samples"), *CHANCE_CORRECTED]
+    metrics = [metric for metric in metrics if not why_not(metric, scored)]
+    models, notes = {}, [*scored.notes, *entity_notes(scored)]
+    for model in study.models:
+        sheet = sheet_of(scored.outcomes(model), metrics, study.labels, shown, scored.averaging(), scored.design)
+        entities = _entity_sheet(scored, model, types) if types else None
+        model_areas, area_notes = areas(scored, model)
+        alignment = alignment_summary(scored, model) if study.tokens is not None else None
+        models[model] = ModelScores(sheet, confusion(scored, model), model_areas, alignment, entities)
+        notes += [*area_notes, *_model_notes(scored, model, sheet)]
+    commonest = int(np.bincount(scored.gold).argmax())
+    return ScoreResult(
+        items=len(scored.items),
+        noun=scored.noun,
+        labels=tuple(label for label, show in zip(study.labels, shown, strict=True) if show),
+        none=none_name(scored),
+        has_sets=has_sets,
+        baseline=Estimate.of(*share_interval(scored.gold == commonest, scored.design), reason=""),
+        baseline_label=study.space.names[commonest],
+        models=models,
+        notes=(*notes, *score_caveats(scored)),
+        settings=scored.settings(),
+    )
+
+
+def _entity_sheet(scored: ScoredItems, model: str, types: tuple[str, ...]) -> Sheet:
+    """The micro average is worked out as the entity metric, so that its interval is the one on Compare and Folds."""
+    metrics, every_type = averaged("entity", "macro", "weighted"), np.ones(len(types), dtype=bool)
+    sheet = sheet_of(
+        entity_outcomes(scored, model), metrics, types, every_type, entity_averaging(scored), scored.design
+    )
+    return replace(sheet, metrics={name.replace("entity", "micro"): found for name, found in sheet.metrics.items()})
+
+
+def _labels_in_use(scored: ScoredItems) -> Bools:
+    """Those in gold, in any model's predictions or in an average, and the declared ones."""
+    study = scored.study
+    shown = np.arange(len(study.labels)) < study.space.declared
+    for model in study.models:
+        counts = totals(scored.outcomes(model))
+        shown |= ((counts.gold + counts.predicted > 0) | scored.averaging().counted(counts)).any(0)
+    return shown
+
+
+def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
+    notes, classes = [], sheet.classes[sheet.classes["in_average"]]
+    if (repeats := len(scored.study.repeats_of(model))) > 1:
+        notes.append(
+            Note.info(f"The scores and counts of {quoted(model)} are means over {counted(repeats, 'repeat')}.")
+        )
+    undefined = [
+        f"{measure} of {first_few(classes['label'][classes[measure].isna()])}"
+        for measure in ("precision", "recall")
+        if classes[measure].isna().any()
+    ]
+    if undefined:
+        rule = scored.study.choices.zero_division
+        effect = "left out of the averages" if rule == "skip" else f"counted as {rule} in the averages"
+        notes.append(Note.info(f"For {quoted(model)}, these are 0/0 and {effect}: {'; '.join(undefined)}."))
+    return notes
+
+
+def _stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames, names=["model"]).reset_index("model").reset_index(drop=True)

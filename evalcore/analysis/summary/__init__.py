@@ -1,0 +1,1 @@
+"""The answers of every question together. It stands above the other packages."""

@@ -1,0 +1,141 @@
+"""Why each of gold's tokens is lost: to the tokenizer, to the tagset mapping, or to the tagger."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.arrays import ABSENT, Bools, Ints, combine
+from evalcore.study.data import Column, OwnTokens, Source, Study, Tokens
+from evalcore.study.notes import InputError
+from evalcore.tagging import penn
+from evalcore.tagging.pairing import stretches
+from evalcore.tagging.streams import Words
+from evalcore.tagging.tagsets import commonest, differs, foreign_tags
+
+CAUSES = ("right", "tokenization", "mapping", "tagging")
+RIGHT, TOKENIZATION, MAPPING, TAGGING = range(4)
+
+
+def scored_tokens(study: Study, *, need_models: bool = True) -> ScoredItems:
+    """The basis under the CoNLL 2018 rule, even for a tagger that shares no tag with gold and is yet to be mapped."""
+    if study.tokens is None:
+        raise InputError("These files hold no tokens. Name the column of words with --role NAME=token.")
+    if study.space.sets is not None:
+        raise InputError("Tokens need one tag each, and these are label sets. Leave out --label-separator.")
+    study = study.choose(project=False)
+    try:
+        return scored_items(study, need_models=need_models)
+    except InputError:
+        tolerant = study.remember(
+            "any tags", lambda: replace(study, space=replace(study.space, declared=len(study.labels)))
+        )
+        scored = scored_items(tolerant.under(study.choices), need_models=need_models)
+        return replace(scored, study=replace(scored.study, space=study.space))
+
+
+def tagging_of(scored: ScoredItems, model: str, repeat: int = 0) -> Tagging:
+    # A tagging keeps its basis, through which entities are read and intervals are seeded.
+    key = ("tagging", model, repeat, scored.study.choices.entities, scored.study.choices.seed)
+    return scored.remember(key, lambda: Tagging(scored, scored.study.repeats_of(model)[repeat]))
+
+
+@dataclass(frozen=True, eq=False)
+class Tagging:
+    """One tagger's tokens and tags beside gold's."""
+
+    scored: ScoredItems
+    source: Source
+
+    @property
+    def reference(self) -> Tokens:
+        assert self.scored.study.tokens is not None
+        return self.scored.study.tokens
+
+    @cached_property
+    def own(self) -> OwnTokens:
+        """The tagger's tokens, which may be gold's."""
+        gold, codes, rows = self.reference, self.source.codes, np.arange(len(self.source.codes))
+        return self.source.tokens or OwnTokens(
+            gold.words, gold.start, gold.end, gold.sentence, codes, rows, rows, codes
+        )
+
+    @cached_property
+    def original(self) -> Column:
+        """The tag of each of its tokens before any mapping."""
+        labels = pd.Index(self.scored.study.labels, dtype=str)
+        return self.source.original_tags or Column(np.maximum(self.own.label, ABSENT), labels)
+
+    @cached_property
+    def partner(self) -> Ints:
+        """For each scored item, the tagger's token that pairs with it, or ABSENT."""
+        partner = np.full(len(self.source.codes), ABSENT)
+        partner[self.own.pair[self.own.pair >= 0]] = np.flatnonzero(self.own.pair >= 0)
+        return self.scored.take(partner)
+
+    @cached_property
+    def tag(self) -> Ints:
+        """For each scored item, its partner's code in `original`, or ABSENT."""
+        return np.append(self.original.codes, ABSENT)[self.partner]
+
+    @cached_property
+    def own_scored(self) -> Bools:
+        """The tagger's tokens that lie at scored items."""
+        return self.scored.places()[self.own.anchor] >= 0
+
+    @cached_property
+    def stretches(self) -> tuple[Ints, Ints]:
+        return stretches(self.reference.start, self.reference.end, self.own.start, self.own.end, self.own.pair)
+
+    @cached_property
+    def gold_tags(self) -> list[str]:
+        study, codes = self.scored.study, self.scored.gold_standard.codes
+        used = np.bincount(codes[codes >= 0], minlength=len(study.labels)) > 0
+        return [label for code, label in enumerate(study.labels) if used[code] or code < study.space.declared]
+
+    @cached_property
+    def has_own_tagset(self) -> bool:
+        return differs(self.original.codes, self.original.names.tolist(), self.gold_tags)
+
+    @cached_property
+    def is_penn(self) -> bool:
+        """Whether these are Penn tags against universal ones."""
+        is_penn = not differs(self.original.codes, self.original.names.str.upper().tolist(), penn.TABLE)
+        return is_penn and self.has_own_tagset and bool({tag.upper() for tag in self.gold_tags} & penn.UNIVERSAL)
+
+    @cached_property
+    def cause(self) -> Ints:
+        """For each scored item, its place in CAUSES."""
+        wrong = self.scored.take(self.source.codes) != self.scored.gold
+        return np.select([self.partner < 0, ~wrong, self._excused()], [TOKENIZATION, RIGHT, MAPPING], TAGGING)
+
+    @cached_property
+    def unreachable(self) -> Bools:
+        """The labels that the tagger, with its own tagset, never gives."""
+        given = np.bincount(self.own.label[self.own.label >= 0], minlength=len(self.scored.study.labels)) > 0
+        return ~given & self.has_own_tagset
+
+    def _excused(self) -> Bools:
+        """Items whose tag, in the tagger's own tagset, may well be right.
+
+        For Penn tags that is known. Otherwise it is a tag that most often stands for this gold tag, or a gold tag
+        that neither this mapping nor the best table ever gives.
+        """
+        gold, names, labels = self.scored.gold, self.original.names.tolist(), self.scored.study.labels
+        tagged, tag = self.tag >= 0, np.maximum(self.tag, 0)
+        if self.is_penn:
+            cells, cell = np.unique(combine(tag, gold, len(labels)), return_inverse=True)
+            fits = [penn.can_mean(names[at // len(labels)], labels[at % len(labels)]) for at in cells.tolist()]
+            words = Words(self.own.words.codes, [*self.own.words.names.tolist(), ""], self.own.sentence)
+            ruled = penn.to_universal(Words(self.original.codes, [*names, ""], words.sentence), words)
+            by_rule = np.array([*ruled, ""], dtype=object)[self.partner] == np.array(labels, dtype=object)[gold]
+            return np.asarray(tagged & (np.array(fits)[cell] | by_rule))
+        best = commonest(self.tag, gold, len(names))[0]
+        never = self.unreachable & ~np.isin(np.arange(len(labels)), best)
+        foreign = foreign_tags(names, self.gold_tags) | self.has_own_tagset
+        was_right = pd.Index(labels).get_indexer(names)[tag] == gold
+        return np.asarray(tagged & ((foreign[tag] & (best[tag] == gold)) | never[gold] | was_right))

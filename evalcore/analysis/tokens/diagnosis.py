@@ -1,0 +1,147 @@
+"""Is it the tokenizer, the tagset or the tagger?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.caveats import few_groups
+from evalcore.analysis.common.entities import entity_types
+from evalcore.analysis.common.metric import bind_metric, entity_notes
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.tokens.causes import CAUSES, MAPPING, TOKENIZATION, Tagging, scored_tokens, tagging_of
+from evalcore.arrays import ratio
+from evalcore.stats.scores.intervals import metric_intervals
+from evalcore.study.data import Source, Study
+from evalcore.study.notes import Note
+from evalcore.study.result import Estimate, Result
+from evalcore.tagging import repairs
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class TokenResult(Result):
+    """How each tagger's tokens pair with gold's, and where its accuracy is lost. Repeats are averaged."""
+
+    accuracy: dict[str, Estimate]
+    """Right tags over gold's tokens."""
+    losses: pd.DataFrame
+    """model, right, tokenization, mapping, tagging (shares of gold's tokens that sum to 1), mapping_ceiling."""
+    alignment: pd.DataFrame
+    """model, gold_tokens, model_tokens, aligned, token_f1, aligned_accuracy, tag_f1, projected_accuracy."""
+    repairs: pd.DataFrame
+    """model, repair, count, example, meaning."""
+    unmapped: tuple[str, ...]
+    """The models that have a tagset of their own and no mapping."""
+    entity_f1: dict[str, Estimate]
+    """Empty unless the tags are entity tags."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(self.accuracy)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Lost accuracy": self.losses, "Token alignment": self.alignment, "Repairs": self.repairs}
+
+    def _payload(self) -> dict[str, Any]:
+        figures = self.losses.merge(self.alignment, on="model").set_index("model").to_dict("index")
+        for model, estimate in self.entity_f1.items():
+            figures[model]["entity_f1"] = estimate
+        return {"models": {model: {"accuracy": self.accuracy[model]} | figures[model] for model in self.models}}
+
+
+def diagnose_tokens(study: Study, **options: Any) -> TokenResult:
+    """Split each tagger's lost accuracy into tokenization, tagset mapping and tagging, by the CoNLL 2018 rule."""
+    study = study.choose(**options)
+    scored = scored_tokens(study)
+    taggings = {
+        model: [tagging_of(scored, model, repeat) for repeat in range(len(scored.study.repeats_of(model)))]
+        for model in scored.study.models
+    }
+    firsts = {model: repeats[0] for model, repeats in taggings.items()}
+    return TokenResult(
+        accuracy={model: _accuracy(scored, model) for model in taggings},
+        losses=pd.DataFrame([_losses(model, repeats) for model, repeats in taggings.items()]),
+        alignment=pd.DataFrame([_alignment(scored, model) for model in taggings]),
+        repairs=pd.DataFrame(
+            [(model, *row) for model, tagging in firsts.items() for row in _repairs(tagging)],
+            columns=["model", "repair", "count", "example", "meaning"],
+        ),
+        unmapped=tuple(model for model, one in firsts.items() if one.has_own_tagset and not one.source.mapping),
+        entity_f1=_entity_f1(scored),
+        notes=(*scored.notes, *_on_projection(study), *entity_notes(scored), *few_groups(scored.groups, scored.unit)),
+        settings=scored.settings(),
+    )
+
+
+def alignment_summary(scored: ScoredItems, model: str) -> dict[str, Any] | None:
+    """How a model's tokens pair with gold's by the CoNLL 2018 rule, as a mean over repeats; None without tokens."""
+    if scored.study.tokens is None:
+        return None
+    own, aligned, right = np.mean([_pairs(scored, source) for source in scored.study.repeats_of(model)], axis=0)
+    return {
+        "gold_tokens": len(scored.items),
+        "model_tokens": round(own),
+        "aligned": round(aligned),
+        "f1": float(ratio(2 * aligned, own + len(scored.items))),
+        "aligned_accuracy": float(ratio(right, aligned)),
+    }
+
+
+def _on_projection(study: Study) -> list[Note]:
+    text = "The token diagnosis keeps to the CoNLL 2018 rule, so its figures differ from the projected scores."
+    return [Note.info(text)] * (study.choices.project and any(source.tokens for source in study.predictions))
+
+
+def _pairs(scored: ScoredItems, source: Source) -> tuple[int, int, int]:
+    """The source's tokens among the scored items, those that pair, and those that also have gold's tag."""
+    right = int((scored.take(source.codes) == scored.gold).sum())
+    if source.tokens is None:
+        return len(scored.items), len(scored.items), right
+    in_use = scored.places()[source.tokens.anchor] >= 0
+    return int(in_use.sum()), int((in_use & (source.tokens.pair >= 0)).sum()), right
+
+
+def _accuracy(scored: ScoredItems, model: str) -> Estimate:
+    found = metric_intervals(["accuracy"], scored.outcomes(model), scored.averaging(), scored.design)
+    return Estimate.of(*found.at(0), reason="no token has gold")
+
+
+def _entity_f1(scored: ScoredItems) -> dict[str, Estimate]:
+    if not entity_types(scored):
+        return {}
+    bound = bind_metric(replace(scored, study=scored.study.choose(metric="entity-f1")))
+    return {model: bound.estimate(model) for model in scored.study.models}
+
+
+def _losses(model: str, repeats: list[Tagging]) -> dict[str, Any]:
+    shares = np.mean([np.bincount(one.cause, minlength=len(CAUSES)) / len(one.cause) for one in repeats], axis=0)
+    ceiling = 1 - float(ratio(shares[MAPPING], 1 - shares[TOKENIZATION]))
+    return {"model": model, **dict(zip(CAUSES, shares.tolist(), strict=True)), "mapping_ceiling": ceiling}
+
+
+def _alignment(scored: ScoredItems, model: str) -> dict[str, Any]:
+    summary, sources = alignment_summary(scored, model) or {}, scored.study.repeats_of(model)
+    projected = [scored.take(one.tokens.projected if one.tokens else one.codes) == scored.gold for one in sources]
+    return {
+        "model": model,
+        **{name: summary[name] for name in ("gold_tokens", "model_tokens", "aligned")},
+        "token_f1": summary["f1"],
+        "aligned_accuracy": summary["aligned_accuracy"],
+        "tag_f1": summary["f1"] * summary["aligned_accuracy"] if summary["aligned"] else 0.0,
+        "projected_accuracy": float(np.mean(projected)),
+    }
+
+
+def _repairs(tagging: Tagging) -> list[tuple[str, int, str, str]]:
+    """The repairs of the whole file, whatever the filters, each with its first case."""
+    own, words, rows = tagging.own, tagging.reference.words, []
+    for kind, count in own.repairs.items():
+        cases = np.flatnonzero(own.repair == repairs.KINDS.index(kind))[:1]
+        example = "".join(own.words.at(cases))
+        if len(cases) and kind not in (repairs.ADDED, repairs.PIECES):
+            example += f" for {words.at(own.anchor[cases])[0]}"
+        rows.append((kind, count, example, repairs.MEANINGS[kind]))
+    return rows

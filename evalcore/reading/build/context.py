@@ -1,0 +1,170 @@
+"""What the files say about the items besides labels: text, groups, folds and slices."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from evalcore.arrays import ABSENT, Ints
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading.build import ids
+from evalcore.reading import words
+from evalcore.reading.cells import Cells
+from evalcore.reading.file import FileReading
+from evalcore.reading.detect.id_rules import names_questions
+from evalcore.reading.build.join import Joined
+from evalcore.reading.build.pieces import Piece
+from evalcore.reading.build.pieces import in_natural_order
+from evalcore.study.notes import InputError
+from evalcore.study.notes import Note
+from evalcore.study.data import Column
+
+
+@dataclass
+class Context:
+    text: Column | None = None
+    group: Column | None = None
+    folds: Column | None = None
+    slices: dict[str, Column] = field(default_factory=dict)
+
+
+def context_of(joined: Joined) -> tuple[Context, list[Note]]:
+    """The first file that says something about an item stands; later files fill its gaps."""
+    context, notes, text_from = Context(), [], joined.files[0]
+    files = sorted(joined.files, key=lambda file: joined.reference is not None and file is not joined.reference.file)
+    for file in files:
+        if (cells := ids.text_of(file)) is not None:
+            text, mixed = _over_items(joined, file, cells.column())
+            notes += _several(joined, file, "texts", mixed)
+            if context.text is None:
+                text_from = file
+            else:
+                notes += _check_texts(joined, (text_from, file), context.text, text)
+            context.text = _filled(context.text, text)
+        if (cells := _groups_in(file)) is not None:
+            group, mixed = _over_items(joined, file, cells.column())
+            notes += _check_order(joined, file, "groups", context.group, group)
+            notes += _several(joined, file, "groups", mixed)
+            context.group = _filled(context.group, group)
+        for name, cells in _slices_in(file).items():
+            values, mixed = _over_items(joined, file, in_natural_order(cells.column()))
+            notes += _several(joined, file, f"values of {quoted(name)}", mixed)
+            notes += _check_order(joined, file, f"values of {quoted(name)}", context.slices.get(name), values)
+            context.slices[name] = _filled(context.slices.get(name), values)
+        pieces = joined.pieces[file]
+        shared = len(files) == 1 or not any(source.party == "model" for source in file.sources)
+        if shared and (folds := pieces[0].folds) is not None and len({piece.repeat for piece in pieces}) == 1:
+            folds, mixed = _over_items(joined, file, folds)
+            context.folds = context.folds if len(mixed) else _filled(context.folds, folds)
+    return context, notes
+
+
+def _groups_in(file: FileReading) -> Cells | None:
+    """Failing a group column, the document that is part of a composite id."""
+    parts = file.having("item")
+    within = [cells for name, cells in parts.items() if words.has(name, words.GROUP) and len(parts) > 1]
+    return next(iter([*file.having("group").values(), *within]), None)
+
+
+def _slices_in(file: FileReading) -> dict[str, Cells]:
+    """The slice columns, and the question that is part of a composite id."""
+    parts = file.having("item")
+    questions = {name: cells for name, cells in parts.items() if len(parts) > 1 and names_questions(name, cells)}
+    return questions | file.having("slice")
+
+
+def _check_order(joined: Joined, file: FileReading, what: str, known: Column | None, own: Column) -> list[Note]:
+    """The same values in another order show that pairing by position went wrong."""
+    if known is None or file not in joined.by_order or len(known.names) != len(own.names):
+        return []
+    codes = np.append(ids.find(own.names, known.names), ABSENT)[own.codes]
+    if np.array_equal(codes, known.codes) or not np.array_equal(np.sort(codes), np.sort(known.codes)):
+        return []
+    text = f"Only their order pairs the rows of {quoted(file.name)} with the others, but its {what} come in another "
+    return [Note.warning(text + "order. Give the files a column that names each item, with --role NAME=item.")]
+
+
+def _over_items(joined: Joined, file: FileReading, column: Column) -> tuple[Column, Ints]:
+    """A column of a file's rows over the items, and the items whose rows differ in it."""
+    pieces = joined.pieces[file]
+    if pieces[0].realignment is not None:
+        return pieces[0].realignment.column(pieces[0].part(column)), np.empty(0, dtype=np.int32)
+    pieces = [piece for piece in pieces if piece.realignment is None]
+    item = np.concatenate([piece.item for piece in pieces])
+    values = np.concatenate([column.codes[piece.rows] for piece in pieces])
+    item, values = item[values >= 0], values[values >= 0]
+    codes = np.full(len(joined.items), ABSENT, dtype=np.int32)
+    codes[item] = values
+    return Column(codes, column.names), pd.unique(item[codes[item] != values])
+
+
+def _several(joined: Joined, file: FileReading, what: str, mixed: Ints) -> list[Note]:
+    text = (
+        f"{quoted(file.name)} has different {what} under one id, for {counted(len(mixed), 'item')}: "
+        f"{first_few(joined.items[mixed[:3]], len(mixed))}. Each was read as one item; if they are several, add the "
+        "column that tells them apart with --role NAME=item."
+    )
+    return [Note.warning(text)] if len(mixed) else []
+
+
+def _filled(first: Column | None, second: Column) -> Column:
+    if first is None:
+        return second
+    gaps = (first.codes < 0) & (second.codes >= 0)
+    if not gaps.any():
+        return first
+    both = Column(np.where(gaps, second.codes + len(first.names), first.codes), first.names.append(second.names))
+    return ids.renamed(both, both.names)
+
+
+def _check_texts(joined: Joined, files: tuple[FileReading, FileReading], ours: Column, theirs: Column) -> list[Note]:
+    """Text that belongs to another item shows a wrong pairing; text that is only rewritten does not."""
+    both = np.flatnonzero((ours.codes >= 0) & (theirs.codes >= 0))
+    differ = both[ids.find(theirs.names, ours.names)[theirs.codes[both]] != ours.codes[both]]
+    if len(differ):
+        mine, other = (_plain(column.at(differ)) for column in (ours, theirs))
+        alike = (mine == other) | (
+            (mine.str[:30] == other.str[:30]) & (mine.str.len() != other.str.len()) & ~other.isin(mine)
+        )
+        differ, misplaced = differ[~alike], other[~alike].isin(mine[~alike]).any()
+    if not len(differ):
+        return []
+    text = (
+        f"{quoted(files[0].name)} and {quoted(files[1].name)} have different texts for {counted(len(differ), 'item')}: "
+        f"for {quoted(joined.items[differ[0]])}, {quoted(ours.at(differ[:1])[0])} against "
+        f"{quoted(theirs.at(differ[:1])[0])}."
+    )
+    step = "Join them by their text, with --role NAME=item or on the Data page."
+    if not joined.by_order.isdisjoint(files) and (misplaced or 2 * len(differ) > len(both)):
+        raise InputError(f"{text} Only the order of the rows pairs them, and it does not match. {step}")
+    return [Note.warning(f"{text} Check that the ids mean the same items in both.")]
+
+
+def _plain(texts: pd.Index) -> pd.Index:
+    return texts.str.normalize("NFKC").str.lower().str.replace(r"[\s!-/:-@\[-`{-~]+", "", regex=True)
+
+
+def folds_over(joined: Joined, name: str, pieces: Sequence[Piece], titles: Sequence[str] | None) -> Column | None:
+    """A model's fold for each item: from its fold column, or else the title of the file that holds the item."""
+    own = all(piece.folds is not None for piece in pieces)
+    if not own and titles is None:
+        return None
+    folds = None
+    for at, piece in enumerate(pieces):
+        if own and piece.folds is not None:
+            part = piece.part(piece.folds)
+        else:
+            part = Column(np.zeros(len(piece), dtype=np.int32), pd.Index([(titles or ())[at]], dtype=str))
+        codes = np.full(len(joined.items), ABSENT, dtype=np.int32)
+        codes[piece.item] = part.codes
+        if len(twice := pd.unique(piece.item[codes[piece.item] != part.codes])):
+            raise InputError(
+                f"{quoted(name)} in {quoted(piece.file.name)} has {first_few(joined.items[twice[:3]], len(twice))} in "
+                "several folds. If the split was repeated, add a repeat column; if the ids start again in each fold, "
+                "give that column the role ignore."
+            )
+        folds = _filled(folds, Column(codes, part.names))
+    return folds and in_natural_order(folds)

@@ -1,0 +1,1 @@
+"""Tables to a plan. Every guess lives here."""

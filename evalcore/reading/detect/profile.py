@@ -1,0 +1,158 @@
+"""What a column's values are like. Most measures come from a sample, so guessing costs the same on any file."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from evalcore.arrays import Floats, Ints, combine, compact
+from evalcore.reading.cells import Cells
+from evalcore.study.spelling import GAP_MARKS, MISSING, members_of
+
+_SAMPLE = 3000
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?%?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[/.-]\d\d?[/.-]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d.*)?|\w{3} \w{3} +\d+ \d\d:.*")
+
+
+class Profile:
+    def __init__(self, name: str, cells: Cells, *, named: bool, separator: str | None) -> None:
+        self.name, self.cells, self.named, self._separator = name, cells, named, separator
+        self.header = name if named else ""
+
+    @cached_property
+    def sample(self) -> Cells:
+        """The same rows of every column, from all over the file."""
+        n = len(self.cells)
+        return (
+            self.cells if n <= _SAMPLE else self.cells.take(np.sort(np.random.default_rng(0).choice(n, _SAMPLE, False)))
+        )
+
+    @cached_property
+    def texts(self) -> Counter[str]:
+        """The sample's cells that are not missing; for a column that is nearly empty, the whole file's."""
+        for cells in (self.sample, self.cells):
+            seen = Counter(dict(zip(cells.distinct.names.tolist(), cells.counts.tolist(), strict=True)))
+            if seen := Counter({text: count for text, count in seen.items() if text not in MISSING}):
+                break
+        return seen
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        """The sample read as labels, in lower case, for comparing columns."""
+        labels: Counter[str] = Counter()
+        for text, count in self.texts.items():
+            for label in members_of(text[:300], self._separator) or ():
+                for part in label.casefold().split("|"):
+                    labels[part.strip(" .!\"'*") or part] += count
+        return Counter({label: n for label, n in labels.items() if label not in ("na", "n/a")}) or labels
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """The share of the sample's filled cells that pass a test."""
+        filled = {text: count for text, count in self.texts.items() if text.lower() not in GAP_MARKS} or self.texts
+        return sum(count for text, count in filled.items() if test(text)) / max(sum(filled.values()), 1)
+
+    @cached_property
+    def numeric(self) -> bool:
+        return self.share(_NUMBER.fullmatch) >= 0.98
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """The sample's numbers, row by row."""
+        return self.sample.numbers()
+
+    @cached_property
+    def fractional(self) -> bool:
+        finite = self.numbers[np.isfinite(self.numbers)] if self.numeric else np.empty(0)
+        return bool((finite != np.round(finite)).any())
+
+    @cached_property
+    def within_one(self) -> bool:
+        return self.numeric and not ((self.numbers < 0) | (self.numbers > 1)).any()
+
+    @cached_property
+    def dates(self) -> bool:
+        return self.share(_DATE.fullmatch) > 0.8
+
+    @cached_property
+    def prose(self) -> bool:
+        """Several words to a cell, and seldom the same twice."""
+        varied = self.variety > 0.5 or len(self.texts) > 200
+        return varied and not self.dates and self.share(lambda text: " " in text or len(text) > 40) >= 0.5
+
+    @property
+    def variety(self) -> float:
+        """Distinct cells over filled cells, in the sample."""
+        return len(self.texts) / max(self.texts.total(), 1)
+
+    @cached_property
+    def categorical(self) -> bool:
+        """Few enough distinct values to be labels; a handful of rows can hardly repeat any."""
+        small = self.texts.total() <= 12 and not self.prose
+        many_fractions = self.fractional and len(self.texts) > 25
+        return bool(self.texts) and not self.dates and not many_fractions and (small or self.variety <= 0.6)
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        """Whether the column is 0, 1, 2, ... or 1, 2, 3, ..."""
+        n = len(self.cells)
+        if n < 2 or self.cells.texts(np.array([0, 1, n - 1])) not in (
+            [str(a), str(a + 1), str(a + n - 1)] for a in (0, 1)
+        ):
+            return False
+        return bool((np.diff(self.cells.numbers()) == 1).all())
+
+    @cached_property
+    def distinctness(self) -> float:
+        """Distinct cells over filled cells, in the whole file."""
+        column = self.cells.distinct
+        return len(column.names) / max(int((column.codes >= 0).sum()), 1)
+
+    def within(self, others: Sequence[Profile]) -> float:
+        """The share of this column's labels that the other columns use too."""
+        shared = sum(n for label, n in self.labels.items() if any(label in other.labels for other in others))
+        return shared / max(self.labels.total(), 1)
+
+    def is_named_like(self, other: Profile) -> bool:
+        """Whether two headers are of one series, as `a1` and `a2`, or `A` and `B`."""
+        ours, theirs = (re.sub(r"\d+|(?<![^\W_])[A-Fa-f]$", "#", one.header) for one in (self, other))
+        return "#" in ours and ours == theirs
+
+    def tracks(self, other: Profile) -> bool:
+        """Whether two columns measure one thing on one scale: each row's numbers are close, next to their spread."""
+        if not (self.numeric and other.numeric):
+            return False
+        both = np.isfinite(self.numbers) & np.isfinite(other.numbers)
+        if both.sum() < 3:
+            return False
+        ours, theirs = self.numbers[both], other.numbers[both]
+        return bool(np.abs(ours - theirs).mean() < 0.5 * min(ours.std(), theirs.std()))
+
+    def agreement(self, other: Profile) -> tuple[float, float]:
+        """How often two columns hold the same cell in the sample, and how often they would by chance."""
+        same = np.array(self.sample.texts(), dtype=object) == np.array(other.sample.texts(), dtype=object)
+        both = (self.sample.distinct.codes >= 0) & (other.sample.distinct.codes >= 0)
+        chance = sum(n * other.texts[text] for text, n in self.texts.items())
+        return float(same[both].sum() / max(both.sum(), 1)), chance / max(self.texts.total() * other.texts.total(), 1)
+
+
+def joint_codes(columns: Sequence[Cells]) -> tuple[Ints, int]:
+    """A code for each row's combination of cells, and how many there are."""
+    codes, size = np.zeros(len(columns[0]), dtype=np.int32), 1
+    for cells in columns:
+        width = len(cells.distinct.names) + 1
+        combined = combine(codes, cells.distinct.codes + 1, width)
+        codes, used = compact(combined, size * width) if size * width <= 4 * len(codes) else pd.factorize(combined)
+        size = len(used)
+    return codes, size
+
+
+def distinctness(profiles: Sequence[Profile]) -> float:
+    """Distinct combinations over rows."""
+    if len(profiles) == 1:
+        return profiles[0].distinctness
+    return joint_codes([profile.cells for profile in profiles])[1] / len(profiles[0].cells)

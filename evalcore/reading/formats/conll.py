@@ -1,0 +1,132 @@
+"""Token files: CoNLL-U, `word/TAG` lines, and the marks of CoNLL columns."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.phrases import counted, quoted
+from evalcore.reading import words
+from evalcore.reading.cells import Cells
+from evalcore.reading.table import Table
+from evalcore.study.notes import InputError, Note
+from evalcore.tagging.streams import Multiwords
+
+_CONLLU = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_WORD_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
+_TOKEN = ("token", "The format keeps its words here.")
+_SENTENCE = ("sentence", "The format marks where each sentence ends.")
+_DOCUMENT = ("group", "The format marks where each document starts.")
+
+
+def is_conllu(sample: str) -> bool:
+    lines = [line for line in sample.split("\n", 400)[:400] if line.strip() and not line.startswith("#")]
+    if not lines or not _WORD_LINE.fullmatch(lines[0]) or not lines[0].startswith(("1\t", "1-", "0.")):
+        return False
+    return "\t_" in "".join(lines) and sum(bool(_WORD_LINE.fullmatch(line)) for line in lines) >= 0.8 * len(lines)
+
+
+def read_conllu(name: str, data: bytes) -> Table:
+    """A row for each syntactic word. Range lines become multiword tokens, and empty nodes are left out."""
+    lines = pc.split_pattern(pa.array([data], pa.binary()).cast(pa.string()), "\n").flatten()
+
+    def marks(pattern: str) -> np.ndarray:
+        found: np.ndarray = pc.match_substring_regex(lines, pattern).to_numpy(zero_copy_only=False)
+        return found
+
+    blank, word, span = marks(r"^\s*$"), marks(r"^\d+\t"), marks(r"^\d+-\d+\t")
+    ten = pc.count_substring(lines, "\t").to_numpy() == 9
+    if len(broken := np.flatnonzero(~(blank | marks(r"^(#|\d+\.\d+\t)") | ((word | span) & ten)))):
+        raise InputError(
+            f"Line {broken[0] + 1:,} of {quoted(name)} is not CoNLL-U: {quoted(lines[int(broken[0])].as_py())}. "
+            "Give it a word's number and ten fields with tabs between them."
+        )
+    fields = pc.split_pattern(lines.filter(word), "\t")
+    columns = {}
+    for at, header in enumerate(_CONLLU):
+        values = pc.list_element(fields, at)
+        if header in ("UPOS", "XPOS", "FEATS", "DEPREL"):
+            values = pc.if_else(pc.equal(values, "_"), "", values)
+        columns[header] = Cells.from_arrow(pa.chunked_array([values]))
+    known = dict.fromkeys(_CONLLU, ("ignore", "It is not the tag that is scored."))
+    tags = "XPOS" if columns["UPOS"].where("").all() else "UPOS"
+    known |= {"FORM": _TOKEN, tags: ("label", "CoNLL-U keeps its tags here."), "sentence": _SENTENCE}
+    columns["sentence"] = _numbered(np.cumsum(blank)[word])
+    if (starts := marks(r"^#\s*newdoc")).any():
+        columns["document"], known["document"] = _numbered(np.cumsum(starts)[word]), _DOCUMENT
+    multiwords = None
+    if span.any():
+        ranges = [line.split("\t", 2) for line in lines.filter(span).to_pylist()]
+        first = np.cumsum(word)[span]
+        sizes = [min(max(int(b[:9]) - int(a[:9]) + 1, 1), 100) for a, b in (one[0].split("-") for one in ranges)]
+        stop = np.minimum(first + sizes, np.append(first[1:], word.sum()))
+        whole = np.flatnonzero(stop > first)
+        multiwords = Multiwords(first[whole], stop[whole], [ranges[at][1] for at in whole])
+    return Table(name=name, kind="CoNLL-U", columns=columns, known=known, multiwords=multiwords)
+
+
+def _numbered(runs: np.ndarray) -> Cells:
+    """Number runs of equal values from 1."""
+    codes = np.cumsum(np.diff(runs, prepend=runs[:1]) != 0, dtype=np.int32)
+    return Cells(pa.array(np.arange(1, codes.max(initial=0) + 2)).cast(pa.string()), codes)
+
+
+def tag_mark(sample: str) -> str | None:
+    """The character between word and tag, if the text is lines of `word/TAG` or `word_TAG`."""
+    lines = [line.split() for line in sample.split("\n", 200)[:200] if line.strip()]
+    pieces = [piece for line in lines for piece in line]
+    for mark in "/_":
+        tags = [piece.rpartition(mark)[2] for piece in pieces if mark in piece[1:-1]]
+        if not tags or len(tags) < 0.9 * len(pieces) or any(re.search(r"\w[,;]\w", tag) for tag in tags):
+            continue
+        several = len(pieces) > 1.5 * len(lines) and "\t" not in sample
+        if any(map(words.is_tag, tags)) and (several or len(set(tags)) < len(set(pieces))):
+            return mark
+        if several and mark == "/" and len(set(tags)) < 0.6 * len(set(pieces)):
+            return mark
+    return None
+
+
+def read_tagged_lines(name: str, data: bytes, mark: str) -> Table:
+    """A sentence to a line; with one word to a line, blank lines part the sentences."""
+    lines = [line.split() for line in data.decode().split("\n")]
+    by_line = any(len(line) > 1 for line in lines)
+    breaks = np.arange(len(lines)) if by_line else np.cumsum([not line for line in lines])
+    pairs = [piece.rpartition(mark)[::2] if mark in piece[1:] else (piece, "") for line in lines for piece in line]
+    columns = {
+        "sentence": _numbered(np.repeat(breaks, [len(line) for line in lines])),
+        "token": Cells.of([word.replace("\\/", "/") for word, _ in pairs]),
+        "tag": Cells.of([tag for _, tag in pairs]),
+    }
+    known = {"sentence": _SENTENCE, "token": _TOKEN, "tag": ("label", f"It follows each word's last {mark}.")}
+    untagged = sum(not tag for _, tag in pairs)
+    notes = (Note.warning(f"{quoted(name)} has {counted(untagged, 'word')} without a tag."),) * bool(untagged)
+    return Table(name=name, kind=f"word{mark}TAG lines", columns=columns, known=known, notes=notes)
+
+
+def without_comments(data: bytes) -> bytes:
+    """Blank the `# key = value` lines of a token file, which are no tokens; `#` before a tag is one."""
+    if not data.startswith(b"# ") and b"\n# " not in data:
+        return data
+    return re.sub(rb"(?m)^# (?:[\w.]+(?: id)? = |newdoc\b|newpar\b).*$", b"", data)
+
+
+def with_documents(table: Table) -> Table:
+    """Turn `-DOCSTART-` rows into a column of documents."""
+    first = next(iter(table.columns.values()))
+    if "-DOCSTART-" not in (text.strip() for text in first.texts(np.arange(min(len(first), 2000)))):
+        return table
+    starts = first.where("-DOCSTART-")
+    documents = np.cumsum(starts, dtype=np.int32)
+    table = replace(
+        table,
+        columns={"document": _numbered(documents), **table.columns},
+        known={"document": _DOCUMENT, next(iter(table.columns)): _TOKEN},
+        unnamed=table.unnamed | {"document"} if table.unnamed else table.unnamed,
+        blocks=documents if table.blocks is None else table.blocks + documents,
+    )
+    return table.keep(~starts)

@@ -1,0 +1,194 @@
+"""Find the header among a file's first rows: below any titles, or nowhere."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading import words
+from evalcore.study.notes import InputError, Note
+from evalcore.study.spelling import spelled
+
+Row = Sequence[str]
+MOST_TITLE_ROWS = 30
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Start:
+    """Where a table starts among the rows."""
+
+    row: int
+    """The place, from 0, of the header, or of the first data if there is none."""
+    is_header: bool
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def data(self) -> int:
+        return self.row + self.is_header
+
+
+def find_start(name: str, rows: Sequence[Row], given: int | None = None) -> Start:
+    """`given` is the header's row from 1, or 0 for no header."""
+    if given:
+        if given > len(rows) or not any(cell.strip() for cell in rows[given - 1]):
+            raise InputError(f"{quoted(name)} has no header in row {given:,}. Choose another row on the Data page.")
+        return Start(given - 1, True)
+    filled = [at for at, row in enumerate(rows) if any(cell.strip() for cell in row)][: MOST_TITLE_ROWS + 400]
+    if not filled or given == 0:
+        return Start(0, False)
+    grid = _Grid([[spelled(cell) for cell in rows[at][:300]] for at in filled])
+    _check_not_crosstab(name, grid.rows)
+    first, is_header, sure = grid.start()
+    notes = []
+    if first:
+        titles = first_few(next(filter(None, row), "") for row in grid.rows[:first])
+        notes.append(Note.info(f"Skipped {counted(first, 'title row')} at the top of {quoted(name)}: {titles}."))
+    if not sure:
+        cells = first_few(filter(None, grid.rows[first]))
+        text = f"The first row of {quoted(name)} ({cells}) was taken for a header. If it is data, add a header, or "
+        notes.append(Note.info(text + "set the header row to 0 on the Data page."))
+    # A blank first line in a file of one column is a blank label.
+    top = 0 if not is_header and not first else filled[first]
+    return Start(top, is_header, tuple(notes))
+
+
+def _check_not_crosstab(name: str, rows: list[list[str]]) -> None:
+    classes, body = rows[0][1:], rows[1:]
+    if len(classes) < 2 or [row[0] for row in body] != classes:
+        return
+    counts = [cell for row in body for cell in row[1:] if cell]
+    if all(map(str.isdigit, counts)) and not set(counts) <= set(classes):
+        raise InputError(
+            f"{quoted(name)} is a confusion matrix: its rows and its columns are both {first_few(classes)}. "
+            "Give the labels that it was counted from, with a row for each item."
+        )
+
+
+class _Grid:
+    """Rows that are not blank, with evidence on which of the first are data."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows = rows
+        self.sizes = [sum(map(bool, row)) for row in rows]
+        self.fullest = max(self.sizes[: MOST_TITLE_ROWS + 20])
+        self.anywhere = Counter(cell for row in rows for cell in row)
+        self.shapes = Counter((at, _shape(cell)) for row in rows for at, cell in enumerate(row) if cell)
+        self.tagged = {at for row in rows[:50] for at, cell in enumerate(row) if words.is_tag(cell)}
+        self.heights = Counter(at for row in rows for at, cell in enumerate(row) if cell)
+
+    def start(self) -> tuple[int, bool, bool]:
+        """The first row of the table, whether it is a header, and whether that is sure."""
+        top = range(min(len(self.rows), MOST_TITLE_ROWS))
+        for at in top[1:5] if self.fullest == 1 else ():
+            titled = all(" " in row[0] and self.anywhere[row[0]] == 1 for row in self.rows[:at])
+            if titled and self._known(at) and words.only(self.rows[at][0], words.LABEL, words.GOLD, words.MODEL):
+                return at, True, True
+        first_data = next((at for at in top if self._is_data(at) and not self._is_thin(at)), len(top))
+        above = [at for at in range(first_data) if not self._is_thin(at)]
+        if named := [at for at in above if self._known(at)]:
+            return max(named, key=lambda at: (self.sizes[at] >= self.fullest - 1, self._known(at))), True, True
+        if above:
+            best = max(above, key=lambda at: self.sizes[at] + (not self.rows[at][0]))
+            differs = any(self._stands_out(column, cell) for column, cell in enumerate(self.rows[best]))
+            return best, True, differs and self.fullest > 1
+        return next((at for at in top if self._is_data(at)), 0), False, True
+
+    def _is_thin(self, at: int) -> bool:
+        """A title fills few cells. The header of a pandas Series does too, but leaves the first one empty."""
+        row = self.rows[at]
+        if row[0].startswith("# ") and self.fullest > 1 and not self._known(at) > 1:
+            return True
+        return self.sizes[at] + (not row[0] and len(row) == 2) < min(self.fullest, 2)
+
+    def _others(self, at: int, cell: str) -> int:
+        """How often a cell occurs in other rows. Copies of a header do not count."""
+        row = self.rows[at]
+        copies = self.rows.count(row) if self._may_be_copied(row) else 1
+        return self.anywhere[cell] - copies * row.count(cell)
+
+    def _may_be_copied(self, row: list[str]) -> bool:
+        return len(set(row)) > 1 and 2 * sum(map(words.is_header_word, row)) > len(row)
+
+    def _known(self, at: int) -> int:
+        """How many cells read like a column's name and unlike the cells below them."""
+        return sum(
+            words.is_header_word(cell) and not self._fits(column, cell) and self._others(at, cell) <= self._slack(cell)
+            for column, cell in enumerate(self.rows[at])
+        )
+
+    def _slack(self, cell: str) -> int:
+        """The word `token` or `text` may well occur once or twice among a file's tokens."""
+        return 2 * (self.fullest > 1 and words.only(cell, words.TOKEN, words.TEXT, words.ID, words.LABEL))
+
+    def _fits(self, column: int, cell: str) -> bool:
+        """Whether a cell has the pattern of its column: a number among numbers, `r1` above `r2`, prose above prose."""
+        shape = _shape(cell)
+        return shape != "word" and 2 * (self.shapes[column, shape] - 1) >= max(self.heights[column] - 1, 1)
+
+    def _stands_out(self, column: int, cell: str) -> bool:
+        below = [row[column] for row in self.rows if column < len(row) and row[column] not in ("", cell)]
+        alike = 2 * self.shapes[column, _shape(cell)] > self.heights[column]
+        return bool(cell and below) and (not alike or 3 * len(set(below)) <= 2 * len(below))
+
+    def _may_be_rare(self, cell: str) -> bool:
+        """In one column, a word that occurs once is no sign of a header where others do too, or rows are few."""
+        once = sum(count == 1 for count in self.anywhere.values())
+        like_the_rest = 2 * self.shapes[0, _shape(cell)] > self.heights[0]
+        letters = cell != "x" and all(len(one) == 1 for one in self.anywhere)
+        return like_the_rest and not words.has(cell, words.MODEL_NAMES) and (once > 1 or len(self.rows) < 8 or letters)
+
+    def _is_data(self, at: int) -> bool:
+        row = self.rows[at]
+        cells = [(column, cell) for column, cell in enumerate(row) if cell]
+        known = self._known(at)
+        if row[0] == "-DOCSTART-" or (self.fullest == 1 and not known and self._may_be_rare(row[0])):
+            return True
+        if len(row) > 1 and not row[0] and self.heights[0] >= len(self.rows) - 1 > 0 and _counts_up(row[1:]):
+            return False
+        if at == 0 and len(row) > 1 and row[0] == "0" and _counts_up(row):
+            fractions = all(any("." in cell for cell in below) for below in self.rows[1:4])
+            if fractions or not self._fits(len(row) - 1, "0"):
+                return False
+        if at and len(set(row)) == 1 < len(row) == self.sizes[at - 1]:
+            return True  # Under a full row, `human,human` is agreement and no header.
+        if known and all(words.party_named(cell, surely=True) or words.only(cell, words.LABEL) for cell in row):
+            return False  # Though `gold` or `human` may be a label too.
+        like_data = [
+            cell
+            for column, cell in cells
+            if self._fits(column, cell)
+            or words.is_tag(cell)
+            or (
+                column in self.tagged
+                and cell == cell.upper()
+                and not words.is_header_word(cell)
+                and len(cell) < 7
+                and not row[0].isupper()
+            )
+            or self._others(at, cell) > self._slack(cell)
+            or (row.count(cell) > 1 and not words.is_header_word(cell) and self.anywhere[cell] > len(cells))
+        ]
+        if known and len({cell for _, cell in cells}) == len(cells) > 2:
+            # Classes may name columns, as in `id,gold,cat,dog` and `item,1,2,3`.
+            return not words.is_header_word(row[0]) and known < 2 and len(like_data) > len(cells) / 2
+        if len(cells) > 1 and len({cell for _, cell in cells}) == 1 and not known:
+            return True
+        return len(like_data) >= max(known, 1) + (known > 0 and all(map(_NUMBER.fullmatch, like_data)))
+
+
+def _counts_up(cells: Row) -> bool:
+    return any(list(cells) == [str(n) for n in range(first, first + len(cells))] for first in (0, 1))
+
+
+def _shape(cell: str) -> str:
+    if _NUMBER.fullmatch(cell):
+        return "number"
+    if cell.count(" ") >= 3:
+        return "prose"
+    if re.fullmatch(r"(?=.*\d)[0-9a-f-]{8,}", cell):
+        return "hash"
+    return re.sub(r"\d+", "9", cell) if any(map(str.isdigit, cell)) else "word"

@@ -1,0 +1,163 @@
+"""Agreement in charts."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.agreement.annotators import Annotators
+from evalcore.analysis.agreement.coefficients import BAND_EDGES, BANDS, Agreement
+from evalcore.analysis.agreement.details import Merges
+from evalcore.analysis.agreement.steps import Pair
+from evalcore.report.agreement.sentences import short_name
+from evalcore.report.common import style
+
+FEWEST_SHARED_ITEMS = 5
+"""A pair with fewer items in common is left blank in the grid, unless no pair has more."""
+MOST_ROWS = 20
+_MOST_MERGES = 10
+
+
+def coefficients_chart(result: Agreement) -> alt.LayerChart:
+    """The chance-corrected coefficients with their intervals, over Landis and Koch's bands, with the target."""
+    names = sorted(list(result.coefficients)[1:], key=lambda name: name != result.lead)
+    rows = (
+        {"coefficient": result.title(name), "fits": name == result.lead} | result.coefficients[name].cells()
+        for name in names
+    )
+    frame = pd.DataFrame(rows).dropna(subset="value")
+    left = min(0.0, frame["low"].min() - 0.02) if len(frame) else 0.0
+    colours = alt.Scale(domain=[True, False], range=[style.ACCENT, style.NEUTRAL])
+    dots = style.dots_with_intervals(
+        frame,
+        row="coefficient",
+        title="Agreement beyond chance (0 is chance, 1 is perfect), with 95% intervals",
+        colour=alt.Color("fits:N", scale=colours, legend=None),
+        domain=(left, 1),
+        number_format=".1f",
+    )
+    bands = pd.DataFrame({"band": BANDS, "start": [left, *BAND_EDGES], "stop": [*BAND_EDGES, 1.0]})
+    bands["middle"] = (bands["start"] + bands["stop"]) / 2
+    shading = alt.Chart(bands.iloc[::2]).mark_rect(color=style.NEUTRAL, opacity=0.09).encode(x="start:Q", x2="stop:Q")
+    named = alt.Chart(bands[bands["stop"] - bands["start"] > 0.05 * (1 - left)])
+    words = named.mark_text(color=style.NEUTRAL, baseline="bottom", dy=-4, fontSize=12)
+    goal = result.settings["target"]
+    target = alt.Chart(pd.DataFrame({"value": [goal], "text": [f"target {goal:g}"]})).encode(x="value:Q")
+    side = 1 if goal < 0.9 else -1
+    tag = target.mark_text(color=style.BAD, align="left" if side > 0 else "right", baseline="top", dx=5 * side, dy=3)
+    layers = [
+        dots,
+        shading,
+        words.encode(x="middle:Q", y=alt.value(0), text="band:N"),
+        target.mark_rule(color=style.BAD, strokeDash=[5, 4], strokeWidth=1.5),
+        tag.encode(y=alt.value(0), text="text:N"),
+    ]
+    return alt.LayerChart(layer=layers)
+
+
+def weakest_classes(result: Agreement) -> pd.DataFrame:
+    """The classes that a chart shows: the commonest, with the least agreed on first."""
+    used = result.classes.dropna(subset="specific_agreement")
+    return used.nlargest(style.MOST_ROWS, "judgments").sort_values("specific_agreement", kind="stable")
+
+
+def classes_chart(result: Agreement) -> alt.LayerChart:
+    frame = _estimates(weakest_classes(result), "label", "specific_agreement")
+    title = "How often a second annotator repeats the label (specific agreement)"
+    return style.dots_with_intervals(frame, row="label", title=title, domain=(0, 1), number_format=".0%")
+
+
+def annotators_chart(found: Annotators) -> alt.LayerChart | alt.Chart:
+    """Each annotator's agreement with the rest; in a crowd, against their workload."""
+    title = "Agreement with the other annotators of the same items"
+    if len(found.table) <= MOST_ROWS:
+        frame = _estimates(found.table.sort_values("agreement", kind="stable"), "annotator", "agreement")
+        return style.dots_with_intervals(frame, row="annotator", title=title, number_format=".0%")
+    frame = found.table.nlargest(2000, "items")[["annotator", "items", "agreement", "change"]]
+    picked = alt.selection_point(name=style.CELL, fields=["annotator"], toggle=False, empty=False)
+    tooltip = [
+        alt.Tooltip("annotator:N", title="Annotator"),
+        alt.Tooltip("items:Q", title="Items", format=","),
+        alt.Tooltip("agreement:Q", title="Agreement", format=".1%"),
+        alt.Tooltip("change:Q", title="Change in alpha without them", format="+.3f"),
+    ]
+    chart: alt.Chart = (
+        alt.Chart(frame, height=380, title=alt.Title(title, fontSize=13, fontWeight="normal"))
+        .mark_circle(size=70, opacity=0.6, cursor="pointer")
+        .encode(
+            x=alt.X("items:Q", title="Items judged", scale=alt.Scale(type="log"), axis=alt.Axis(grid=False)),
+            y=alt.Y("agreement:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format=".0%")),
+            color=alt.when(picked).then(alt.value(style.BAD)).otherwise(alt.value(style.ACCENT)),
+            tooltip=tooltip,
+        )
+        .add_params(picked)
+    )
+    return chart
+
+
+def habits_chart(habits: pd.DataFrame) -> alt.Chart:
+    """One annotator's label shares beside the others', from `Annotators.habits`."""
+    sides = {"own_share": "This annotator", "others_share": "The others, on the same items"}
+    shown = habits.head(MOST_ROWS)
+    frame = shown.rename(columns=sides).melt("label", var_name="who", value_name="share")
+    colours = alt.Scale(domain=list(sides.values()), range=[style.ACCENT, style.NEUTRAL])
+    chart: alt.Chart = (
+        alt.Chart(frame, height=style.rows_height(len(shown), 34) + 20)
+        .mark_bar()
+        .encode(
+            x=alt.X("share:Q", title="Share of judgments", axis=alt.Axis(format=".0%", tickCount=6)),
+            y=alt.Y("label:N", sort=list(shown["label"]), title=None, axis=style.category_axis()),
+            yOffset=alt.YOffset("who:N", sort=list(sides.values())),
+            color=alt.Color("who:N", scale=colours, legend=style.top_legend()),
+            tooltip=["label:N", "who:N", alt.Tooltip("share:Q", format=".1%")],
+        )
+    )
+    return chart
+
+
+def pairs_chart(pairs: pd.DataFrame) -> alt.LayerChart:
+    """Cohen's kappa for every pair, from `annotators.pairwise`."""
+    names = list(dict.fromkeys([*pairs["first"], *pairs["second"]]))
+    shown = pairs[pairs["items"] >= min(FEWEST_SHARED_ITEMS, pairs["items"].max())].dropna(subset="kappa")
+    half = pd.DataFrame({"row": shown["first"], "column": shown["second"], "value": shown["kappa"]})
+    frame = pd.concat([half, half.rename(columns={"row": "column", "column": "row"})], ignore_index=True)
+    titles = ("", "", "Cohen's kappa")
+    return style.heatmap(frame, rows=names, columns=names, titles=titles, number_format=".2f", domain=(0, 1))
+
+
+def pair_table_chart(pair: Pair) -> alt.LayerChart:
+    """Two annotators' table of counts, over their commonest labels."""
+    shares = pair.shares.assign(both=pair.shares["first_share"] + pair.shares["second_share"])
+    labels = list(shares.nlargest(style.MOST_ROWS, "both").sort_index()["label"])
+    grid = pd.MultiIndex.from_product([labels, labels], names=["row", "column"])
+    counts = pair.cells.set_index(["first_label", "second_label"])["items"]
+    frame = counts.reindex(grid, fill_value=0).rename("value").reset_index()
+    titles = (pair.first, pair.second, "Items")
+    return style.heatmap(frame, rows=labels, columns=labels, titles=titles, number_format=",d", scale_type="sqrt")
+
+
+def merges_chart(result: Agreement, merges: Merges) -> alt.LayerChart:
+    """The best merges, each as a step from the present value."""
+    best = merges.table.dropna(subset="after").head(_MOST_MERGES)
+    frame = best.assign(pair=best["merge"] + " + " + best["into"], now=result.estimate.value)
+    scale, title = alt.Scale(zero=False, padding=30), f"{short_name(result).capitalize()} after the merge"
+    base = alt.Chart(frame).encode(
+        y=alt.Y("pair:N", sort=list(frame["pair"]), title=None, axis=style.category_axis(55, labelLimit=360)),
+        color=alt.when(alt.datum.gain > 0).then(alt.value(style.ACCENT)).otherwise(alt.value(style.NEUTRAL)),
+        tooltip=["pair:N", alt.Tooltip("after:Q", format=".3f"), alt.Tooltip("gain:Q", format="+.3f")],
+    )
+    today = alt.Chart(frame.head(1)).encode(x="now:Q")
+    layers = [
+        base.mark_circle(size=110, opacity=1).encode(
+            alt.X("after:Q", title=title, scale=scale, axis=alt.Axis(tickCount=6))
+        ),
+        base.mark_rule(strokeWidth=2, opacity=0.5).encode(x="now:Q", x2="after:Q"),
+        today.mark_rule(color=style.NEUTRAL, strokeDash=[5, 4]),
+        today.mark_text(text="now", color=style.NEUTRAL, baseline="bottom", dy=-3).encode(y=alt.value(0)),
+    ]
+    return alt.LayerChart(layer=layers, height=style.rows_height(len(frame)))
+
+
+def _estimates(frame: pd.DataFrame, row: str, name: str) -> pd.DataFrame:
+    columns = {row: row, name: "value", f"{name}_low": "low", f"{name}_high": "high"}
+    return frame[list(columns)].rename(columns=columns)

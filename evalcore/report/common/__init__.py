@@ -1,0 +1,1 @@
+"""Colours, tables and phrases that several questions share."""

@@ -1,0 +1,62 @@
+"""What is in force, and what it leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.common.sources import describe_filters
+from evalcore.phrases import counted, first_few
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.study.result import Result
+
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
+
+
+def left_out(result: Result) -> str:
+    """A sentence to follow a score. Leaving out the items that the votes do not settle flatters every model."""
+    n = result.settings.get("unresolved", 0)
+    return f" {counted(n, 'unresolved item')} {'is' if n == 1 else 'are'} left out." * bool(n)
+
+
+def with_left_out(headline: Callable[Concatenate[R, P], str]) -> Callable[Concatenate[R, P], str]:
+    """Make a headline end with `left_out`."""
+
+    @wraps(headline)
+    def whole(result: R, /, *arguments: P.args, **options: P.kwargs) -> str:
+        return headline(result, *arguments, **options) + left_out(result)
+
+    return whole
+
+
+def in_force(study: Study, *, with_gold: bool = True) -> str:
+    """Such as `Gold: majority of 5 · 3 models · 412 items, 9 ties left out`. Agreement has no use for gold."""
+    choices, parts = study.choices, _scoring(study) if with_gold else _judging(study)
+    if choices.without:
+        parts.append(f"Without {first_few(choices.without)}")
+    if choices.exclude and with_gold:
+        parts.append(f"Averages exclude {first_few(choices.exclude)}")
+    if choices.where:
+        parts.append(f"Filter: {describe_filters(study)}")
+    return " · ".join(parts)
+
+
+def _scoring(study: Study) -> list[str]:
+    try:
+        scored = scored_items(study, need_models=False)
+    except InputError:
+        return [counted(len(study.items), "item")]
+    unresolved = counted(scored.unresolved, "tie" if study.choices.rule == "majority" else "unresolved item")
+    items = counted(len(scored.items), scored.noun) + f", {unresolved} left out" * bool(scored.unresolved)
+    models = [counted(len(scored.study.models), "model")] * bool(scored.study.models)
+    return [f"Gold: {scored.gold_standard.description}", *models, items]
+
+
+def _judging(study: Study) -> list[str]:
+    n_annotators = len(study.annotators) + len(study.undecided) - len(study.choices.without)
+    who = "Counts of votes" if study.judgments.annotator is None else counted(n_annotators, "annotator")
+    return [who, f"{study.choices.scale.capitalize()} scale", "Gold and models play no part"]

@@ -1,0 +1,216 @@
+"""The robustness grid, as one sentence and one picture."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
+from typing import Any, TypeVar
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.voting import RULE_TITLES
+from evalcore.analysis.compare.robustness import CLASS_TITLES, Combination, Robustness, Scoring
+from evalcore.phrases import decimal, listed, percent, quoted, shortened
+from evalcore.report.common import style
+
+T = TypeVar("T", bound=Hashable)
+
+_MOST_NAMED = 3
+_ROW_HEIGHT = 76
+_RULE_WORDS = {
+    "majority": "on the majority's gold",
+    "unanimous": "on unanimous items",
+    "dawid-skene": "on Dawid-Skene's gold",
+    "bwa": "on BWA's gold",
+}
+_FACETS: dict[str, Callable[[Combination], str]] = {
+    "with ": lambda one: one.scoring.averaging,
+    "over ": lambda one: CLASS_TITLES.get(one.scoring.classes or "", ""),
+    "": lambda one: _RULE_WORDS.get(one.rule or "", ""),
+}
+"""The three choices in words, each after its preposition."""
+
+
+def robustness_sentence(grid: Robustness) -> str:
+    """Such as `'a' leads under 11 of 12 choices; 'b' leads only with macro F1 on unanimous items.`"""
+    total, leads = len(grid.distinct), {model: count for model, count in grid.leads.items() if count}
+    if total == 1:
+        return "Every choice of averaging, classes and gold gives these same scores."
+    if not leads:
+        return f"The lead is tied under all {total} choices of how to score."
+    (first, most), *others = leads.items()
+    if most == total:
+        return f"{quoted(first)} leads under {'both' if total == 2 else f'all {total}'} choices of how to score."
+    parts = [f"{quoted(first)} leads under {most} of {total} choices"]
+    parts += [f"{quoted(model)} leads {_where(grid, model, count)}" for model, count in others[:_MOST_NAMED]]
+    if len(others) > _MOST_NAMED:
+        parts.append(f"other models lead under {sum(count for _, count in others[_MOST_NAMED:])}")
+    if tied := total - sum(leads.values()):
+        parts.append(f"the lead is tied under {tied}")
+    return "; ".join(parts) + "."
+
+
+def _where(grid: Robustness, model: str, count: int) -> str:
+    """One or two clauses that pick out exactly the choices under which a model leads; else what those share."""
+    everything = grid.combinations
+    won = [one for one in everything if one.leader == model]
+    if clause := _clause(won, everything):
+        return f"only {clause}"
+    for facet in _FACETS.values():
+        lost = {facet(one) for one in everything if one.leader != model}
+        whole, rest = [one for one in won if facet(one) not in lost], [one for one in won if facet(one) in lost]
+        others = [one for one in everything if facet(one) in lost]
+        if whole and (first := _clause(whole, everything)) and (second := _clause(rest, others)):
+            return f"only {first}, or {second}"
+    shared = _words(won, [word for word in _narrowing(won, everything) if len(_values(won, word)) == 1])
+    return f"under {count}" + f", {'all ' * (count > 1)}{shared}" * bool(shared)
+
+
+def _clause(some: Sequence[Combination], everything: Sequence[Combination]) -> str:
+    """The fewest words that hold for these combinations and no others; empty if that would take a long list."""
+    usable = _narrowing(some, everything)
+    for words in (words for size in (1, 2, 3) for words in combinations(usable, size)):
+        values = {word: _values(some, word) for word in words}
+        picked = sum(all(_FACETS[word](one) in values[word] for word in words) for one in everything)
+        if picked == len(some) and sum(len(named) - 1 for named in values.values()) < _MOST_NAMED:
+            others = [value for value in _values(everything, words[-1]) if value not in values[words[-1]]]
+            if len(words) > 1 and len(values[words[-1]]) > len(others) == 1 and others[0]:
+                return f"{_words(some, words[:-1])} (except {words[-1]}{others[0]})"
+            return _words(some, words)
+    return ""
+
+
+def _narrowing(some: Sequence[Combination], everything: Sequence[Combination]) -> list[str]:
+    """The facets that these combinations all have, and in fewer values than there are."""
+    possible = {word: set(_values(everything, word)) - {""} for word in _FACETS}
+    return [word for word in _FACETS if set(_values(some, word)) < possible[word]]
+
+
+def _values(some: Sequence[Combination], word: str) -> list[str]:
+    return list(dict.fromkeys(map(_FACETS[word], some)))
+
+
+def _words(some: Sequence[Combination], words: Sequence[str]) -> str:
+    return " ".join(word + listed(_values(some, word), "or") for word in words)
+
+
+def resamples_sentence(grid: Robustness) -> str:
+    """How often each model comes first when the items are drawn again, under the choices in force."""
+    won = sorted(((share, model) for model, share in grid.in_force.won.items() if share), key=lambda one: -one[0])
+    shares = listed(f"{quoted(model)} in {percent(share, 0)}" for share, model in won[:4])
+    return f"Under the choices in use, the winner is {shares} of resamples."
+
+
+def _merged(keys: Sequence[T], outcomes: Callable[[T], Hashable]) -> list[list[T]]:
+    """Rows or columns that are identical throughout, together."""
+    groups: dict[Hashable, list[T]] = {}
+    for key in keys:
+        groups.setdefault(outcomes(key), []).append(key)
+    return list(groups.values())
+
+
+def _row_title(scorings: list[Scoring], name_classes: bool) -> str:
+    """Up to two lines, split at a newline."""
+    names = list(dict.fromkeys(scoring.averaging for scoring in scorings))
+    title = " = ".join(names[:2]) + " = …" * (len(names) > 2)
+    classes = list(dict.fromkeys(scoring.classes for scoring in scorings if scoring.classes))
+    second = "\n" + CLASS_TITLES[classes[0]] if name_classes and len(classes) == 1 else ""
+    if name_classes and len(classes) > 1:
+        second = "\n" + ("any class set" if "gold" in classes and "seen" in classes else CLASS_TITLES[classes[0]])
+    return title[0].upper() + title[1:] + second
+
+
+def _cells(grid: Robustness) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """A row for each drawn cell, and the titles of the grid's rows and columns."""
+    at = {(one.scoring, one.rule): one for one in grid.combinations}
+    scorings, rules = list(dict.fromkeys(key[0] for key in at)), list(dict.fromkeys(key[1] for key in at))
+    rows = _merged(scorings, lambda scoring: tuple(at[scoring, rule].outcome for rule in rules))
+    columns = _merged(rules, lambda rule: tuple(at[scoring, rule].outcome for scoring in scorings))
+    name_classes = any(row[0].classes not in (None, "gold") for row in rows)
+    row_titles = [_row_title(row, name_classes) for row in rows]
+    cells = []
+    for row, title in zip(rows, row_titles, strict=True):
+        for place, column in enumerate(columns):
+            one = at[row[0], column[0]]
+            ranked = [f"{shortened(model, 19)} {decimal(one.scores[model])}" for model in one.ranking]
+            tied = [model for model in one.ranking if one.rank(model) == 1]
+            # In narrow cells only the runner-up keeps its score, so that no number is cut short.
+            then = ranked[len(tied) :][: 4 if len(columns) == 1 else 1]
+            then += one.ranking[len(tied) + len(then) :][:3]
+            repeated = not any(one is first for first in grid.distinct)
+            cells.append(
+                {"choice": grid.combinations.index(one), "row": title, "start": place, "end": place + 1}
+                | {"model": one.leader, "repeated": repeated}
+                | {"in_force": grid.in_force.scoring in row and grid.in_force.rule in column}
+                | {"first": ranked[0] if one.leader else f"Tie: {', '.join(tied)}"}
+                | {"then": "as another cell: counted once" if repeated else " › ".join(then)}
+                | {"ranking": " › ".join(ranked[:12])}
+                | {"won": ", ".join(f"{m} {percent(one.won[m], 0)}" for m in one.ranking if one.won[m])}
+            )
+    column_titles = [
+        " = ".join(RULE_TITLES.get(rule or "", "Uploaded gold") for rule in column)
+        + f"\n{at[scorings[0], column[0]].items:,} scored"
+        for column in columns
+    ]
+    return pd.DataFrame(cells), row_titles, column_titles
+
+
+def _bars(grid: Robustness, cells: pd.DataFrame, inset: float) -> pd.DataFrame:
+    """Within each cell, a stretch for each model as long as its share of resamples."""
+    bars = []
+    for cell in cells.to_dict("records"):
+        one, start = grid.combinations[cell["choice"]], cell["start"] + inset
+        for model in (model for model in one.ranking if one.won[model]):
+            end = start + one.won[model] * (1 - 2 * inset)
+            share = percent(one.won[model], 0) if one.won[model] >= 0.18 else ""
+            bars.append(cell | {"model": model, "start": start, "end": end, "at": (start + end) / 2, "share": share})
+            start = end
+    return pd.DataFrame(bars)
+
+
+def grid_chart(grid: Robustness, turn: int = 0) -> alt.LayerChart:
+    """Scorings by gold rules. A cell has its leader's colour, the ranking, and a bar of the resamples won.
+
+    A click selects `choice`, a place in `grid.combinations`, and `turn`, which tells a new click from an old one.
+    """
+    cells, rows, columns = _cells(grid)
+    models, inset = list(grid.in_force.scores), 0.012 * len(columns)
+    # The titles are this module's own words, never users' text, so they may stand in an expression.
+    titles = f"split({columns!r}[floor(datum.value)], '\\n')"
+    centres = [place + 0.5 for place in range(len(columns))]
+    across = style.category_axis(orient="top", values=centres, labelExpr=titles, grid=False, labelPadding=20)
+    x_scale = alt.Scale(domain=[0, len(columns)], nice=False)
+    down = style.category_axis(labelExpr="split(datum.value, '\\n')", labelPadding=10, grid=False)
+    y = alt.Y("row:N", scale=alt.Scale(domain=rows, paddingInner=0.08), title=None, axis=down)
+
+    def layer(frame: pd.DataFrame, x: str) -> alt.Chart:
+        tooltip = [alt.Tooltip("ranking:N", title="Ranking"), alt.Tooltip("won:N", title="Resamples won")]
+        chart: alt.Chart = alt.Chart(frame).encode(
+            alt.X(f"{x}:Q", scale=x_scale, axis=across, title=None), y, tooltip=tooltip
+        )
+        return chart
+
+    gap = inset / 4
+    boxes = cells.assign(turn=turn, at=cells["start"] + inset, start=cells["start"] + gap, end=cells["end"] - gap)
+    box, bars = layer(boxes, "start").encode(x2="end:Q"), _bars(grid, cells, inset)
+    colour = style.by_model(models)
+    tint = alt.when("isValid(datum.model)").then(colour).otherwise(alt.value(style.NEUTRAL))
+    faint = alt.when(alt.datum.repeated).then(alt.value(0.45)).otherwise(alt.value(1))
+    room: Any = alt.ExprRef(f"width * {1 / len(columns) - 2 * inset / len(columns)}")
+    words = {"align": "left", "limit": room, "color": "currentColor"}
+    picked = alt.selection_point(name=style.CELL, fields=["choice", "turn"], toggle=False, empty=False)
+    layers = [
+        box.mark_rect(cornerRadius=6, fillOpacity=0.16).encode(color=tint),
+        layer(boxes, "at")
+        .mark_text(dy=-20, fontSize=13, fontWeight=600, **words)
+        .encode(text="first:N", opacity=faint),
+        layer(boxes, "at").mark_text(dy=-3, fontSize=11, **words).encode(text="then:N", opacity=faint),
+        layer(bars, "start").mark_bar(size=14, yOffset=18).encode(x2="end:Q", color=colour, opacity=faint),
+        layer(bars, "at").mark_text(dy=19, fontSize=11, fontWeight=700, color="white").encode(text="share:N"),
+        box.transform_filter(alt.datum.in_force).mark_rect(
+            cornerRadius=6, filled=False, stroke="currentColor", strokeWidth=2
+        ),
+        box.mark_rect(opacity=0.001, cursor="pointer").add_params(picked),
+    ]
+    return alt.LayerChart(layer=layers, height=style.rows_height(len(rows), _ROW_HEIGHT))

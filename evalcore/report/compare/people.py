@@ -1,0 +1,167 @@
+"""Sentences and charts for models against people."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.compare.people import GOLD, NO, OPEN, PEERS, YES, Standing
+from evalcore.analysis.compare.people_detail import BOTH, DISPUTED, UNANIMOUS, UNCLEAR, WEAK, Diagnosis, Disputes
+from evalcore.analysis.compare.ranking import Comparison
+from evalcore.phrases import counted, decimal, first_few, percent, quoted
+from evalcore.report.common import style
+from evalcore.report.compare.words import gap_in_points, points_interval, would_settle
+from evalcore.study.result import Estimate
+
+REFERENCES = {PEERS: "Agreement with the other annotators", GOLD: "Accuracy against the uploaded gold"}
+_MOST_ANNOTATORS = 12
+_MOST_CLASSES = 20
+_MOST_BESIDE = 4
+
+
+def people_sentence(result: Comparison) -> str:
+    """Whether the model that does best against people could replace an annotator; empty without annotators."""
+    if not result.people:
+        return ""
+    first, *others = result.people.values()
+    model = str(first.verdicts["model"][0])
+    said = standing_sentence(first, model, result.noun)
+    for other in others:
+        if (verdict := other.verdict(other.gaps[model])) != first.verdict(first.gaps[model]):
+            said += f" Judged by the uploaded gold, the answer is {quoted(verdict)}."
+    return said
+
+
+def replacement_sentence(result: Comparison) -> str:
+    """Which models could replace an annotator, without the figures; empty without annotators."""
+    said = []
+    for against, standing in result.people.items():
+        verdicts = standing.verdicts
+        answers = {YES: "yes for", NO: "no for", OPEN: f"too few {result.noun}s to tell for"}
+        models = {words: verdicts["model"][verdicts["can_replace"] == answer] for answer, words in answers.items()}
+        answer = "; ".join(f"{words} {first_few(names)}" for words, names in models.items() if len(names))
+        judge = "the other annotators" if against == PEERS else "the uploaded gold"
+        said.append(f"Judged by {judge}: {answer}.")
+    return " ".join([f"Could a model replace an annotator, {_within(standing)}?", *said]) if said else ""
+
+
+def _within(standing: Standing) -> str:
+    margin = f"{standing.margin * 100:g}"
+    return f"within a margin of {margin} point{'s' * (margin != '1')}"
+
+
+def standing_sentence(standing: Standing, model: str, noun: str = "item") -> str:
+    """Yes, no or too few items for one model, with the figures behind it."""
+    row, within = standing.verdicts.set_index("model").loc[model], _within(standing)
+    gap = Estimate(row["difference"], row["difference_low"], row["difference_high"])
+    opening = {
+        YES: f"{quoted(model)} could replace an annotator, {within}",
+        NO: f"{quoted(model)} could not replace an annotator {within}",
+        OPEN: f"Too few {noun}s to tell whether {quoted(model)} could replace an annotator {within}",
+    }[row["can_replace"]]
+    matches = "the other annotators" if standing.against == PEERS else "the uploaded gold"
+    shares = f"{percent(row['agreement'])} of the time, against {percent(row['annotators'])} for an average annotator"
+    size = f"{gap_in_points(gap)} {'less' if row['difference'] < 0 else 'more'}; {points_interval(gap)}"
+    ending = would_settle(None if pd.isna(row["items_needed"]) else int(row["items_needed"]), standing.items, noun)
+    if standing.undemanding and row["can_replace"] == YES:
+        ending = "; but always giving the commonest label would come as close as the margin asks"
+    return f"{opening}: it agrees with {matches} {shares} ({size}){ending}."
+
+
+def people_chart(standing: Standing, models: tuple[str, ...]) -> alt.LayerChart:
+    """Models and people on one axis. Of many annotators, the busiest; ticks are models on an annotator's items."""
+    scores = standing.scores
+    busiest = scores[scores["kind"] == "annotator"].nlargest(_MOST_ANNOTATORS, "items")
+    frame = pd.concat([scores[scores["kind"] != "annotator"], busiest.sort_values("value", ascending=False)])
+    unclear = frame["name"].duplicated(keep=False) | frame["name"].str.isdigit()
+    frame = frame.assign(who=frame["name"].where(~unclear, frame["kind"].str.capitalize() + " " + frame["name"]))
+    frame = frame.assign(model=frame["name"].where(frame["kind"] == "model"))
+    title, by_model = REFERENCES[standing.against], style.by_model(models, legend=False)
+    colour = alt.when(alt.datum.kind == "model").then(by_model).otherwise(alt.value(style.NEUTRAL))
+    dots = style.dots_with_intervals(frame, row="who", title=title, number_format=".0%")
+    rows = alt.Scale(domain=list(frame["who"]), paddingInner=0.3)
+    y = alt.Y("who:N", scale=rows, title=None, axis=style.category_axis())
+    layers = [layer.encode(y, color=colour) for layer in dots.layer]
+    average = float(frame.loc[frame["kind"] == "people", "value"].iloc[0])
+    zone = alt.Chart(pd.DataFrame({"low": [max(average - standing.margin, 0)], "value": [average]}))
+    band = zone.mark_rect(color=style.NEUTRAL, opacity=0.15).encode(alt.X("low:Q", title=title), x2="value:Q")
+    line = zone.mark_rule(color=style.NEUTRAL, strokeDash=[4, 3]).encode(alt.X("value:Q", title=title))
+    shown = frame.loc[frame["kind"] == "annotator", ["name", "who"]]
+    beside = standing.same_items.merge(shown, left_on="annotator", right_on="name")
+    best = frame.loc[frame["kind"] == "model", "name"].head(_MOST_BESIDE)
+    ticks = alt.Chart(beside[beside["model"].isin(best)]).mark_tick(thickness=2.5, size=14, opacity=0.9)
+    ticks = ticks.encode(
+        alt.X("value:Q", title=title),
+        y,
+        color=by_model,
+        tooltip=["model:N", alt.Tooltip("value:Q", title="On this annotator's items", format=".1%")],
+    )
+    return alt.LayerChart(data=frame, layer=[*layers, band, line, ticks], height=dots.height)
+
+
+def people_caption(standing: Standing) -> str:
+    n_annotators = int((standing.scores["kind"] == "annotator").sum())
+    said = [
+        "The dashed line is an average annotator, and the band below it is the margin.",
+        "Ticks show models on just that annotator's items." * bool(n_annotators),
+        f"The {_MOST_ANNOTATORS} busiest of {n_annotators:,} annotators are drawn." * (n_annotators > _MOST_ANNOTATORS),
+    ]
+    if standing.against == PEERS:
+        said.append(
+            "Each annotator in turn is set aside, and both they and the model are scored against the majority of the "
+            "others; tied items stay in. This is no ceiling: a better judge than the annotators can score lower."
+        )
+    return " ".join(filter(None, said))
+
+
+def diagnosis_sentence(found: Diagnosis) -> str:
+    classes, model = found.classes, quoted(found.model)
+    weak, unclear = (classes["class"][classes["reading"].isin([kind, BOTH])] for kind in (WEAK, UNCLEAR))
+    said = []
+    if len(weak):
+        said.append(f"{model} falls short of what the annotators manage on {first_few(weak)}: work on the model.")
+    if len(unclear):
+        said.append(f"The annotators often disagree about {first_few(unclear)}: work on the guidelines.")
+    return " ".join(said) or f"No class is shown to be unclear to the annotators, or harder for {model} than for them."
+
+
+def diagnosis_chart(found: Diagnosis, models: tuple[str, ...]) -> alt.LayerChart:
+    """The model's F1 and the annotators' agreement on the classes where its F1 is lowest."""
+    classes = found.classes.head(_MOST_CLASSES)
+    names = {"f1": f"F1 of {found.model}", "agreement": "Annotators' agreement"}
+    frame = pd.concat(
+        pd.DataFrame(
+            {"class": classes["class"], "who": who} | {end: classes[name + to] for end, to in style.ENDS.items()}
+        )
+        for name, who in names.items()
+    )
+    scale = alt.Scale(domain=list(names.values()), range=[style.model_colours(models)[found.model], style.NEUTRAL])
+    colour = alt.Color("who:N", scale=scale, legend=style.top_legend())
+    title = "F1 against gold, and annotators' F1 against each other"
+    return style.dots_with_intervals(frame, row="class", title=title, colour=colour, offset="who", domain=(0, 1))
+
+
+def disputes_sentence(found: Disputes, model: str) -> str:
+    rows = found.scores[found.scores["model"] == model].set_index("annotators")
+    if len(rows) < 2:
+        lacking = "No scored item is " + (DISPUTED if DISPUTED not in rows.index else UNANIMOUS)
+        why = f" The gold rule leaves out {counted(found.unresolved, 'disputed item')}." * bool(found.unresolved)
+        return f"{lacking}, so the two kinds cannot be compared.{why}"
+    agreed, disputed = rows.loc[UNANIMOUS], rows.loc[DISPUTED]
+    said = (
+        f"{quoted(model)} scores {decimal(agreed['value'])} in {metric_title(found.metric)} where the annotators are "
+        f"unanimous ({counted(agreed['items'], found.noun)}), and {decimal(disputed['value'])} where they disagree "
+        f"({counted(disputed['items'], found.noun)})."
+    )
+    if errors := agreed["errors"] + disputed["errors"]:
+        share = percent(disputed["errors"] / errors, 0)
+        said += f" Of its {counted(errors, 'error')}, {share} are on disputed {found.noun}s."
+    return said
+
+
+def disputes_chart(found: Disputes) -> alt.LayerChart:
+    scale = alt.Scale(domain=[UNANIMOUS, DISPUTED], range=[style.ACCENT, style.MEASURE_COLOURS[1]])
+    colour = alt.Color("annotators:N", scale=scale, legend=style.top_legend())
+    title = metric_title(found.metric, capital=True)
+    return style.dots_with_intervals(found.scores, row="model", title=title, colour=colour, offset="annotators")

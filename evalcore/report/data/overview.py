@@ -1,0 +1,18 @@
+"""The reading of the files, in a sentence."""
+
+from __future__ import annotations
+
+from evalcore.analysis.data.inspection import Inspection
+from evalcore.phrases import counted, first_few, listed
+
+
+def headline(result: Inspection) -> str:
+    files = counted(len(result.files), "file")
+    if result.items is None:
+        return f"Read {files}, but they do not make a study yet: the last warning says why."
+    sizes = result.sources.drop_duplicates(["name", "party"])["party"].value_counts()
+    nouns = {"annotator": "annotator", "model": "model", "undecided": "undecided source"}
+    parts = ["gold"] * ("gold" in sizes) + ["counts of votes"] * bool((result.files["layout"] == "counts").any())
+    parts += [counted(sizes[party], noun) for party, noun in nouns.items() if party in sizes]
+    labels = f"{counted(len(result.labels), 'label')} ({first_few(result.labels, most=5)})"
+    return f"Read {files}: {counted(result.items, 'item')} with {labels}, from {listed(parts)}."

@@ -1,0 +1,1 @@
+"""Findings as slides, a web page, a workbook or text."""

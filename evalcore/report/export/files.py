@@ -1,0 +1,76 @@
+"""A study's findings as one file."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Callable
+
+from evalcore.analysis.summary.findings import Findings, gather_findings
+from evalcore.phrases import listed, printable, quoted
+from evalcore.report.common import tables
+from evalcore.report.common.in_force import in_force
+from evalcore.report.export import images
+from evalcore.report.export.document import Document
+from evalcore.report.export.methods import methods
+from evalcore.report.export.pictures import Points, chart_of
+from evalcore.report.export.powerpoint import to_powerpoint
+from evalcore.report.export.signature import signature
+from evalcore.report.export.slides import slides_of
+from evalcore.report.export.web import to_html
+from evalcore.report.export.workbook import to_workbook
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+
+_MOST_ROWS_AS_TEXT = 100
+
+
+def document_of(findings: Findings) -> Document:
+    study, choices = findings.study, findings.study.choices
+    slides = tuple(one for one in slides_of(findings, choices.slide_notes) if one.key not in choices.skip_slides)
+    return Document(findings, slides, in_force(study), methods(findings), signature(study))
+
+
+def export(study: Study, suffix: str) -> tuple[bytes, Findings]:
+    """The file that a name with this suffix asks for, and the findings in it."""
+    if suffix.lower() not in WRITERS:
+        raise InputError(f"A report cannot be a {quoted(suffix)} file. End its name in {listed(WRITERS, 'or')}.")
+    findings = gather_findings(study)
+    return WRITERS[suffix.lower()](document_of(findings)), findings
+
+
+def _to_markdown(document: Document) -> bytes:
+    parts = ["## Methods", tables.markdown_text(document.methods)]
+    for title, frame, rest in document.short_tables(_MOST_ROWS_AS_TEXT):
+        parts += [f"## {tables.markdown_text(title)}", tables.to_markdown(frame) + f"\n{rest}" * bool(rest)]
+    return "\n\n".join([*parts, tables.markdown_text(document.signature) + "\n"]).encode()
+
+
+def _to_latex(document: Document) -> bytes:
+    parts = [f"% Needs the booktabs package.\n% {printable(document.signature)}", tables.latex_text(document.methods)]
+    for title, frame, rest in document.short_tables(_MOST_ROWS_AS_TEXT):
+        caption = f"\\caption{{{tables.latex_text(f'{title}. {rest}'.strip())}}}"
+        parts.append(f"\\begin{{table}}\n\\centering\n{tables.to_latex(frame)}{caption}\n\\end{{table}}")
+    return "\n\n".join([*parts, ""]).encode()
+
+
+def _to_charts(document: Document) -> bytes:
+    """Each slide's chart as SVG and PNG."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for slide in document.slides:
+            if not isinstance(slide.picture, Points):
+                chart = chart_of(slide.picture)
+                archive.writestr(f"{slide.key}.svg", images.to_svg(chart, document.signature))
+                archive.writestr(f"{slide.key}.png", images.to_png(chart, document.signature))
+    return buffer.getvalue()
+
+
+WRITERS: dict[str, Callable[[Document], bytes]] = {
+    ".html": to_html,
+    ".pptx": to_powerpoint,
+    ".xlsx": to_workbook,
+    ".md": _to_markdown,
+    ".tex": _to_latex,
+    ".zip": _to_charts,
+}

@@ -1,0 +1,59 @@
+"""Charts as signed images. Altair's are drawn without a browser or a network."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+import altair as alt
+
+from evalcore.phrases import printable
+from evalcore.report.common.style import NEUTRAL, Chart, plotly_text
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_WIDTH = 760
+
+
+def to_svg(chart: Chart, signature: str = "") -> str:
+    import vl_convert
+
+    return vl_convert.vegalite_to_svg(_specification(chart, signature), allowed_base_urls=[])
+
+
+def to_png(chart: Chart, signature: str = "") -> bytes:
+    """At twice the size. A script for which the machine has no font shows as boxes; SVG keeps the text."""
+    import vl_convert
+
+    return vl_convert.vegalite_to_png(_specification(chart, signature), scale=2, allowed_base_urls=[])
+
+
+def signed(figure: Figure, signature: str) -> Figure:
+    """A copy of a Plotly figure with the signature in small print below it."""
+    lines = [plotly_text(line) for line in textwrap.wrap(printable(signature), 120)]
+    copy = type(figure)(figure).update_layout(margin={"b": 70 + 11 * len(lines)})
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "yshift": -60, "xanchor": "left", "yanchor": "top"}
+    font = {"size": 8, "color": NEUTRAL}
+    return copy.add_annotation(text="<br>".join(lines), showarrow=False, align="left", font=font, **place)
+
+
+def _specification(chart: Chart, signature: str) -> dict[str, Any]:
+    with alt.data_transformers.disable_max_rows():
+        specification: dict[str, Any] = _cleaned(chart.to_dict())
+    if isinstance(chart, alt.Chart | alt.LayerChart):
+        specification.setdefault("width", _WIDTH)
+    if signature:
+        lines = textwrap.wrap(printable(signature), 190)
+        small_print = {"orient": "bottom", "anchor": "start", "fontSize": 8, "fontWeight": "normal", "offset": 12}
+        specification["title"] = {"text": lines, "color": NEUTRAL, **small_print}
+    return specification
+
+
+def _cleaned(node: Any) -> Any:
+    """XML cannot hold control characters."""
+    if isinstance(node, dict):
+        return {key: _cleaned(value) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_cleaned(value) for value in node]
+    return printable(node) if isinstance(node, str) else node

@@ -1,0 +1,118 @@
+"""A paragraph for a paper that says how the numbers were made."""
+
+from __future__ import annotations
+
+from evalcore.analysis.agreement.coefficients import Agreement
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.sources import describe_filters
+from evalcore.analysis.compare.ranking import Comparison
+from evalcore.analysis.folds.result import FoldScores
+from evalcore.analysis.summary.findings import Findings
+from evalcore.phrases import counted, listed, quoted
+from evalcore.version import VERSION
+
+_RULES = {
+    "majority": "majority vote",
+    "unanimous": "unanimous vote",
+    "dawid-skene": "Dawid and Skene's (1979) model with a Dirichlet prior",
+    "bwa": "Bayesian weighted averaging of the votes (Li, Rubinstein and Cohn 2019)",
+}
+_CLASSES = {
+    "gold": "the classes in the gold standard",
+    "seen": "the classes in the gold standard or in each model's predictions",
+    "declared": "all declared classes",
+}
+
+
+def methods(findings: Findings) -> str:
+    choices, scored, sentences = findings.study.choices, findings.scored, []
+    if choices.where:
+        sentences.append(f"The analysis was restricted to items where {describe_filters(findings.study)}.")
+    if choices.without:
+        sentences.append(f"We left out {counted(len(choices.without), 'annotator')}.")
+    if findings.agreement:
+        sentences.append(_agreement(findings.agreement))
+    if scored:
+        sentences.append(_gold(scored))
+    if scored and findings.comparison:
+        sentences += [*_scoring(scored, findings), *_testing(scored, findings.comparison)]
+    if findings.folds:
+        sentences.append(_folds(findings.folds))
+    grouped = f", treating {scored.unit}s as the independent units" if scored and scored.groups is not None else ""
+    sentences.append(f"Intervals are 95% score intervals in the manner of Wilson (1927){grouped}.")
+    return " ".join([*sentences, f"All figures were computed with Evalcore {VERSION} (seed {choices.seed})."])
+
+
+def _agreement(found: Agreement) -> str:
+    who = "annotators" if found.annotators is None else counted(found.annotators, "annotator")
+    weights = f", {found.settings['weights']} weights" * found.weighted
+    return (
+        f"Agreement between {who} was measured on the {counted(found.items, found.noun)} with two or more judgments "
+        f"({found.settings['scale']} scale{weights}): {found.title(found.lead)} was {found.estimate.text()}, and raw "
+        f"agreement {found.coefficients['observed'].text(share=True)}."
+    )
+
+
+def _gold(scored: ScoredItems) -> str:
+    gold_standard = scored.gold_standard
+    sentence = "The gold standard was given"
+    if gold_standard.rule:
+        way = f"derived by {_RULES[gold_standard.rule]}"
+        sentence = (
+            f"The gold standard was {way}" if gold_standard.from_votes else f"{sentence}, and its gaps were {way}"
+        )
+    if len(gold_standard.adjudicated):
+        sentence += f", with {counted(len(gold_standard.adjudicated), scored.noun)} adjudicated"
+    return (
+        sentence
+        + f"; we left out {counted(scored.unresolved, 'unresolved ' + scored.noun)}" * bool(scored.unresolved)
+        + "."
+    )
+
+
+def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
+    study, choices, found = scored.study, scored.study.choices, findings.comparison
+    assert found is not None
+    subject = f"{counted(len(study.models), 'model')} on {counted(found.items, found.noun)}"
+    said = [f"We scored {subject} by {metric_title(found.metric)}."]
+    excluded = f", excluding {listed(map(quoted, choices.exclude))}" * bool(choices.exclude)
+    if found.metric.startswith("entity"):
+        said.append(f"Entities were read {choices.entities}ly and had to match in type and character range{excluded}.")
+    elif "-" in found.metric and found.metric != "balanced-accuracy":
+        zero = "left out" if choices.zero_division == "skip" else f"counted as {choices.zero_division}"
+        said.append(
+            f"The ranking averages over {_CLASSES[found.settings['classes']]}{excluded}; scores of 0/0 were {zero}."
+        )
+    if found.metric == "macro-f1":
+        harmonic = "the harmonic mean of macro precision and macro recall"
+        said.append(f"Macro F1 is {harmonic if choices.macro_f1 == 'harmonic' else 'the mean of per-class F1'}.")
+    if any(source.tokens for source in study.predictions):
+        rule = "paired with gold tokens by character range, as in the CoNLL 2018 shared task"
+        said.append(f"Tokens were {'projected onto the gold tokens' if choices.project else rule}.")
+    if any(source.original_tags for source in study.predictions):
+        said.append("Tags from other tagsets were first mapped to the gold tagset.")
+    if any(len(study.repeats_of(model)) > 1 for model in study.models):
+        said.append("Scores are means over repeats.")
+    return said
+
+
+def _testing(scored: ScoredItems, found: Comparison) -> list[str]:
+    said = []
+    if found.pairs:
+        holm = f", adjusted by Holm's method for {len(found.pairs)} pairs" * (len(found.pairs) > 1)
+        times = f"{found.settings['permutations']:,}"
+        said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({times} draws){holm}.")
+    if "other_annotators" in found.people:
+        said.append(
+            "Models and annotators were compared by scoring each against the majority of the other annotators, with "
+            f"a margin of {found.settings['margin'] * 100:g} points."
+        )
+    return said
+
+
+def _folds(found: FoldScores) -> str:
+    if found.mode != "given":
+        return f"Sensitivity to the test set was assessed by splitting the fixed predictions into {found.k} folds."
+    test = ", and models were compared by Nadeau and Bengio's (2003) corrected t-test" * (len(found.models) > 1)
+    return f"Out-of-fold predictions were also scored in each of their {found.k} folds{test}."

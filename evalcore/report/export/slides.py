@@ -1,0 +1,274 @@
+"""One slide for each finding that the data supports. A headline claims no more than its interval allows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.common.voting import RULE_TITLES
+from evalcore.analysis.compare.people import AVERAGE, NO, OPEN, PEERS, YES
+from evalcore.analysis.summary.findings import Findings
+from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted, shortened
+from evalcore.report.common import style
+from evalcore.report.common.in_force import left_out
+from evalcore.report.compare.grid import robustness_sentence
+from evalcore.report.compare.words import gap_in_points, points_interval
+from evalcore.report.export.document import Slide
+from evalcore.report.export.pictures import MOST_BARS, Bars, Grid, Points, ink_on, shade
+from evalcore.report.scores.overview import commonest_confusion
+from evalcore.study.result import Estimate
+
+_MOST_CELLS = 6
+_MOST_CHOICES = 8
+_MOST_CAVEATS = 5
+_FORMATS: dict[str, Callable[[float], str]] = {"count": amount, "share": percent, "decimal": decimal}
+
+
+def slides_of(findings: Findings, notes: Iterable[tuple[str, tuple[str, ...]]] = ()) -> list[Slide]:
+    """Every slide that the data supports, with the presenter's notes."""
+    by_key = {key: " ".join(lines) for key, lines in notes}
+    return [replace(slide, note=by_key.get(slide.key, "")) for make in _SLIDES if (slide := make(findings))]
+
+
+def _bars(rows: Iterable[tuple[str, Estimate, str]], title: str, number_format: str) -> Bars:
+    """From each bar's label, estimate and colour."""
+    frame = pd.DataFrame({"label": label, "colour": colour} | found.cells() for label, found, colour in rows)
+    frame = frame.head(MOST_BARS)
+    return Bars(frame.assign(text=frame["value"].map(_FORMATS[number_format])), title, number_format)
+
+
+def _of_many(shown: int, total: int, what: str) -> str:
+    return f" Shown: {what.format(shown)} of {total:,}." if total > shown else ""
+
+
+def _data(findings: Findings) -> Slide | None:
+    scored, sizes, study = findings.scored, findings.sizes, findings.study
+    if scored is None:
+        return None
+    largest = sizes.iloc[0]
+    classes = f"{counted(len(scored.items), scored.noun)} in {counted(len(sizes), 'class', 'classes')}"
+    headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
+    sources = {"annotator": len(study.annotators) - len(study.choices.without), "model": len(study.models)}
+    who = listed(counted(size, noun) for noun, size in sources.items() if size)
+    line = f"Labelled by {who}. " * bool(who) + f"What counts as right (gold): {scored.gold_standard.description}."
+    rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
+    picture = _bars(rows, f"{scored.noun.capitalize()}s in gold", "count")
+    return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(sizes), "the {} largest"))
+
+
+def _trust(findings: Findings) -> Slide | None:
+    found = findings.agreement
+    if found is None:
+        return None
+    verdict = {
+        "met": "That meets the target for reliable labels.",
+        "not met": "Allowing for luck, that falls short of the target for reliable labels.",
+        "too few items to say": f"There are too few {found.noun}s to say whether that meets the target.",
+        "undefined": "They used one label only, so that shows nothing.",
+    }[found.verdict]
+    headline = f"Annotators agree {percent(found.exact)} of the time. {verdict}"
+    used = found.classes[found.classes["judgments"] > 0]
+    shown = used.nlargest(MOST_BARS, "judgments").sort_values("specific_agreement", ascending=False, kind="stable")
+    ends = shown[[f"specific_agreement{suffix}" for suffix in style.ENDS.values()]].to_numpy()
+    rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
+    picture = _bars(rows, "How often a second annotator gives the same label, with 95% intervals", "share")
+    line = (
+        f"Where luck scores 0 and perfect agreement 1 ({found.title(found.lead)}), they score "
+        f"{found.estimate.text()}; the target is {found.settings['target']:g}."
+    )
+    line += _of_many(MOST_BARS, len(used), "the {} commonest labels")
+    return Slide("trust", "Can the labels be trusted?", headline, picture, line)
+
+
+_MEANINGS = {
+    "accuracy": "the share of {noun}s labelled right",
+    "macro-f1": "how well classes are caught without false alarms, rare ones counting equally",
+    "entity-f1": "how well whole entities are found without false alarms",
+}
+
+
+def _models(findings: Findings) -> Slide | None:
+    found, scores = findings.comparison, findings.scores
+    if found is None or scores is None:
+        return None
+    (leader, *others), metric = found.ranking, metric_title(found.metric)
+    best = found.scores[leader]
+    if best.value is None:
+        headline = f"{metric_title(found.metric, capital=True)} is undefined, because {best.reason}."
+    elif found.rivals:
+        headline = f"Too close to call: {first_few([leader, *found.rivals])} cannot be told apart by {metric}."
+    elif others and found.scores[others[0]].value is not None:
+        gap = gap_in_points(found.pair(leader, others[0]).difference)
+        headline = f"{quoted(leader)} is best by {metric}, {gap} ahead of {quoted(others[0])}."
+    else:
+        headline = f"{quoted(leader)} scores {best.text()} in {metric}."
+    headline += left_out(found)
+    colours = style.model_colours(found.models)
+    title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; 1 is perfect"
+    picture = _bars(((model, found.scores[model], colours[model]) for model in found.ranking), title, "decimal")
+    meaning = _MEANINGS.get(found.metric, "").format(noun=found.noun)
+    line = f"{metric_title(found.metric, capital=True)} is {meaning}. " * bool(meaning) + (
+        f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
+        f"right; always answering {quoted(scores.baseline_label)} would get {percent(scores.baseline.value)}."
+    )
+    line += _of_many(MOST_BARS, len(found.models), "the top {}")
+    return Slide("models", "How good is each model?", headline, picture, line)
+
+
+def _failures(findings: Findings) -> Slide | None:
+    result = findings.scores
+    if result is None or findings.comparison is None:
+        return None
+    model = findings.comparison.ranking[0]
+    scores = result.models[model]
+    errors = scores.commonest_confusions
+    if not len(errors):
+        return None
+    involved = list(dict.fromkeys(errors[["gold", "predicted"]].head(50).to_numpy().ravel()))
+    labels = sorted(involved[:_MOST_CELLS], key=[*result.labels, result.none].index)
+    count = scores.confusion.set_index(["gold", "predicted"])["count"]
+    cells = []
+    for gold, predicted in ((gold, predicted) for gold in labels for predicted in labels):
+        n = count.get((gold, predicted), 0)
+        fill, ink = shade(n / errors["count"].iloc[0]) if gold != predicted else ("#E6E8EB", "#5C636E")
+        cells.append({"row": gold, "column": predicted, "text": amount(n) if n else "", "colour": fill, "ink": ink})
+    sides = ("Missed label", "Predicted instead") if result.has_sets else ("Right answer", "The model said")
+    line = "Darker cells are commoner errors" + ("." if result.has_sets else "; grey ones are right answers.")
+    line += " Only the most confused labels are shown." * (len(labels) < len(result.labels))
+    return Slide(
+        "failures", "Where does it fail?", commonest_confusion(result, model), Grid(pd.DataFrame(cells), *sides), line
+    )
+
+
+def _tokens(findings: Findings) -> Slide | None:
+    if findings.tokens is None:
+        return None
+    losses = findings.tokens.losses.set_index("model")
+    model = (losses["tokenization"] + losses["mapping"]).idxmax()
+    row, accuracy = losses.loc[model], findings.tokens.accuracy[model]
+    if not row["tokenization"] + row["mapping"]:
+        return None
+    causes = {"tokenization": "Different tokens", "mapping": "Different tagset", "tagging": "Wrong tag"}
+    colour = style.model_colours(findings.study.models)[model]
+    rows = ((title, Estimate(row[cause]), colour) for cause, title in causes.items())
+    headline = (
+        f"{quoted(model)} loses {percent(row['tokenization'] + row['mapping'])} of these tokens to different tokens "
+        f"or tags of its own, and {percent(row['tagging'])} to true errors."
+    )
+    line = f"It tags {accuracy.text(share=True)} right. A tag counts only on a token that covers the same characters."
+    return Slide(
+        "tokens", "Tokenizer, tagset or tagger?", headline, _bars(rows, "Share of gold's tokens", "share"), line
+    )
+
+
+def _people(findings: Findings) -> Slide | None:
+    found = findings.comparison
+    if found is None or not found.people:
+        return None
+    standing, *others = found.people.values()
+    best = standing.verdicts.iloc[0]
+    model, margin = quoted(best["model"]), f"{standing.margin * 100:g} points"
+    headline = {
+        YES: f"{model} comes within {margin} of an average annotator, or does better.",
+        NO: f"{'Even ' * (len(found.models) > 1)}{model} falls more than {margin} short of an average annotator.",
+        OPEN: f"Too few {found.noun}s to tell whether {model} comes within {margin} of an average annotator.",
+    }[best["can_replace"]]
+    if best["can_replace"] == YES and standing.undemanding:
+        headline += " So would always giving the commonest label."
+    colours = style.model_colours(found.models)
+    rows = [(AVERAGE, standing.estimate(AVERAGE, "people"), style.NEUTRAL)]
+    rows += [(name, standing.estimate(name, "model"), colours[name]) for name in standing.verdicts["model"]]
+    reference = "the other annotators' majority" if standing.against == PEERS else "the uploaded gold"
+    picture = _bars(rows, f"How often each matches {reference}, with 95% intervals", "share")
+    ends = best[["difference", "difference_low", "difference_high"]].to_numpy(dtype=float)
+    gap = Estimate(*(ends if ends[0] >= 0 else -ends[[0, 2, 1]]))
+    line = f"On the same {counted(standing.items, found.noun)}, {model} is {gap_in_points(gap)} "
+    line += f"{'behind' if best['difference'] < 0 else 'ahead'} ({points_interval(gap)})."
+    if any(other.verdict(other.gaps[best["model"]]) != best["can_replace"] for other in others):
+        line += " Judged by the uploaded gold, the answer differs."
+    return Slide("people", "How does it compare with people?", headline, picture, line)
+
+
+def _robustness(findings: Findings) -> Slide | None:
+    if findings.comparison is None or (grid := findings.comparison.robustness) is None or len(grid.distinct) < 2:
+        return None
+    colours, cells = style.model_colours(list(grid.in_force.scores)), []
+    scorings = list(dict.fromkeys(one.scoring for one in grid.distinct))
+    several = len({scoring.classes for scoring in scorings} - {None}) > 1
+    for one in (one for one in grid.combinations if one.scoring in scorings[:_MOST_CHOICES]):
+        fill, title = colours.get(one.leader or "", style.NEUTRAL), one.scoring.averaging
+        title = (
+            title[0].upper() + title[1:] + f", {one.scoring.classes} classes" * (several and bool(one.scoring.classes))
+        )
+        share = f" ({percent(one.won[one.leader], 0)})" if one.leader else ""
+        cell = {"row": title, "column": RULE_TITLES.get(one.rule or "", "Uploaded gold")}
+        cells.append(cell | {"text": shortened(one.leader or "Tie", 18) + share, "colour": fill, "ink": ink_on(fill)})
+    line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
+    line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."
+    line += _of_many(_MOST_CHOICES, len(scorings), "{} ways")
+    headline = robustness_sentence(grid)
+    if findings.comparison.rivals and max(grid.leads.values()) == len(grid.distinct):
+        headline += " But its lead may be luck."
+    return Slide("holds", "Does the conclusion hold?", headline, Grid(pd.DataFrame(cells)), line)
+
+
+def _folds(findings: Findings) -> Slide | None:
+    found = findings.folds
+    if found is None or pd.isna(found.leading["pooled"].iloc[0]):
+        return None
+    best, colours = found.leading.iloc[0], style.model_colours(findings.study.models)
+    where = f"its {best['k']} folds" if found.mode == "given" else f"test sets 1/{best['k']} the size"
+    headline = (
+        f"On {where}, the {metric_title(found.metric)} of {quoted(best['model'])} runs from "
+        f"{decimal(best['lowest'], 2)} to {decimal(best['highest'], 2)}."
+    )
+    rows = (
+        (
+            row.model,
+            Estimate(row.mean, np.fmin(row.lowest, row.mean), np.fmax(row.highest, row.mean)),
+            colours[row.model],
+        )
+        for row in found.leading.itertuples()
+    )
+    picture = _bars(rows, "The mean of the folds; lines run from the lowest fold to the highest", "decimal")
+    line = f"On all the data at once it is {decimal(best['pooled'])}."
+    if found.mode != "given":
+        line += " The predictions are fixed, so this shows the luck of the test set, not of training."
+    return Slide("folds", "Does the split matter?", headline, picture, line)
+
+
+def _caveats(findings: Findings) -> Slide:
+    scored, study = findings.scored, findings.study
+    # A re-split warns of every k that it tried, and its slide shows only one.
+    of_sweep = set(findings.folds.notes) if findings.folds and findings.folds.mode == "resplit" else set()
+    shown = set(findings.notes) - of_sweep | set(findings.scores.notes if findings.scores else ())
+    warnings = [_first_sentence(note.text) for note in findings.notes if note.level == "warning" and note in shown]
+    lines = []
+    if scored and scored.unresolved and not any("do not settle" in warning for warning in warnings):
+        lines.append(
+            f"{counted(scored.unresolved, scored.noun)} that the votes do not settle are left out of the scores."
+        )
+    if study.choices.where:
+        lines.append("A filter is on, so the findings speak only of the items that pass it.")
+    if findings.scores and scored and scored.gold_standard.from_votes:
+        lines.append("Gold comes from the annotators' votes: where they are wrong, a right answer counts as an error.")
+    lines.append("The intervals cover the luck of the sample. On data unlike this, the figures may differ by more.")
+    room = _MOST_CAVEATS - len(lines)
+    more = f" There are {len(warnings) - room} more warnings among them." * (len(warnings) > room)
+    headline = f"Before quoting these numbers, mind {counted(len(warnings), 'warning')}."
+    line = f"The pages and the written report have every note in full.{more}"
+    picture = Points((*warnings[:room], *lines))
+    return Slide("caveats", "Caveats", headline if warnings else "What these numbers cannot tell.", picture, line)
+
+
+def _first_sentence(text: str) -> str:
+    """The rest of a note is advice for the analyst."""
+    return re.split(r"(?<=\.) (?=[A-Z'])", text, maxsplit=1)[0]
+
+
+_SLIDES = (_data, _trust, _models, _failures, _tokens, _people, _robustness, _folds, _caveats)

@@ -1,0 +1,28 @@
+"""One HTML file that needs nothing else, and prints without splitting a finding."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import jinja2
+
+from evalcore.report.common.tables import as_text, numeric_columns
+from evalcore.report.export.document import Document
+from evalcore.report.export.images import to_svg
+from evalcore.report.export.pictures import Points, chart_of
+
+MOST_ROWS = 100
+
+
+def to_html(document: Document) -> bytes:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    template = environment.from_string(Path(__file__).with_name("web.html").read_text("utf-8"))
+    tables = [
+        {"title": title, "columns": list(frame.columns), "numeric": numeric_columns(frame), "rest": rest}
+        | {"rows": as_text(frame).to_numpy().tolist()}
+        for title, frame, rest in document.short_tables(MOST_ROWS)
+    ]
+    slides = [
+        (one, "" if isinstance(one.picture, Points) else to_svg(chart_of(one.picture))) for one in document.slides
+    ]
+    return template.render(document=document, slides=slides, tables=tables).encode()

@@ -1,0 +1,67 @@
+"""A workbook with every table of a report, at full precision."""
+
+from __future__ import annotations
+
+import io
+import re
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from evalcore.phrases import printable
+from evalcore.report.common.tables import column_title
+from evalcore.report.export.document import Document
+
+MOST_ROWS = 200_000
+
+
+def open_workbook(buffer: io.BytesIO) -> Any:
+    options = {"in_memory": True, "nan_inf_to_errors": True, "default_format_properties": {"valign": "top"}}
+    return xlsxwriter.Workbook(buffer, options)
+
+
+def text_sheet(workbook: Any, name: str) -> Any:
+    """A sheet on which text is never taken for a formula or a link."""
+    sheet = workbook.add_worksheet(name)
+    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    return sheet
+
+
+def to_workbook(document: Document) -> bytes:
+    tables, buffer, taken = document.findings.tables(), io.BytesIO(), {"about", "notes", "history"}
+    with open_workbook(buffer) as workbook:
+        names = {title: _sheet_name(title, taken) for title in tables}
+        about = [("In force", document.in_force), *((slide.topic, slide.headline) for slide in document.slides)]
+        about += [("Methods", document.methods), ("Signature", document.signature)]
+        for title, frame in tables.items():
+            cut = f": the first {MOST_ROWS:,} of {len(frame):,} rows" * (len(frame) > MOST_ROWS)
+            about.append((f"Sheet {names[title]}", title + cut))
+        _add_sheet(workbook, "About", pd.DataFrame(about, columns=["about", "text"]), wrap=True)
+        for title, frame in tables.items():
+            _add_sheet(workbook, names[title], frame.head(MOST_ROWS))
+        notes = pd.DataFrame([(note.level, note.text) for note in document.findings.notes], columns=["level", "text"])
+        _add_sheet(workbook, "Notes", notes, wrap=True)
+    return buffer.getvalue()
+
+
+def _add_sheet(workbook: Any, name: str, frame: pd.DataFrame, *, wrap: bool = False) -> None:
+    sheet = text_sheet(workbook, name)
+    sheet.write_row(0, 0, map(column_title, frame.columns), workbook.add_format({"bold": True, "bottom": 1}))
+    sheet.freeze_panes(1, 0)
+    for place, (title, column) in enumerate(frame.items()):
+        look = {"num_format": "0.000"} if column.dtype.kind == "f" else {"text_wrap": wrap}
+        longest = 0 if column.dtype.kind in "iufb" else max((len(str(cell)) for cell in column.head(200)), default=0)
+        sheet.set_column(
+            place, place, min(max(len(title), longest, 8) + 2, 120 if wrap else 60), workbook.add_format(look)
+        )
+        sheet.write_column(1, place, column.astype(object).where(column.notna(), None).tolist())
+
+
+def _sheet_name(title: str, taken: set[str]) -> str:
+    """At most 31 characters, none of those that Excel forbids, and unlike the others in any case."""
+    stem = " ".join(re.sub(r"[\[\]:*?/\\']", " ", printable(title)).split())
+    candidates = (stem[:31] if number == 1 else f"{stem[:27]} {number}" for number in range(1, 1000))
+    name = next(name for name in candidates if name.lower() not in taken)
+    taken.add(name.lower())
+    return name

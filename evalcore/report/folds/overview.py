@@ -1,0 +1,253 @@
+"""Sentences and charts about folds."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.folds.result import FoldScores
+from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.report.common import style
+from evalcore.report.common.in_force import with_left_out
+from evalcore.study.result import Estimate
+
+FOLD_FIELDS = ["model", "k", "repeat", "fold"]
+_MOST_DOTS = 1500
+_MARKS = ["Pooled score", "Mean of folds"]
+
+
+@with_left_out
+def headline(result: FoldScores, model: str | None = None) -> str:
+    """About one model; by default the one with the best pooled score."""
+    best = result.leading.iloc[0 if model is None else result.leading["model"].tolist().index(model)]
+    several = len(result.models) > 1
+    if pd.isna(best["pooled"]):
+        return f"{metric_title(result.metric, capital=True)} is undefined here. Choose another metric."
+    who, score = quoted(best["model"]), f"{metric_title(result.metric)} {pooled_text(best)}"
+    spread = f"from {decimal(best['lowest'])} to {decimal(best['highest'])}"
+    if result.mode == "given":
+        first = f"Over its {best['k']} folds, {who} has {score}; single folds run {spread}."
+        return f"{first} {_verdict(result, best['model'])}" if several else first
+    first = f"{who} has {score} on all the data, and {spread} on single folds at k = {result.k}."
+    if not several:
+        return first
+    own = result.wins[(result.wins["model"] == best["model"]) & (result.wins["k"] == result.k)].iloc[0]
+    if own["won"] == own["folds"]:
+        return f"{first} It comes first in all {own['folds']:,} folds tried."
+    ties = f" and ties in {own['tied']:,}" if own["tied"] else ""
+    return f"{first} It comes first in {own['won']:,} of the {counted(own['folds'], 'fold')} tried{ties}."
+
+
+def sweep_caption(result: FoldScores) -> str:
+    """How to read the band of a re-split."""
+    split = result.plan.split if result.plan else ""
+    reading = {
+        "stratified": "Stratified folds share out every class: they can vary less and, with rare ones, score higher.",
+        "ordered": "Many dots outside it mean that the score drifts through the file.",
+    }
+    band = "Each dot is one fold. The band is what sampling alone predicts: it holds 95% of random test sets that size."
+    own = result.scores[result.scores["model"] == result.models[0]]
+    cut = "Only the first splits are drawn; the lines use all." if len(_first_folds(own)) < len(own) else ""
+    return " ".join(filter(None, [band, reading.get(split), cut]))
+
+
+def pooled_text(row: Any) -> str:
+    value = Estimate.of(row["pooled"], row["pooled_low"], row["pooled_high"], reason="")
+    interval = f" (95% interval {decimal(value.low)} to {decimal(value.high)})" if value.low is not None else ""
+    return decimal(value.value) + interval
+
+
+def _verdict(result: FoldScores, model: str) -> str:
+    """The corrected test between a model and the best of the others."""
+    top, pairs = [model, next(other for other in result.leading["model"] if other != model)], result.pairs
+    pair = pairs[pairs["a"].isin(top) & pairs["b"].isin(top)].iloc[0]
+    if pair["reason"]:
+        return f"It cannot be tested against {quoted(top[1])}, because {pair['reason']}."
+    p = "p < 0.001" if pair["p_adjusted"] < 0.001 else f"p = {decimal(pair['p_adjusted'])}"
+    test = f"corrected t-test, {'adjusted ' * (len(pairs) > 1)}{p}"
+    if pair["p_adjusted"] > 0.05:
+        return f"The folds cannot tell it from {quoted(top[1])} ({test})."
+    ahead, behind = (pair["a"], pair["b"]) if pair["t"] > 0 else (pair["b"], pair["a"])
+    return f"Fold by fold, {quoted(ahead)} beats {quoted(behind)} ({test})."
+
+
+def main_chart(result: FoldScores) -> style.Chart:
+    """The one picture of a result: the best model's folds against k, or every model's folds for one k."""
+    return (
+        sweep_chart(result, result.leading["model"].iloc[0])
+        if len(result.ks) > 1 and result.plan
+        else folds_chart(result)
+    )
+
+
+def _colour(result: FoldScores, *, legend: bool = False) -> Any:
+    if result.mode == "retrain":
+        return alt.value(style.ACCENT)
+    return style.by_model(result.palette, legend=legend)
+
+
+def _dots(result: FoldScores, scores: pd.DataFrame, size: int) -> alt.Chart:
+    """A clickable dot for each fold, with a `nudge` from -0.5 to 0.5 that keeps dots apart."""
+    scores = scores.astype({"repeat": str, "fold": str}).dropna(subset="score").round({"score": 4})
+    scores = scores.assign(nudge=((scores.groupby(["model", "k"]).cumcount() * 0.618034 + 0.5) % 1 - 0.5).round(3))
+    picked = alt.selection_point(name=style.CELL, fields=FOLD_FIELDS, toggle=False, empty=False)
+    tooltip = [alt.Tooltip(f"{name}:N", title=name if name == "k" else name.title()) for name in FOLD_FIELDS]
+    tooltip += [alt.Tooltip("items:Q", title="Items", format=","), alt.Tooltip("score:Q", title="Score", format=".3f")]
+    dots: alt.Chart = (
+        alt.Chart(scores)
+        .mark_circle(cursor="pointer")
+        .encode(
+            color=_colour(result),
+            size=alt.when(picked).then(alt.value(260)).otherwise(alt.value(size)),
+            opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.55 if len(scores) > 200 else 0.85)),
+            tooltip=[*tooltip, alt.Tooltip("absent_classes:Q", title="Classes absent")],
+        )
+        .add_params(picked)
+    )
+    return dots
+
+
+def _first_folds(scores: pd.DataFrame) -> pd.DataFrame:
+    """Few enough to draw: whole repeats first."""
+    repeat = scores.groupby(["model", "k"])["repeat"].transform(lambda own: pd.factorize(own)[0]).astype(int)
+    kept = scores[repeat < max(1, _MOST_DOTS // int((repeat == 0).sum()))]
+    return kept.groupby(["model", "k"]).head(_MOST_DOTS // 3)
+
+
+def _centres(summary: pd.DataFrame) -> pd.DataFrame:
+    centres = summary.rename(columns=dict(zip(["pooled", "mean"], _MARKS, strict=True)))
+    return centres.melt(["model", "k"], _MARKS, var_name="mark", value_name="score")
+
+
+def sweep_chart(result: FoldScores, model: str) -> alt.LayerChart:
+    """One model's fold scores against k, with the pooled score, the mean of folds and, for re-splits, the band."""
+    ks = list(result.ks)
+    scale = alt.Scale(domain=[-0.5, len(ks) - 0.5], nice=False)
+    axis = alt.Axis(values=list(range(len(ks))), labelExpr=f"{ks}[datum.value]", grid=False)
+    x = alt.X("x:Q", title="Number of folds, k", scale=scale, axis=axis)
+    title = metric_title(result.metric, capital=True)
+    y = alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=10))
+
+    def own(frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame[frame["model"] == model]
+        return frame.assign(x=frame["k"].map(ks.index))
+
+    dots = _dots(result, _first_folds(own(result.scores)), 28 if len(ks) > 6 else 70)
+    dots = dots.transform_calculate(x=f"datum.x + datum.nudge * {0.55 if len(ks) > 6 else 0.3}").encode(x, y)
+    marks = alt.Scale(domain=_MARKS, range=[style.NEUTRAL, style.BAD])
+    lines = alt.Chart(_centres(own(result.summary)).assign(x=lambda frame: frame["k"].map(ks.index)))
+    lines = lines.mark_line(strokeWidth=2.5).encode(
+        x,
+        y,
+        stroke=alt.Stroke("mark:N", scale=marks, legend=style.top_legend(symbolType="stroke")),
+        strokeDash=alt.when(alt.datum.mark == _MARKS[0]).then(alt.value([1, 0])).otherwise(alt.value([6, 3])),
+    )
+    layers = [dots, lines]
+    if len(result.band):
+        band = own(result.band).assign(band="95% of random test sets of that size")
+        fill = alt.Fill(
+            "band:N",
+            scale=alt.Scale(range=[style.NEUTRAL + "33"]),
+            legend=style.top_legend(symbolType="square", labelLimit=400),
+        )
+        area = alt.Chart(band).mark_area(opacity=1).encode(x, alt.Y("low:Q", title=title), y2="high:Q", fill=fill)
+        layers.insert(0, area)
+    return alt.LayerChart(layer=layers, height=400)
+
+
+def folds_chart(result: FoldScores) -> alt.LayerChart:
+    """Each model's folds as dots, over its pooled score with its interval, and the mean of its folds."""
+    summary = result.leading
+    scores = _first_folds(result.scores.merge(summary[["model", "k"]]))
+    title = metric_title(result.metric, capital=True)
+    x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=8, grid=True))
+    y = alt.Y("model:N", scale=alt.Scale(domain=summary["model"].tolist()), title=None, axis=style.category_axis())
+    nudge = alt.YOffset("nudge:Q", scale=alt.Scale(domain=[-1.4, 1.4]))
+    span = alt.Chart(summary.assign(band="95% interval of the pooled score")).mark_bar(height=40, cornerRadius=3)
+    fill = alt.Fill("band:N", scale=alt.Scale(range=[style.NEUTRAL + "33"]), legend=style.top_legend(labelLimit=400))
+    span = span.encode(alt.X("pooled_low:Q", title=title), y, x2="pooled_high:Q", fill=fill)
+    marks = alt.Scale(domain=_MARKS, range=[style.NEUTRAL, style.BAD])
+    ticks = alt.Chart(_centres(summary)).mark_tick(thickness=2, filled=False, strokeWidth=2, opacity=1)
+    ticks = ticks.encode(
+        x,
+        y,
+        stroke=alt.Stroke("mark:N", scale=marks, legend=style.top_legend(symbolType="stroke")),
+        size=alt.when(alt.datum.mark == _MARKS[0]).then(alt.value(52)).otherwise(alt.value(28)),
+        tooltip=[alt.Tooltip("mark:N", title="Mark"), alt.Tooltip("score:Q", title=title, format=".3f")],
+    )
+    dots = _dots(result, scores, 130 if len(scores) <= 30 * len(summary) else 50).encode(x, y, yOffset=nudge)
+    return alt.LayerChart(layer=[span, ticks, dots], height=style.rows_height(len(summary), 70))
+
+
+def wins_chart(result: FoldScores) -> alt.Chart:
+    """For each k, the share of folds in which each model is best alone; what is missing to 100% is ties."""
+    chart: alt.Chart = (
+        alt.Chart(result.wins, height=300)
+        .mark_bar()
+        .encode(
+            alt.X("k:O", title="Number of folds, k", axis=alt.Axis(labelAngle=0)),
+            alt.Y("share_won:Q", title="Share of folds won", axis=alt.Axis(format="%"), scale=alt.Scale(domain=[0, 1])),
+            color=_colour(result, legend=True),
+            tooltip=["model:N", "k:O", "won:Q", "tied:Q", "folds:Q"],
+        )
+    )
+    return chart
+
+
+def pairs_chart(result: FoldScores) -> alt.LayerChart:
+    """The mean difference between two models' folds, with its corrected interval."""
+    pairs = result.pairs.dropna(subset="difference").head(style.MOST_ROWS)
+    frame = pairs[["difference", "difference_low", "difference_high"]].set_axis(["value", "low", "high"], axis=1)
+    frame["pair"] = pairs["a"] + " − " + pairs["b"]
+    dots = style.dots_with_intervals(
+        frame, row="pair", title=f"Difference in {metric_title(result.metric)}", number_format=".3f"
+    )
+    zero = (
+        alt.Chart(pd.DataFrame({"value": [0.0]})).mark_rule(color=style.NEUTRAL, strokeDash=[4, 3]).encode(x="value:Q")
+    )
+    dots.layer.append(zero)
+    return dots
+
+
+def classes_chart(classes: pd.DataFrame) -> alt.LayerChart:
+    """From `classes_by_fold`: each class's F1 in each fold, with a cross where the fold has no gold of that class."""
+    cells = classes.rename(columns={"label": "row", "fold": "column", "f1": "value"})
+    rows, columns = list(dict.fromkeys(cells["row"])), list(dict.fromkeys(cells["column"]))
+    titles = ("Class", "Fold", "F1")
+    chart = style.heatmap(
+        cells[~cells["absent"]], rows=rows, columns=columns, titles=titles, number_format=".2f", domain=(0, 1)
+    )
+    crosses = alt.Chart(cells[cells["absent"]].assign(why="No gold of this class in this fold"))
+    crosses = crosses.mark_text(text="×", fontSize=20, color=style.BAD).encode(
+        alt.X("column:N", title="Fold"), alt.Y("row:N", title="Class"), tooltip=alt.Tooltip("why:N", title="Absent")
+    )
+    chart.layer.append(crosses)
+    return chart
+
+
+def split_chart(picture: pd.DataFrame, noun: str, *, trains: bool = True) -> alt.LayerChart:
+    """From `split_picture`: a bar for each fold over the items in file order, with its test part marked."""
+    folds, total = list(dict.fromkeys(picture["fold"])), int(picture["total"].iloc[0])
+    y = alt.Y("fold:N", scale=alt.Scale(domain=folds, paddingInner=0.25), title="Fold", axis=style.category_axis())
+    x = alt.X(
+        "start:Q",
+        title=f"{noun.capitalize()}s in file order",
+        scale=alt.Scale(domain=[0, total], nice=False),
+        axis=alt.Axis(tickMinStep=1, tickCount=8),
+    )
+    rest = "Trains" if trains else "The rest"
+    parts = alt.Scale(domain=["Tests", rest], range=[style.ACCENT, style.NEUTRAL + "33"])
+    colour = alt.Color("part:N", scale=parts, legend=style.top_legend())
+    whole = alt.Chart(pd.DataFrame({"fold": folds, "start": 0, "end": total, "part": rest}))
+    tested = alt.Chart(picture.assign(part="Tests", tested=picture["share"].map(percent)))
+    shade = alt.Opacity("share:Q", scale=alt.Scale(domain=[0, 1], range=[0, 1]), legend=None)
+    return alt.LayerChart(
+        layer=[
+            whole.mark_rect().encode(x, y, x2="end:Q", color=colour),
+            tested.mark_rect().encode(x, y, x2="end:Q", color=colour, opacity=shade, tooltip=["fold:N", "tested:N"]),
+        ],
+        height=style.rows_height(len(folds), 30 if len(folds) <= 10 else 18),
+    )

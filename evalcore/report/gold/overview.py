@@ -1,0 +1,104 @@
+"""Sentences and charts for the gold standard."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.gold.build import GoldResult
+from evalcore.analysis.gold.ledger import GROUNDS
+from evalcore.analysis.gold.rules import RuleComparison
+from evalcore.phrases import counted, percent
+from evalcore.report.common import style
+
+MOST_CLASSES = 20
+NO_GOLD = "(no gold)"
+"""The row of unresolved items in the chart of classes."""
+RULE_CHOICES = {
+    "majority": "Majority: ties stay open",
+    "unanimous": "Unanimous items only",
+    "dawid-skene": "Dawid-Skene: learn habits",
+    "bwa": "BWA: weigh by reliability",
+}
+RULE_ADVICE = (
+    "Majority suits a small, fixed panel. Dawid-Skene learns which labels each annotator mixes up, and suits a crowd. "
+    "BWA gives each annotator one weight for each class, and suits a crowd in which each did few items."
+)
+_SUBJECTS = {"majority": "Majority vote", "unanimous": "Unanimity", "dawid-skene": "Dawid-Skene", "bwa": "BWA"}
+_COLOURS = dict(
+    zip(GROUNDS, ("#4A5BB5", "#A3B1E8", "#C9CDD2", "#B5833C", style.NEUTRAL, style.GOOD, style.BAD), strict=False)
+)
+
+
+def headline(result: GoldResult) -> str:
+    """How many items have gold and why, and how the votes fare against any uploaded gold."""
+    counts = dict(zip(result.grounds["grounds"], result.grounds["items"], strict=True))
+    subject, decided = _SUBJECTS[result.settings["rule"]], counts.get("adjudicated", 0)
+    uploaded = counts.get("uploaded", 0)
+    by_rule, items = result.settled - decided - uploaded, counted(result.items, "item")
+    if result.ledger.gold_standard.from_votes:
+        sentence = f"{subject} settles {by_rule:,} of {items}"
+    else:
+        sentence = f"Uploaded gold covers {uploaded:,} of {items}"
+        sentence += f", the votes settle {by_rule:,} more" * bool(by_rule)
+    sentence += f" and adjudication {decided:,} more" * bool(decided)
+    if result.unresolved:
+        sentence += f"; {result.unresolved:,} {'is' if result.unresolved == 1 else 'are'} unresolved"
+    if (accuracy := result.accuracy) is None or accuracy.value is None:
+        return f"{sentence}."
+    return (
+        f"{sentence}. The votes match the uploaded gold on {percent(accuracy.value)} of "
+        f"{counted(result.checked, 'item')} (95% interval {percent(accuracy.low)} to {percent(accuracy.high)})."
+    )
+
+
+def classes_chart(result: GoldResult) -> alt.Chart:
+    """The largest classes of gold, each split by its items' grounds. A click gives `label` and `grounds`."""
+    largest = result.classes.sort_values("items", ascending=False, kind="stable").head(MOST_CLASSES)
+    frame = largest.drop(columns="items").melt("label", var_name="grounds", value_name="items")
+    frame["grounds"] = frame["grounds"].astype(str).str.replace("_", " ")
+    unresolved = pd.DataFrame({"label": [NO_GOLD], "grounds": ["unresolved"], "items": [result.unresolved]})
+    frame = pd.concat([frame, unresolved]).astype({"items": int}).query("items > 0")
+    frame = frame.assign(place=frame["grounds"].map(GROUNDS.index))
+    rows = [*largest["label"], *[NO_GOLD] * bool(result.unresolved)]
+    used = [grounds for grounds in GROUNDS if grounds in set(frame["grounds"])]
+    colours = alt.Scale(domain=used, range=[_COLOURS[grounds] for grounds in used])
+    picked = alt.selection_point(name=style.CELL, fields=["label", "grounds"], toggle=False)
+    bars = alt.Chart(frame, height=style.rows_height(len(rows), 26)).mark_bar(cursor="pointer")
+    chart: alt.Chart = bars.add_params(picked).encode(
+        x=alt.X("items:Q", title="Items", axis=alt.Axis(tickMinStep=1, tickCount=8, format=",d")),
+        y=alt.Y("label:N", sort=rows, title=None, axis=style.category_axis()),
+        color=alt.Color("grounds:N", scale=colours, legend=style.top_legend(columns=7)),
+        order=alt.Order("place:Q"),
+        opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.35)),
+        tooltip=["label:N", "grounds:N", alt.Tooltip("items:Q", format=",d")],
+    )
+    return chart
+
+
+def rules_sentence(comparison: RuleComparison) -> str:
+    n_items = len(comparison.disputed)
+    rules = "Majority and unanimity" if comparison.obstacles else "Majority, Dawid-Skene and BWA"
+    if not n_items:
+        return f"{rules} give the same gold for every item."
+    return f"{rules} differ on {counted(n_items, 'item')}, counting those that one settles and another leaves open."
+
+
+def rules_chart(comparison: RuleComparison) -> alt.LayerChart:
+    """Each rule's accuracy against uploaded gold, with the number of items behind it."""
+    table = comparison.table
+    frame = pd.DataFrame({end: table[f"accuracy{suffix}"] for end, suffix in style.ENDS.items()})
+    frame["rule"] = [f"{rule} ({counted(n, 'item')})" for rule, n in zip(table["rule"], table["checked"], strict=True)]
+    return style.dots_with_intervals(frame, row="rule", title="Accuracy against uploaded gold", number_format=".1%")
+
+
+def confusion_chart(cells: pd.DataFrame, labels: tuple[str, ...]) -> alt.LayerChart:
+    """An annotator's confusion matrix by row, over their commonest labels."""
+    both = pd.concat([cells.groupby(side)["items"].sum() for side in ("gold", "given")])
+    commonest = set(both.groupby(level=0).sum().nlargest(MOST_CLASSES).index)
+    columns = [label for label in labels if label in commonest]
+    rows = [label for label in columns if label in set(cells["gold"])]
+    grid = pd.MultiIndex.from_product([rows, columns], names=["row", "column"])
+    frame = cells.set_index(["gold", "given"])["share"].reindex(grid, fill_value=0.0).rename("value").reset_index()
+    titles = ("Gold", "The annotator's label", "Share of the row")
+    return style.heatmap(frame, rows=rows, columns=columns, titles=titles, number_format=".0%", domain=(0, 1))

@@ -1,0 +1,144 @@
+"""Sentences and charts for the ways of averaging."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.scores.averaging import AveragingResult
+from evalcore.phrases import decimal, first_few, listed, percent, points, quoted
+from evalcore.report.common import style
+from evalcore.report.common.in_force import with_left_out
+from evalcore.stats.scores.metrics import AVERAGES
+
+PLAINLY = {
+    "micro": "Micro: every item counts alike",
+    "macro": "Macro: every class counts alike",
+    "weighted": "Weighted: classes count by size",
+    "samples": "Samples: the mean of item scores",
+}
+OTHER_TITLES = {
+    "macro-f1-mean": "Macro F1: the mean of F1s",
+    "macro-f1-harmonic": "Macro F1: of macro precision and recall",
+}
+_MOST_CLASSES = 20
+_NEGLIGIBLE = 0.0005
+
+
+@with_left_out
+def headline(result: AveragingResult) -> str:
+    measure = metric_title(result.measure)
+    if len(result.models) == 1:
+        values = (f"{decimal(row.value)} {row.average}" for row in result.averages.itertuples())
+        return f"Depending on the average, the {measure} of {quoted(result.models[0])} is {listed(values, 'or')}."
+    best = {average: result.highest(average) for average in result.averages["average"].unique()}
+    leaders: dict[tuple[str, ...], list[str]] = {}
+    for average, rows in best.items():
+        if len(rows):
+            leaders.setdefault(tuple(rows["model"]), []).append(f"{average} ({decimal(rows['value'].iloc[0])})")
+    parts = [
+        f"{first_few(models)} {'has' if len(models) == 1 else 'share'} the highest {measure} by {listed(averages)}"
+        for models, averages in leaders.items()
+    ]
+    if not parts:
+        return f"No model's {measure} is defined under these options."
+    return f"{'The top score changes hands' if len(parts) > 1 else 'The top score stays put'}: {'; '.join(parts)}."
+
+
+def caption(result: AveragingResult) -> str:
+    same = "Here micro equals accuracy: every item has one gold and one predicted label, and all classes count. "
+    luck = "The top score may be luck: the Compare page tests whether a lead is real."
+    return (same * result.micro_is_accuracy + luck * (len(result.models) > 1)).strip()
+
+
+def averages_chart(result: AveragingResult) -> style.Chart:
+    frame = result.averages.assign(average=result.averages["average"].map(PLAINLY))
+    title = f"{metric_title(result.measure, capital=True)} with its 95% interval"
+    colour = style.by_model(result.models)
+    return style.dots_with_intervals(frame, row="average", title=title, colour=colour, offset="model")
+
+
+def other_summaries(result: AveragingResult) -> pd.DataFrame:
+    titles = {name: OTHER_TITLES.get(name) or metric_title(name, capital=True) for name in result.others["metric"]}
+    return result.others.assign(metric=result.others["metric"].map(titles))
+
+
+def others_chart(result: AveragingResult) -> style.Chart:
+    frame, colour = other_summaries(result), style.by_model(result.models)
+    return style.dots_with_intervals(frame, row="metric", title="With 95% intervals", colour=colour, offset="model")
+
+
+def leader_changes(result: AveragingResult) -> str:
+    stretches = result.leaders.groupby("start")["model"].agg(first_few)
+    if len(stretches) == 1:
+        return f"The highest score stays with {stretches.iloc[0]} under every weighting between the two."
+    changes = (f"to {models} at {percent(start, 0)}" for start, models in stretches.iloc[1:].items())
+    return (
+        f"With equal weights the highest score is that of {stretches.iloc[0]}. It passes {listed(changes)} of the way."
+    )
+
+
+def blend_chart(result: AveragingResult, towards_support: float) -> style.Chart:
+    """A line for each model from equal class weights to weights by support, with the changes of leader marked."""
+    ends = pd.concat(result.blended(at).assign(blend=at) for at in (0.0, 1.0))
+    title = "From equal class weights (0%, macro) to weights by class size (100%, weighted)"
+    x = alt.X("blend:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
+    y = alt.Y("value:Q", title=metric_title(result.measure, capital=True), scale=alt.Scale(zero=False, padding=16))
+    colour, tooltip = style.by_model(result.models), [alt.Tooltip("model:N"), alt.Tooltip("value:Q", format=".3f")]
+    here = alt.Chart(result.blended(towards_support).assign(blend=towards_support))
+    starts = result.leaders.loc[result.leaders["start"] > 0, "start"].unique()
+    changes = alt.Chart(pd.DataFrame({"blend": starts})).encode(x)
+    layers = [
+        alt.Chart(ends).mark_line(strokeWidth=2.5).encode(x, y, colour),
+        changes.mark_rule(color=style.NEUTRAL, strokeDash=[4, 4]),
+        changes.mark_text(text="leader changes", y=8, dx=5, align="left", color=style.NEUTRAL, fontSize=12),
+        here.mark_circle(size=150, opacity=1).encode(x, y, colour, tooltip=tooltip),
+    ]
+    return alt.LayerChart(layer=layers, height=360)
+
+
+def gap_sentence(result: AveragingResult, model: str) -> str:
+    gap, measure = result.gap(model), metric_title(result.measure)
+    if abs(gap) < _NEGLIGIBLE:
+        return f"For {quoted(model)}, macro and micro {measure} are the same to three decimals."
+    classes = _classes_of(result, model)
+    causes = classes[classes["gap"] * gap > 0].sort_values("gap", key=abs, ascending=False).head(2)
+    reasons = (
+        f"{quoted(row.label)} ({points(row.gap)}: it scores {decimal(row.score, 2)}, and weighs "
+        f"{percent(row.macro_weight, 0)} in macro against {percent(row.micro_weight, 0)} in micro)"
+        for row in causes.itertuples()
+    )
+    return (
+        f"For {quoted(model)}, the mean {measure} of the classes (macro) lies {points(gap)} "
+        f"{'above' if gap > 0 else 'below'} micro. The largest {'causes are' if len(causes) > 1 else 'cause is'} "
+        f"{listed(reasons)}."
+    )
+
+
+def gap_chart(result: AveragingResult, model: str) -> style.Chart:
+    classes = _classes_of(result, model)
+    frame = classes.loc[classes["gap"].abs().nlargest(_MOST_CLASSES).index].sort_values("gap")
+    title = "The class's part of macro minus micro, in points; the parts add up to the gap"
+    chart = alt.Chart(frame.assign(points=100 * frame["gap"]), height=style.rows_height(len(frame)))
+    bars: alt.Chart = chart.mark_bar(color=style.model_colours(result.models)[model]).encode(
+        alt.X("points:Q", title=title, axis=alt.Axis(tickCount=6)),
+        alt.Y("label:N", title=None, sort=frame["label"].tolist(), axis=style.category_axis()),
+        tooltip=["label:N", "support:Q", alt.Tooltip("score:Q", format=".3f"), alt.Tooltip("points:Q", format=".1f")],
+    )
+    return bars
+
+
+def weights_chart(result: AveragingResult, model: str) -> style.Chart:
+    """How much each class weighs in each average, largest class first."""
+    classes = _classes_of(result, model).nlargest(_MOST_CLASSES, "support")
+    frame = pd.concat(
+        pd.DataFrame({"row": classes["label"], "column": average.capitalize(), "value": classes[f"{average}_weight"]})
+        for average in AVERAGES
+    )
+    rows, columns = classes["label"].tolist(), [average.capitalize() for average in AVERAGES]
+    return style.heatmap(frame, rows=rows, columns=columns, titles=("", "", "Weight"), number_format=".1%")
+
+
+def _classes_of(result: AveragingResult, model: str) -> pd.DataFrame:
+    return result.classes[result.classes["model"] == model]

@@ -1,0 +1,93 @@
+"""Charts of a model's probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import altair as alt
+
+from evalcore.analysis.scores.curves import Curves, Thresholds
+from evalcore.phrases import decimal, quoted
+from evalcore.report.common import style
+from evalcore.report.scores.overview import OUTCOMES
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def precision_recall_plot(curves: Curves, models: Sequence[str]) -> Figure:
+    """Drawn in steps, so that the area under it is the average precision."""
+    axes = {"recall": "Recall: share of the class caught", "precision": "Precision: share of calls that are right"}
+    return _plot(curves, models, axes, guessing=(curves.prevalence, curves.prevalence), shape="vh")
+
+
+def roc_plot(curves: Curves, models: Sequence[str]) -> Figure:
+    axes = {"false_positive_rate": "Share of the rest wrongly flagged", "recall": "Recall: share of the class caught"}
+    return _plot(curves, models, axes, guessing=(0, 1), shape="linear")
+
+
+def _plot(
+    curves: Curves, models: Sequence[str], axes: dict[str, str], *, guessing: tuple[float, float], shape: str
+) -> Figure:
+    import plotly.graph_objects as go
+
+    (x, x_title), (y, y_title) = axes.items()
+    dotted = {"color": style.NEUTRAL, "dash": "dot"}
+    figure = go.Figure(go.Scatter(x=[0, 1], y=guessing, mode="lines", name="Guessing", line=dotted, hoverinfo="skip"))
+    for model, points in curves.points.groupby("model", sort=False):
+        first = points.iloc[0]
+        figure.add_scatter(
+            x=[0, *points[x]],
+            y=[first[y] if y == "precision" else 0, *points[y]],
+            customdata=[first["threshold"], *points["threshold"]],
+            mode="lines",
+            name=style.plotly_text(model),
+            line={"color": style.model_colours(models)[model], "shape": shape},
+            hovertemplate="Threshold %{customdata:.3g}: %{x:.3f}, %{y:.3f}",
+        )
+    share = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+    return figure.update_layout(
+        xaxis=share | {"title": x_title},
+        yaxis=share | {"title": y_title},
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        margin={"t": 30, "b": 10, "l": 10, "r": 10},
+        height=380,
+    )
+
+
+def threshold_chart(found: Thresholds) -> style.Chart:
+    """Precision, recall and the four counts, under a slider that the browser follows while it is dragged."""
+    steps = found.steps["threshold"]
+    slider = alt.binding_range(min=float(steps.min()), max=float(steps.max()), step=found.step, name="Threshold ")
+    cut = alt.param(name="cut", value=float(steps.iloc[len(steps) // 2]), bind=slider)
+    base = alt.Chart(found.steps)
+    chosen = base.transform_filter(f"abs(datum.threshold - cut) < {found.step / 2}")
+    x = alt.X("threshold:Q", title="Threshold: items that score this or more count as the class").scale(nice=False)
+    y = alt.Y("share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%"))
+    measures = ["precision", "recall"]
+    colours = alt.Scale(domain=measures, range=list(style.MEASURE_COLOURS[:2]))
+    colour = alt.Color("measure:N", scale=colours, legend=style.top_legend(orient="bottom"))
+    layers = [
+        base.transform_fold([*measures], ["measure", "share"]).mark_line(strokeWidth=2.5).encode(x, y, colour),
+        chosen.mark_rule(color=style.NEUTRAL).encode(x),
+        chosen.transform_fold([*measures], ["measure", "share"]).mark_circle(size=140, opacity=1).encode(x, y, colour),
+    ]
+    readouts = {name: (name.capitalize(), ".1%") for name in measures}
+    readouts |= {name: (title, ",") for name, (title, *_) in OUTCOMES.items()}
+    for place, (name, (title, number_format)) in enumerate(readouts.items()):
+        across = alt.expr(f"width * {(place + 0.5) / len(readouts)}")
+        number = chosen.transform_calculate(
+            shown=f"isValid(datum.{name}) ? format(datum.{name}, '{number_format}') : 'undefined'"
+        )
+        big = number.mark_text(x=across, y=-30, fontSize=22, fontWeight="bold", color=style.ACCENT)
+        layers.append(big.encode(text="shown:N"))
+        layers.append(chosen.mark_text(x=across, y=-54, fontSize=13, color=style.NEUTRAL, text=title))
+    return alt.LayerChart(layer=layers, height=380).add_params(cut)
+
+
+def best_threshold(found: Thresholds) -> str:
+    return (
+        f"On these items, F1 for {quoted(found.label)} peaks at {decimal(found.best_f1)} with a threshold of "
+        f"{found.best_threshold:.6g}. That is optimistic: picked on this data, it tends to do worse on new data."
+    )

@@ -1,0 +1,160 @@
+"""Sentences and charts for the scores of models."""
+
+from __future__ import annotations
+
+import math
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.scores.models import ScoreResult
+from evalcore.analysis.scores.sheet import Sheet
+from evalcore.phrases import amount, counted, decimal, percent, quoted
+from evalcore.report.common import style
+from evalcore.report.common.in_force import with_left_out
+from evalcore.report.common.tables import column_title
+from evalcore.stats.scores.metrics import MEASURES
+
+CONFUSION_VIEWS = {"count": "Counts", "share_of_gold": "By row", "share_of_predicted": "By column"}
+MOST_CLASSES = 30
+OUTCOMES = {
+    "tp": ("True positives", True, True),
+    "fn": ("False negatives", True, False),
+    "fp": ("False positives", False, True),
+    "tn": ("True negatives", False, False),
+}
+"""A title, and whether gold and the model say that the item is of the class."""
+_PLAINLY = {
+    "precision": "Precision: share of its calls that were right",
+    "recall": "Recall: share of the class that was caught",
+    "f1": "F1: both in one",
+}
+
+
+@with_left_out
+def headline(result: ScoreResult, model: str | None = None) -> str:
+    """About one model; by default the only one, or the range of all."""
+    if model is None and len(result.models) > 1:
+        return _range_of_models(result)
+    model = model or next(iter(result.models))
+    scores = result.models[model]
+    accuracy, items = scores.sheet.metrics["accuracy"], counted(result.items, result.noun)
+    if scores.entities:
+        found = scores.entities.average("micro")
+        return (
+            f"{quoted(model)} finds {percent(found['recall'].value)} of the entities, and "
+            f"{percent(found['precision'].value)} of those it reports are right: entity F1 is {found['f1'].text()}."
+        )
+    return (
+        f"{quoted(model)} gets {percent(accuracy.value)} of {items} {'exactly ' * result.has_sets}right "
+        f"(95% interval {percent(accuracy.low)} to {percent(accuracy.high)}). "
+        f"Always answering {quoted(result.baseline_label)} would get {percent(result.baseline.value)}."
+    )
+
+
+def _range_of_models(result: ScoreResult) -> str:
+    metric = "entity-f1" if any(scores.entities for scores in result.models.values()) else "accuracy"
+    rows = result.summary[result.summary["metric"] == metric].sort_values("value", kind="stable")
+    show, name = (percent, "Accuracy") if metric == "accuracy" else (decimal, "Entity F1")
+    low, high = (f"{show(row['value'])} ({quoted(row['model'])})" for row in (rows.iloc[0], rows.iloc[-1]))
+    sentence = f"{name} on {counted(result.items, result.noun)} runs from {low} to {high}."
+    baseline = f" Always answering {quoted(result.baseline_label)} would get {percent(result.baseline.value)}."
+    return sentence + baseline * (metric == "accuracy")
+
+
+def weakest_class(sheet: Sheet) -> str:
+    """The class of gold with the lowest F1, in plain words; empty if nothing is wrong."""
+    classes = sheet.classes[(sheet.classes["support"] > 0) & sheet.classes["in_average"]]
+    if not len(classes) or classes["f1"].min() >= 1:
+        return ""
+    row = classes.sort_values(["f1", "support"], ascending=[True, False]).iloc[0]
+    return f"Its lowest F1 is on {quoted(row['label'])}: {class_in_words(row)}"
+
+
+def class_in_words(row: pd.Series) -> str:
+    caught = f"it caught {amount(row['tp'])} of {amount(row['support'])} (recall {percent(row['recall'])})"
+    if not row["support"]:
+        caught = "gold has none"
+    if not row["tp"] + row["fp"]:
+        return f"{caught}, and it never gave this label."
+    calls = f"{amount(row['tp'])} of the {counted(row['tp'] + row['fp'], 'time')} it gave this label"
+    return f"{caught}, and it was right {calls} (precision {percent(row['precision'])})."
+
+
+def largest_classes(sheet: Sheet, most: int = MOST_CLASSES) -> pd.DataFrame:
+    """The classes that gold or the model has, in their order; only the largest if there are many."""
+    size = sheet.classes["support"] + sheet.classes["fp"]
+    return sheet.classes.loc[size[size > 0].nlargest(most).index.sort_values()]
+
+
+def classes_chart(sheet: Sheet, *, most: int = MOST_CLASSES) -> style.Chart:
+    """Precision, recall and F1 of each class, with intervals, largest class first."""
+    classes = largest_classes(sheet, most).sort_values("support", ascending=False, kind="stable")
+    names = [f"{label}  ({amount(n)})" for label, n in zip(classes["label"], classes["support"], strict=True)]
+    frame = pd.concat(
+        pd.DataFrame({"class": names, "measure": _PLAINLY[measure]}).assign(
+            **{end: classes[measure + suffix].to_numpy() for end, suffix in style.ENDS.items()}
+        )
+        for measure in MEASURES
+    )
+    scale = alt.Scale(domain=list(_PLAINLY.values()), range=list(style.MEASURE_COLOURS))
+    colour = alt.Color("measure:N", scale=scale, legend=style.top_legend(labelLimit=0))
+    title = "Score with its 95% interval; in brackets, the size of the class in gold"
+    lowest = math.floor(frame["low"].min() * 10) / 10 if frame["low"].min() > 0.5 else 0
+    return style.dots_with_intervals(
+        frame, row="class", title=title, colour=colour, offset="measure", domain=(lowest, 1)
+    )
+
+
+def confusion_chart(result: ScoreResult, model: str, view: str = "count", *, most: int = MOST_CLASSES) -> style.Chart:
+    """Rows are gold and columns the model; for label sets, missed labels and what was predicted instead."""
+    scores = result.models[model]
+    labels, cells = largest_classes(scores.sheet, most)["label"].tolist(), scores.confusion
+    rows, columns = ([*labels, *[result.none] * (result.none in set(cells[side]))] for side in ("gold", "predicted"))
+    grid = pd.MultiIndex.from_product([rows, columns], names=["row", "column"])
+    frame = cells.set_index(["gold", "predicted"])[view].reindex(grid, fill_value=0).reset_index(name="value")
+    sides = ("Missed label", "Predicted instead") if result.has_sets else ("Gold", "Predicted")
+    counts = view == "count"
+    return style.heatmap(
+        frame,
+        rows=rows,
+        columns=columns,
+        titles=(*sides, column_title(view)),
+        number_format=",.1~f" if counts else ".0%",
+        domain=None if counts else (0, 1),
+        scale_type="sqrt" if counts else "linear",
+    )
+
+
+def commonest_confusion(result: ScoreResult, model: str) -> str:
+    """The largest cell off the diagonal, in words; empty if there is none."""
+    errors = result.models[model].commonest_confusions
+    if not len(errors):
+        return ""
+    row, times = errors.iloc[0], counted(errors["count"].iloc[0], "time")
+    gold, predicted = quoted(row["gold"]), quoted(row["predicted"])
+    if row["predicted"] == result.none:
+        mistake = f"missing {gold} with no label in its place"
+    elif row["gold"] == result.none:
+        mistake = f"giving {predicted} to a token that gold does not have"
+    else:
+        mistake = f"taking {gold} for {predicted}"
+    tied = len(errors) > 1 and errors["count"].iloc[1] == row["count"]
+    return (
+        f"{'One of the commonest errors' if tied else 'The commonest error'} of {quoted(model)} is {mistake} ({times})."
+    )
+
+
+def token_rule(result: ScoreResult) -> str:
+    if result.settings.get("project"):
+        return "Scored by projection, not the CoNLL rule: each of gold's tokens takes the tag that overlaps it most."
+    return "Scored by the CoNLL 2018 rule: a tag is right only on a token that covers the same characters as gold's."
+
+
+def summary_table(result: ScoreResult) -> pd.DataFrame:
+    """The summary with metrics as people write them, and the models side by side under each."""
+    order = {metric: place for place, metric in enumerate(result.summary["metric"].unique())}
+    rows = result.summary.sort_values("metric", key=lambda metrics: metrics.map(order), kind="stable")
+    titles = rows["metric"].map(lambda metric: metric_title(metric, capital=True))
+    return rows.assign(metric=titles)[["metric", "model", "value", "low", "high"]]

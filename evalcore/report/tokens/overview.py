@@ -1,0 +1,135 @@
+"""The token analysis in sentences and charts."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.common.entities import KINDS
+from evalcore.analysis.tokens.detail import EntityErrors, TagsetView
+from evalcore.analysis.tokens.diagnosis import TokenResult
+from evalcore.phrases import counted, decimal, first_few, listed, percent, points, quoted
+from evalcore.report.common import style
+from evalcore.report.common.in_force import with_left_out
+
+CAUSE_TITLES = {"tokenization": "Tokenization", "mapping": "Tagset mapping", "tagging": "Tagging errors"}
+CAUSE_COLOURS = {"tokenization": style.ACCENT, "mapping": "#B5833C", "tagging": "#CC6677"}
+"""None of them is a model's colour."""
+RULE = (
+    "Words pair when they span the same characters (the CoNLL 2018 rule), so a gold word that the tagger split or "
+    "merged counts as wrong whatever its tags. Other tools, such as spaCy's scorer, are more lenient."
+)
+
+_IN_A_SENTENCE = {"tokenization": "tokenization", "mapping": "the tagset", "tagging": "tagging errors"}
+_KIND_COLOURS = (
+    "#9AA3AD",
+    CAUSE_COLOURS["mapping"],
+    CAUSE_COLOURS["tokenization"],
+    CAUSE_COLOURS["tagging"],
+    "#882255",
+)
+
+
+@with_left_out
+def headline(result: TokenResult, model: str | None = None) -> str:
+    """Where one tagger's accuracy is lost; by default the first's."""
+    model = model or result.models[0]
+    losses = losses_of(result, model)
+    if model in result.unmapped and not result.entity_f1:
+        return (
+            f"{quoted(model)} uses another tagset than gold, so its accuracy ({percent(losses['right'])}) means "
+            "little until its tags are mapped."
+        )
+    share = f"tags {percent(losses['right'])} of gold's tokens right"
+    opening = f"{quoted(model)} {share}"
+    if result.entity_f1:
+        opening = f"{quoted(model)} has an entity F1 of {decimal(result.entity_f1[model].value)}, and {share}"
+    causes = sorted((cause for cause in CAUSE_TITLES if losses[cause] > 0), key=lambda cause: -losses[cause])
+    if not causes:
+        return f"{opening}."
+    if len(causes) == 1:
+        return f"{opening}. The rest is lost to {_IN_A_SENTENCE[causes[0]]}."
+    sizes = [points(losses[cause]) if losses[cause] >= 0.0005 else "under 0.1 points" for cause in causes]
+    parts = (f"{size} to {_IN_A_SENTENCE[cause]}" for size, cause in zip(sizes, causes, strict=True))
+    return f"{opening}. It loses {listed(parts)}."
+
+
+def losses_of(result: TokenResult, model: str) -> dict[str, float]:
+    return dict(result.losses.set_index("model").loc[model])
+
+
+def cards(result: TokenResult, model: str) -> list[tuple[str, str, str]]:
+    """Figures to stand beside the accuracy: a title, a value and a line of explanation each."""
+    row = result.alignment.set_index("model").to_dict("index")[model]
+    pairs = f"{row['aligned']:,} tokens pair; gold has {row['gold_tokens']:,}, the tagger {row['model_tokens']:,}"
+    return [
+        ("Token F1", percent(row["token_f1"]), pairs),
+        ("Aligned accuracy", percent(row["aligned_accuracy"]), "right tags among the paired tokens"),
+        (
+            "Projected accuracy",
+            percent(row["projected_accuracy"]),
+            "each gold token takes the tag that overlaps it most",
+        ),
+    ]
+
+
+def losses_chart(result: TokenResult) -> alt.LayerChart:
+    """Each tagger's lost accuracy, by cause."""
+    frame = result.losses.melt("model", list(CAUSE_TITLES), var_name="part").replace({"part": CAUSE_TITLES})
+    colours = dict(zip(CAUSE_TITLES.values(), CAUSE_COLOURS.values(), strict=True))
+    return _stacked(frame.rename(columns={"model": "row"}), colours, "Share of gold's tokens that is lost", ".1%", 46)
+
+
+def entity_chart(errors: EntityErrors) -> alt.LayerChart:
+    """What became of the entities of each type."""
+    titles = {kind.replace(" ", "_"): kind.capitalize() for kind in KINDS}
+    frame = errors.by_type.head(style.MOST_ROWS).melt("type", var_name="part").replace({"part": titles})
+    colours = dict(zip(titles.values(), _KIND_COLOURS, strict=True))
+    return _stacked(frame.rename(columns={"type": "row"}), colours, "Entities", ",d", 32)
+
+
+def entity_sentence(errors: EntityErrors) -> str:
+    right, wrong_type, wrong_boundary, missed, spurious = map(errors.count, KINDS)
+    return (
+        f"Of gold's {counted(right + wrong_type + wrong_boundary + missed, 'entity', 'entities')}: {right:,} right, "
+        f"{wrong_type:,} with the wrong type, {wrong_boundary:,} with the wrong boundary and {missed:,} missed. "
+        f"The tagger also finds {spurious:,} where gold has none."
+    )
+
+
+def ceiling_sentence(result: TokenResult, view: TagsetView, model: str) -> str:
+    """What the mapping in force allows, and what the best table would."""
+    if not view.has_own_tagset and not view.mapping:
+        return f"{quoted(model)} uses gold's tagset, so it needs no mapping."
+    best = (
+        f"With its tags as they are, no plain table gets over {percent(view.best_table_accuracy)} of the pairs right."
+    )
+    if not view.mapping:
+        return f"{quoted(model)} has a tagset of its own, and no mapping yet. {best}"
+    ceiling = percent(losses_of(result, model)["mapping_ceiling"])
+    said = f"Under this mapping the ceiling is about {ceiling}: the aligned accuracy if every tagging error were fixed."
+    if view.never_given:
+        said += f" No tag becomes {first_few(view.never_given, most=5)} ({percent(view.never_given_share)} of gold)."
+    return f"{said} {best}"
+
+
+def _stacked(frame: pd.DataFrame, colours: dict[str, str], title: str, number: str, each: int) -> alt.LayerChart:
+    """Bars from the columns `row`, `part` and `value`, with the parts in the order of `colours`."""
+    rows, high = list(dict.fromkeys(frame["row"])), frame.groupby("row")["value"].cumsum()
+    frame = frame.assign(start=high - frame["value"], end=high, middle=high - frame["value"] / 2)
+    base = alt.Chart(frame[frame["value"] > 0]).encode(
+        y=alt.Y("row:N", scale=alt.Scale(domain=rows, paddingInner=0.25), title=None, axis=style.category_axis()),
+        tooltip=[alt.Tooltip("row:N", title="Of"), alt.Tooltip("part:N"), alt.Tooltip("value:Q", format=number)],
+    )
+    scale = alt.Scale(domain=list(colours), range=list(colours.values()))
+    axis = alt.Axis(format=number.replace(".1%", ".1~%"), tickCount=6, tickMinStep=1 if number == ",d" else 0.001)
+    bars = base.mark_bar().encode(
+        x=alt.X("start:Q", title=title, axis=axis),
+        x2="end:Q",
+        color=alt.Color("part:N", scale=scale, legend=style.top_legend()),
+    )
+    labels = base.transform_filter(alt.datum.value >= 0.05 * float(high.max() if len(high) else 0))
+    numbers = labels.mark_text(color="white", fontWeight=600, fontSize=13).encode(
+        x="middle:Q", text=alt.Text("value:Q", format=number)
+    )
+    return alt.LayerChart(layer=[bars, numbers], height=style.rows_height(len(rows), each))

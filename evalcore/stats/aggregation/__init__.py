@@ -1,0 +1,1 @@
+"""From votes to one label for each item."""

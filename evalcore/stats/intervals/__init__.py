@@ -1,0 +1,1 @@
+"""95% intervals of any statistic that is a function of sums."""

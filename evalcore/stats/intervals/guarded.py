@@ -1,0 +1,221 @@
+"""95% intervals: Wilson's, extended from a proportion to any statistic that is a function of a sample's sums.
+
+Wilson's interval holds the values that lie within z standard errors of the estimate, each value judged by the variance
+that it would have if it were true. Here that variance is a line. The jackknife gives its height at the estimate; its
+slope comes from the data's skew, and from z² imagined items that pull the statistic that way as hard as items can.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from evalcore.arrays import Bools, Floats, ratio
+from evalcore.stats.intervals.sampling import Sample, Table
+
+Z = 1.959963984540054
+_CHUNK = 200_000
+_NOISE = 1e-13
+
+Statistic = Callable[[Floats], Floats]
+"""From sums, with any leading axes, to one or more values on a last axis."""
+
+
+class Interval(NamedTuple):
+    """Arrays of one shape; all three are NaN where the statistic is undefined."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def at(self, place: Any) -> Interval:
+        return Interval(self.value[place], self.low[place], self.high[place])
+
+    def around(self, value: Floats) -> Interval:
+        """For another estimate of the same thing, stretched if need be to hold it."""
+        return Interval(value, np.minimum(self.low, value), np.maximum(self.high, value))
+
+    def within(self, low: Floats, high: Floats) -> Interval:
+        """Cut to bounds that are known to be cautious."""
+        return Interval(self.value, np.fmax(self.low, low), np.fmin(self.high, high)).around(self.value)
+
+
+class Evidence(NamedTuple):
+    """How much data lies behind each value of a statistic."""
+
+    items: Any
+    groups: Any = None
+    """The number of equal groups that would be worth as much (Kish); None for independent items."""
+    clump: Any = 1.0
+    """How many imagined items arrive together: the root of a group's size."""
+
+    @classmethod
+    def of(cls, sample: Sample, trials: Table, items: Any = None) -> Evidence:
+        """From what each unit adds to each value's denominator. Give `items` unless every item adds one."""
+        total = sample.size @ trials
+        items = total if items is None else items
+        if not sample.grouped:
+            return cls(items)
+        groups = np.fmax(ratio(total**2, sample.size @ (trials * trials)), 1)
+        return cls(items, groups, np.sqrt(np.clip(items / groups, 1, sample.group_size)))
+
+    @classmethod
+    def whole(cls, sample: Sample) -> Evidence:
+        if not sample.grouped:
+            return cls(sample.n_items)
+        return cls(sample.n_items, sample.n_items / sample.group_size, np.sqrt(sample.group_size))
+
+    @property
+    def critical(self) -> Any:
+        return Z if self.groups is None else _student(self.groups - 1)
+
+    @property
+    def trials(self) -> Any:
+        return np.maximum(self.items / self.clump, 1e-6)
+
+
+class _Spread(NamedTuple):
+    """Sums of the second, third and fourth powers of the units' effects on each value."""
+
+    variance: Floats
+    third: Floats
+    fourth: Floats
+
+    @classmethod
+    def of(cls, effects: Table, size: Floats) -> _Spread:
+        squares = effects * effects
+        return cls(size @ squares, size @ (squares * effects), size @ (squares * squares))
+
+
+def wilson(hits: Any, trials: Any) -> Interval:
+    """Wilson's (1927) interval for a proportion, with Brown, Cai and DasGupta's (2001) fix near 0 and 1."""
+    share, shrink = ratio(hits, trials), ratio(Z**2, trials)
+    middle = (share + shrink / 2) / (1 + shrink)
+    half = np.sqrt(shrink * np.maximum(share * (1 - share), 0) + shrink**2 / 4) / (1 + shrink)
+    low = np.minimum(middle - half, share * _poisson_bound(share * trials, trials))
+    high = np.maximum(middle + half, 1 - (1 - share) * _poisson_bound((1 - share) * trials, trials))
+    return Interval(share, np.clip(low, 0, share), np.clip(high, share, 1))
+
+
+def mean_interval(values: Floats | Bools, *, lowest: float = 0.0) -> Interval:
+    """The mean of independent values from `lowest` to 1."""
+    n = len(values)
+    if values.dtype == bool:
+        kinds, size = np.array([0.0, 1.0]), np.array([n - (true := np.count_nonzero(values)), true], dtype=float)
+    else:
+        kinds, size = np.asarray(values, dtype=float), np.ones(n)
+    mean = ratio((size * kinds).sum(keepdims=True), n)
+    return _solve(mean, _Spread.of((kinds[:, None] - mean) / max(n, 1), size), Evidence(n), lowest, 1.0).at(0)
+
+
+def ratio_intervals(
+    sample: Sample, above: Table, below: Table, items: Any = None, *, lowest: float = 0.0, lopsided: bool = False
+) -> Interval:
+    """Each ratio of two columns' sums, from `lowest` to 1. Give `items` unless every item adds one to `below`.
+
+    `lopsided` is for ratios such as a rare class's, of which a few groups may hold most.
+    """
+    total, evidence = sample.size @ below, Evidence.of(sample, below, items)
+    value = np.clip(ratio(sample.size @ above, total), lowest, 1)
+    scale = np.nan_to_num(ratio(1, total))
+    effects = (above - below * np.nan_to_num(value)) * scale
+    if lopsided and sample.grouped:
+        # Leaving out a group with the share h of the trials has 1 / (1 - h) times this effect; 1 + h + h² is bounded.
+        share = below * scale
+        effects = effects + effects * share + effects * share * share
+    found = _solve(value, _Spread.of(effects, sample.size), evidence, lowest, 1.0)
+    if evidence.groups is None:
+        return found
+    # At worst the items of a group are copies of each other, and each group is one trial.
+    _, low, high = wilson((value - lowest) / (1 - lowest) * evidence.groups, evidence.groups)
+    return found.within(lowest + (1 - lowest) * low, lowest + (1 - lowest) * high)
+
+
+def f1_from_jaccard(jaccard: Interval) -> Interval:
+    """F1 is not a proportion, but J = TP / (TP + FP + FN) is, and F1 = 2J / (1 + J)."""
+    return Interval(*(2 * part / (1 + part) for part in jaccard))
+
+
+def interval(
+    statistic: Statistic,
+    sample: Sample,
+    *,
+    lowest: Any = 0.0,
+    highest: Any = 1.0,
+    imagined: Floats | None = None,
+    evidence: Evidence | None = None,
+) -> Interval:
+    """An interval for each value of a statistic.
+
+    Each row of `imagined` is what one clump of possible items would add to the sums; the row that lowers a value most
+    and the row that raises it most are used. Without them, items are taken to pull as they would on a mean.
+    """
+    evidence = evidence or Evidence.whole(sample)
+    value = statistic(sample.total)
+    effects = np.nan_to_num(value - np.concatenate([statistic(sample.total - rows) for rows in sample.chunks(_CHUNK)]))
+    effects *= (sample.draws - 1) / max(sample.draws, 1)
+    bias = -(sample.size @ effects)
+    effects += bias / max(sample.draws, 1)
+    pulls = None
+    if imagined is not None:
+        added = np.square(evidence.critical)
+        moves = np.nan_to_num(statistic(sample.total + added * imagined) - value) * (1 / added + 1 / evidence.trials)
+        pulls = -moves.min(0), moves.max(0)
+    _, low, high = _solve(value, _Spread.of(effects, sample.size), evidence, lowest, highest, pulls)
+    # An average over small classes is biased, so the end on the side of the truth moves out by the bias.
+    found = Interval(value, low - np.maximum(bias, 0), high - np.minimum(bias, 0))
+    return found.within(lowest, highest)
+
+
+def _solve(
+    value: Floats,
+    spread: _Spread,
+    evidence: Evidence,
+    lowest: Any,
+    highest: Any,
+    pulls: tuple[Floats, Floats] | None = None,
+) -> Interval:
+    """On each side, the distance d at which d² = z² (variance + slope d - d² / n): for a proportion, Wilson's equation.
+
+    `pulls` say how far one imagined clump moves the value down, and up.
+    """
+    z2, n, variance, third = np.square(evidence.critical), evidence.trials, spread.variance, spread.third
+    if evidence.groups is not None:
+        # Where a few groups make most of the variance, it has only their degrees of freedom (Satterthwaite).
+        carriers = np.where(variance > _NOISE**2, variance**2 / np.maximum(spread.fourth, 1e-100), np.inf)
+        freedom = np.minimum(evidence.groups - 1, 3 * carriers)
+        widening = _student(freedom) ** 2 / z2 * evidence.groups / np.maximum(evidence.groups - 1, 1)
+        variance, third = variance * widening, third * widening
+    rooms = np.maximum(value - lowest, 0), np.maximum(highest - value, 0)
+    ends = []
+    for side, sign in enumerate((-1, 1)):
+        room, behind = rooms[side], rooms[1 - side]
+        pull = room / n if pulls is None else np.where(pulls[side] > _NOISE, pulls[side], room / n)
+        slope = (sign * third + z2 * pull * (pull**2 - variance / n)) / np.maximum(variance + z2 * pull**2, 1e-100)
+        half, shrink = z2 * slope / 2, 1 + z2 / n
+        distance = (half + np.sqrt(half**2 + shrink * z2 * variance)) / shrink
+        events = room**2 * behind / np.maximum((room + behind) * variance, 1e-100)
+        events = np.where(behind > _NOISE, events, evidence.items)
+        distance = np.maximum(distance, room * (1 - _poisson_bound(events, evidence.items)))
+        ends.append(value + sign * np.minimum(distance, room))
+    return Interval(value, *ends)
+
+
+def _poisson_bound(events: Any, trials: Any) -> Floats:
+    """For up to two events, or three in over 50 trials: their one-sided 95% Poisson lower bound, over their number.
+
+    Else 1. Wilson's own bound is too near so few events: it covers a rate of 1% in 50 trials only 91% of the time.
+    """
+    few = (events > 1e-9) & (events < np.where(np.asarray(trials) > 50, 3.5, 2.5))
+    bound = np.ones(np.shape(few))
+    if np.any(few):
+        counts = np.broadcast_to(events, bound.shape)[few]
+        bound[few] = special.gammaincinv(counts, 0.05) / counts
+    return bound
+
+
+def _student(freedom: Any) -> Any:
+    return special.stdtrit(np.maximum(freedom, 1), 0.975)

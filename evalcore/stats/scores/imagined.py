@@ -1,0 +1,67 @@
+"""Items that a data set might have held and that would move a model's scores most, as rows of `Counts`."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evalcore.arrays import Bools, Floats, Ints, ratio
+from evalcore.stats.counts import Counts
+from evalcore.stats.scores.formulas import fraction
+
+_SHARED_BY = 4
+"""An interval imagines z², about four, items; they may fall in as many classes."""
+
+
+class Imagined(NamedTuple):
+    """The same items twice: predicted rightly, and wrongly. A row is one clump of items, or a mixture worth one."""
+
+    right: Floats
+    wrong: Floats
+
+
+def imagine(counts: Counts, counted: Bools, clump: float, class_clumps: Floats) -> Imagined:
+    """Items of the commonest class, and of the classes whose precision, recall or F1 one item would move most."""
+    seen = counts.gold + counts.predicted
+    classes = np.flatnonzero(counted) if counted.any() else np.arange(counts.n_classes)
+    commonest = classes[_first(1, seen[classes], counts.gold[classes], counts.hits[classes])]
+    pairs = [(_mix(commonest, len(seen)) * clump, _other(commonest, seen, counts) * clump)]
+    for measure in ("precision", "recall", "f1"):
+        above, below = (part[classes] for part in fraction(measure, counts.hits, counts.predicted, counts.gold))
+        scores = np.nan_to_num(ratio(above, below))
+        for at_stake in (scores, 1 - scores):
+            ties = (part[classes] for part in (counts.gold, counts.predicted, counts.hits))
+            frail = classes[_first(_SHARED_BY, at_stake / (below + 1), *ties)]
+            size = class_clumps[frail[0]]
+            alone, other = _mix(frail[:1], len(seen)) * size, _other(frail[:1], seen, counts) * size
+            pairs += [(alone, other), (other, alone)]
+            if len(frail) > 1:
+                pairs += [(_mix(frail, len(seen)) * class_clumps,) * 2]
+    gold, mistaken = (np.stack(side) for side in zip(*pairs, strict=True))
+    items, width = np.maximum(gold.sum(1), mistaken.sum(1)), len(counts.sums)
+    right = _rows(width, gold, gold, gold, items, items)
+    return Imagined(right, _rows(width, 0 * gold, mistaken, gold, 0 * items, items))
+
+
+def _first(how_many: int, *keys: Floats) -> Ints:
+    """The places with the largest first key. Further keys break ties, so that the classes' order cannot."""
+    return np.lexsort([-key for key in reversed(keys)])[:how_many]
+
+
+def _mix(classes: Ints, n_classes: int) -> Floats:
+    return np.bincount(classes, minlength=n_classes) / max(len(classes), 1)
+
+
+def _other(than: Ints, seen: Floats, counts: Counts) -> Floats:
+    """The commonest other class; nothing if there is only one."""
+    top = _first(2, seen, counts.gold, counts.hits)
+    return _mix(top[top != than[0]][:1], len(seen))
+
+
+def _rows(width: int, hits: Floats, predicted: Floats, gold: Floats, exact: Floats, items: Floats) -> Floats:
+    rows = Counts(np.zeros((len(items), width)))
+    rows.hits[:], rows.predicted[:], rows.gold[:] = hits, predicted, gold
+    rows.exact[:], rows.items[:] = exact, items
+    rows.item_scores[:], rows.item_scores_defined[:] = exact[:, None], items[:, None]
+    return rows.sums

@@ -1,0 +1,79 @@
+"""The labels of one question, and what a code stands for: one label, or a set of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.arrays import Bools, Ints, stretches
+from evalcore.study.spelling import numeric_values
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSpace:
+    """Masks over codes end with two False entries, so that BLANK and ABSENT index them too."""
+
+    labels: tuple[str, ...]
+    declared: int = 0
+    """How many of the labels, from the start, the user declared; their order is then meaningful."""
+    sets: sparse.csr_array | None = None
+    """With label sets, codes are rows of this 0/1 matrix of sets by labels."""
+
+    @property
+    def has_sets(self) -> bool:
+        return self.sets is not None
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the labels have an order, as numbers or by declaration."""
+        return not self.has_sets and (self.declared > 0 or numeric_values(self.labels) is not None)
+
+    @property
+    def is_declared(self) -> Bools:
+        return np.arange(len(self.labels)) < self.declared
+
+    @cached_property
+    def members(self) -> sparse.csr_array:
+        """Codes by labels: 1 where the code is the label, or a set with it."""
+        return sparse.eye_array(len(self.labels), dtype=np.int32, format="csr") if self.sets is None else self.sets
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What each code reads as: its label, or its set's labels joined by `|`."""
+        if self.sets is None:
+            return self.labels
+        return tuple("|".join(self.labels_of(code)) for code in range(self.sets.shape[0]))
+
+    def labels_of(self, code: int) -> tuple[str, ...]:
+        start, end = self.members.indptr[code : code + 2]
+        return tuple(self.labels[label] for label in sorted(self.members.indices[start:end]))
+
+    def spell(self, codes: Ints) -> pd.Index:
+        """Codes as text; empty for ABSENT and BLANK."""
+        return pd.Index([*self.names, "", ""], dtype=str)[codes]
+
+    def holding(self, labels: Bools | Iterable[str]) -> Bools:
+        """For each code, whether it has any of some labels, given by name or as a mask."""
+        if not isinstance(labels, np.ndarray):
+            labels = pd.Index(self.labels, dtype=object).isin(labels)
+        return np.append(self.members @ labels > 0, [False, False])
+
+    def used(self, codes: Ints) -> Bools:
+        """The labels that occur among some codes."""
+        seen = np.zeros(len(self.names) + 2, dtype=bool)
+        for part in stretches(len(codes), 1 << 16):
+            seen[codes[part].astype(np.intp)] = True
+        return np.asarray(seen[:-2] @ self.members > 0)
+
+    def support(self, codes: Ints) -> Ints:
+        """How many of some codes, none of them negative, have each label."""
+        return np.asarray(np.bincount(codes, minlength=len(self.names)) @ self.members, dtype=np.int64)
+
+    def with_sets(self, sets: sparse.csr_array | None) -> LabelSpace:
+        """With a longer list of sets, such as a vote or an adjudication makes."""
+        return self if sets is self.sets else replace(self, sets=sets)

@@ -1,0 +1,229 @@
+"""The options of each analysis: small, frozen and hashable, so that they are their own cache keys.
+
+A field is named as its Python keyword is, and carries the check of its value. None lets the analysis pick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from numbers import Integral, Real
+from typing import Any, Self, TypeVar
+
+from evalcore.phrases import listed, quoted
+from evalcore.study.notes import InputError, Step
+
+RULES = ("majority", "unanimous", "dawid-skene", "bwa")
+SCALES = ("nominal", "ordinal", "interval", "ratio")
+WEIGHTS = ("linear", "quadratic")
+SET_DISTANCES = ("masi", "jaccard")
+ZERO_DIVISIONS = ("0", "1", "skip")
+CLASS_SETS = ("seen", "gold", "declared")
+MACRO_F1S = ("mean", "harmonic")
+ENTITY_MODES = ("lenient", "strict")
+SPLITS = ("shuffled", "stratified", "grouped", "ordered")
+LEARNERS = ("majority", "bayes", "linear")
+
+T = TypeVar("T")
+Texts = tuple[str, ...]
+Lists = tuple[tuple[str, Texts], ...]
+"""A mapping from a text to some texts, in order."""
+
+
+class _Needs(Exception):
+    """A value was refused. The argument says what it must be."""
+
+
+def _one_of(words: Sequence[str], value: Any) -> str:
+    word = f"{value:g}" if isinstance(value, float) else str(value)
+    if word not in words:
+        raise _Needs(listed(words, "or"))
+    return word
+
+
+def _metric(value: Any) -> str:
+    from evalcore.stats.scores.metrics import METRICS  # It loads NumPy, which the command's help does without.
+
+    return _one_of(list(METRICS), value)
+
+
+def _whole(least: int, value: Any) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise _Needs(f"a whole number of {least} or more")
+    return int(value)
+
+
+def _share(value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise _Needs("a number from 0 to 1")
+    return float(value)
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _texts(value: Any) -> Texts:
+    return tuple(dict.fromkeys(map(str, _several(value))))
+
+
+def _lists(value: Any) -> Lists:
+    try:
+        return tuple((str(key), _texts(values)) for key, values in dict(value).items())
+    except (TypeError, ValueError):
+        raise _Needs("a mapping from names to values") from None
+
+
+def _fold_counts(value: Any) -> tuple[int, ...] | None:
+    return tuple(sorted({_whole(2, k) for k in _several(value)})) or None
+
+
+def _option(default: T, check: Callable[[Any], Any] | Sequence[str]) -> T:
+    """A field whose values pass through `check`, or are one of some words."""
+    return field(default=default, metadata={"check": check if callable(check) else partial(_one_of, check)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    @classmethod
+    def names(cls) -> tuple[str, ...]:
+        return tuple(option.name for option in fields(cls))
+
+    @classmethod
+    def of(cls, other: Options) -> Self:
+        """The options of this kind among those of another; the rest have their defaults."""
+        return cls(**{name: getattr(other, name) for name in cls.names() if hasattr(other, name)})
+
+    def changed(self, **given: Any) -> Self:
+        """With the given options checked and applied; one that is None stays as it is."""
+        checks = {option.name: option.metadata["check"] for option in fields(self)}
+        checked = {}
+        for name, value in given.items():
+            if name not in checks:
+                raise TypeError(f"unknown option {name!r}")
+            if value is None:
+                continue
+            try:
+                checked[name] = checks[name](value)
+            except _Needs as needs:
+                step = Step(f"For {{}}, give {needs}.", **{name: ""})
+                raise InputError(f"{quoted(value)} is not allowed.", step, code="bad-option", option=name) from None
+        return replace(self, **checked)
+
+    def pick(self, *names: str) -> dict[str, Any]:
+        """Some of the options, for the `settings` of a result."""
+        return {name: dict(getattr(self, name)) if name == "where" else getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voters(Options):
+    without: Texts = _option((), _texts)
+    """Annotators to leave out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection(Voters):
+    where: Lists = _option((), _lists)
+    """For each filtered slice column, the values to keep."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampling(Options):
+    """How intervals, tests and splits are drawn."""
+
+    seed: int = _option(0, partial(_whole, 0))
+
+
+@dataclass(frozen=True, kw_only=True)
+class VoteOptions(Voters):
+    """How votes and uploaded gold make the gold standard, before any adjudication."""
+
+    rule: str = _option("majority", RULES)
+    fill_gaps: bool = _option(False, bool)
+    """Take gold from the votes where uploaded gold has none."""
+    prefer_votes: bool = _option(False, bool)
+    """Set uploaded gold aside and use the votes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjudicated(VoteOptions):
+    decisions: Lists = _option((), _lists)
+    """An item's id and its label (several for a set). They outrank the rule and uploaded gold."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldSelection(Adjudicated, Selection):
+    """All that decides which items are scored, and against what."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementOptions(Selection, Sampling):
+    scale: str = _option("nominal", SCALES)
+    weights: str | None = _option(None, WEIGHTS)
+    set_distance: str = _option("masi", SET_DISTANCES)
+    target: float = _option(0.8, _share)
+    """The agreement coefficient that counts as good enough."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldOptions(GoldSelection, Sampling):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Matching(Options):
+    """When a tagger's tokens and entities count as gold's."""
+
+    entities: str = _option("lenient", ENTITY_MODES)
+    project: bool = _option(False, bool)
+    """Score a tagger on gold's tokens, in place of the CoNLL 2018 rule."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counting(Matching):
+    """Which classes count in an average."""
+
+    classes: str | None = _option(None, CLASS_SETS)
+    exclude: Texts = _option((), _texts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(GoldOptions, Counting):
+    zero_division: str = _option("0", ZERO_DIVISIONS)
+    macro_f1: str = _option("mean", MACRO_F1S)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricOptions(ScoreOptions):
+    metric: str | None = _option(None, _metric)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(MetricOptions):
+    margin: float = _option(0.05, _share)
+    """How far below the annotators' agreement a model may fall and still replace one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldOptions(MetricOptions):
+    k: tuple[int, ...] | None = _option(None, _fold_counts)
+    repeats: int | None = _option(None, partial(_whole, 1))
+    split: str | None = _option(None, SPLITS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(AgreementOptions, CompareOptions, FoldOptions):
+    """Those of every analysis."""
+
+    anonymous: bool = _option(False, bool)
+    """In exports, leave out items' text and replace annotators' names."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(ReportOptions):
+    """What the dashboard holds and a saved study restores. Each analysis is handed only its own part."""
+
+    skip_slides: Texts = _option((), _texts)
+    slide_notes: Lists = _option((), _lists)
+    """A slide's key and the lines of the presenter's note on it."""

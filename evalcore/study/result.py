@@ -1,0 +1,105 @@
+"""What analyses return: estimates and results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape
+from typing import TYPE_CHECKING, Any, SupportsFloat
+
+from evalcore.phrases import decimal, percent
+from evalcore.study.notes import Note
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval, or no value and the reason why."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str = ""
+
+    @classmethod
+    def of(cls, value: SupportsFloat, low: SupportsFloat, high: SupportsFloat, *, reason: str) -> Estimate:
+        """From numbers in which NaN means undefined; `reason` is kept only in that case."""
+        value, low, high = float(value), float(low), float(high)
+        if math.isnan(value):
+            return cls(None, reason=reason)
+        return cls(value) if math.isnan(low) or math.isnan(high) else cls(value, low, high)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high} | (
+            {"reason": self.reason} if self.reason else {}
+        )
+
+    def cells(self, name: str = "value") -> dict[str, float]:
+        """As table columns: `value`, `low`, `high`, or `NAME`, `NAME_low`, `NAME_high`; NaN where undefined."""
+        prefix = "" if name == "value" else f"{name}_"
+        numbers = {name: self.value, f"{prefix}low": self.low, f"{prefix}high": self.high}
+        return {column: math.nan if number is None else number for column, number in numbers.items()}
+
+    def text(self, *, share: bool = False) -> str:
+        """`0.812 (0.771 to 0.849)`, or with `share`, `81.2% (77.1% to 84.9%)`."""
+        show = percent if share else decimal
+        return show(self.value) if self.low is None else f"{show(self.value)} ({show(self.low)} to {show(self.high)})"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Result:
+    """The answer of one analysis. Pages, the terminal, the JSON and exports all show this and compute nothing."""
+
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The result's tidy frames, by title."""
+        raise NotImplementedError
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        """The few frames that a terminal or a notebook shows."""
+        return self.tables()
+
+    def _payload(self) -> dict[str, Any]:
+        """The keys of the JSON other than `notes` and `settings`."""
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that the command prints with `--json`."""
+        notes = [{"level": note.level, "text": note.text, "code": note.code} for note in self.notes]
+        whole: dict[str, Any] = jsonable(self._payload() | {"notes": notes, "settings": self.settings})
+        return whole
+
+    def __repr__(self) -> str:
+        frames = self.main_tables().items()
+        tables = [f"{title}\n{frame.to_string(index=False, max_rows=20)}" for title, frame in frames]
+        return "\n\n".join([*tables, *(f"{note.level}: {note.text}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        tables = (
+            f"<h4>{escape(title)}</h4>{frame.to_html(index=False, max_rows=40, na_rep='', float_format=decimal)}"
+            for title, frame in self.main_tables().items()
+        )
+        notes = (f"<p><em>{note.level.capitalize()}:</em> {escape(note.text)}</p>" for note in self.notes)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join([*tables, *notes])}</div>'
+
+
+def jsonable(node: Any) -> Any:
+    """Plain JSON values only: estimates become objects, arrays and tuples become lists, and NaN becomes null."""
+    if node is None or type(node) in (str, int, bool):
+        return node
+    if isinstance(node, float):
+        return float(node) if math.isfinite(node) else None
+    if isinstance(node, Estimate):
+        return node.to_dict()
+    if isinstance(node, Mapping):
+        return {str(key): jsonable(value) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        return [jsonable(value) for value in node]
+    if getattr(getattr(node, "dtype", None), "kind", "") in ("i", "u", "b"):
+        return node.tolist()
+    return jsonable(node.tolist())

@@ -1,0 +1,330 @@
+"""Text becomes integers: one vocabulary of labels for every source. All work is on distinct cells, never on rows."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from evalcore.arrays import BLANK, Ints
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.study.labels import LabelSpace
+from evalcore.study.notes import InputError, Note
+from evalcore.study.spelling import (
+    GAP_MARKS,
+    NOT_AVAILABLE,
+    NUMBER,
+    as_text,
+    gap_codes,
+    members_of,
+    numeric_values,
+    set_separator,
+    spelled,
+)
+
+MOST_LABELS = 5_000
+
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]{1,2}")
+_PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The distinct cells of one column of labels, and how often each occurs."""
+
+    name: str
+    cells: Sequence[str]
+    counts: Sequence[int]
+    party: str | None = None
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the user said about labels."""
+
+    labels: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    rename: Sequence[tuple[str, str]] = ()
+    keep_case: bool = False
+    separator: str | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Names for numeric labels, in order."""
+    tags: bool = False
+    """The labels are tokens' tags, so punctuation is itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    space: LabelSpace
+    tables: list[Ints]
+    """For each tally, the code of each cell, and a last entry of BLANK for rows without one."""
+    places: Mapping[str, int]
+    """The label that each spelling became."""
+    notes: tuple[Note, ...]
+
+
+def check_distinct(name: str, cells: Any) -> None:
+    """Refuse, before any work on each, more distinct cells than spellings or sets of the labels can explain."""
+    if len(cells) > 40 * MOST_LABELS:
+        raise _too_many(name, cells, len(cells))
+
+
+def build_vocabulary(tallies: Sequence[Tally], rules: Rules) -> Vocabulary:
+    """Apply the rules for labels to every column at once."""
+    parsed = [[members_of(cell, rules.separator) for cell in tally.cells] for tally in tallies]
+    uses = [_uses(cells, tally.counts) for cells, tally in zip(parsed, tallies, strict=True)]
+    speller = _Speller(tallies, uses, rules)
+    becomes = speller.settle()
+    labels, declared = speller.ordered()
+    if len(labels) > MOST_LABELS:
+        most = max(tallies, key=lambda tally: len(tally.cells))
+        raise _too_many(most.name, most.cells, len(labels))
+    place = {label: code for code, label in enumerate(labels)}
+    places = {spelling: place[label] for spelling, label in becomes.items()}
+    coded = [[_code_set(members, places) for members in cells] for cells in parsed]
+    notes = speller.notes
+    if rules.separator or any(len(members or ()) > 1 for cells in parsed for members in cells):
+        sets, tables = _as_sets(coded, len(labels))
+        notes += _lists_of_votes(tallies, parsed)
+    else:
+        sets = None
+        tables = [np.array([*(one[0] if one else BLANK for one in cells), BLANK], dtype=np.int32) for cells in coded]
+        if not rules.tags and (separator := set_separator(labels)):
+            examples = first_few(label for label in labels if separator in label)
+            text = f"Some labels look like sets of labels ({examples}); each was kept as one label. To split them, "
+            notes.append(Note.warning(f"{text}use --label-separator '{separator}' or the Data page."))
+    return Vocabulary(LabelSpace(labels, declared, sets), tables, places, (*notes, *speller.lookalikes()))
+
+
+def _uses(cells: Sequence[tuple[str, ...] | None], counts: Sequence[int]) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    for members, count in zip(cells, counts, strict=True):
+        for label in members or ():
+            uses[label] += int(count)
+    return uses
+
+
+def _code_set(members: tuple[str, ...] | None, places: Mapping[str, int]) -> tuple[int, ...] | None:
+    if members is None:
+        return None
+    codes = tuple(sorted({places[label] for label in members if label in places}))
+    return codes if codes or not members else None
+
+
+def _as_sets(coded: list[list[tuple[int, ...] | None]], n_labels: int) -> tuple[sparse.csr_array, list[Ints]]:
+    distinct = sorted({members for cells in coded for members in cells if members is not None})
+    row: dict[tuple[int, ...] | None, int] = {members: at for at, members in enumerate(distinct)}
+    row[None] = BLANK
+    indices = np.array([label for members in distinct for label in members], dtype=np.int32)
+    starts = np.cumsum([0, *map(len, distinct)], dtype=np.int32)
+    sets = sparse.csr_array((np.ones(len(indices), dtype=np.int32), indices, starts), shape=(len(distinct), n_labels))
+    return sets, [np.array([*(row[members] for members in cells), BLANK], dtype=np.int32) for cells in coded]
+
+
+def _lists_of_votes(tallies: Sequence[Tally], parsed: list[list[tuple[str, ...] | None]]) -> list[Note]:
+    return [
+        Note.warning(
+            f"Some cells of {quoted(tally.name)} repeat a label. Each cell was read as one set of labels; if it holds "
+            "several people's votes, give each person a column or a row."
+        )
+        for tally, cells in zip(tallies, parsed, strict=True)
+        if any(members and len(set(members)) < len(members) for members in cells)
+    ]
+
+
+def _too_many(name: str, cells: Any, count: int) -> InputError:
+    return InputError(
+        f"There are {count:,} distinct labels, and the limit is {MOST_LABELS:,}. Most are in {quoted(name)}: "
+        f"{first_few(cells[:3], len(cells))}. If it holds ids or free text, give it another role with "
+        "--role or on the Data page."
+    )
+
+
+class _Speller:
+    """Decides, step by step, which label each spelling becomes. A spelling that leaves `becomes` is missing."""
+
+    def __init__(self, tallies: Sequence[Tally], uses: Sequence[Counter[str]], rules: Rules) -> None:
+        self.tallies, self.uses, self.rules = tallies, uses, rules
+        self.total: Counter[str] = Counter()
+        for one in uses:
+            self.total.update(one)
+        self.becomes = {spelling: spelling for spelling in self.total}
+        self.declared = [label for text in rules.labels if (label := spelled(text))]
+        self.notes: list[Note] = []
+
+    def settle(self) -> dict[str, str]:
+        self._drop_marked()
+        self._drop_gap_marks()
+        self._merge_numbers()
+        self._rename(self.rules.names, "Named")
+        renames = {spelled(old): spelled(new) for old, new in self.rules.rename}
+        known = {self._key(label) for label in (*self.total, *self.becomes.values())}
+        if unknown := [old for old in renames if self._key(old) not in known]:
+            self.notes.append(Note.warning(f"No label is spelled {first_few(unknown)}; check --rename."))
+        self._rename(renames, "Renamed")
+        self._drop_marked()
+        self._merge_cases([*self.declared, *renames.values()])
+        return self.becomes
+
+    def ordered(self) -> tuple[tuple[str, ...], int]:
+        """The labels in order, and how many of them were declared."""
+        seen = set(self.becomes.values())
+        first = list(dict.fromkeys(self.declared or (name for name in self.rules.names.values() if name in seen)))
+        rest = sorted(seen.difference(first))
+        if numeric_values(rest):
+            rest.sort(key=float)
+        if self.declared and rest:
+            self._check_declared(set(rest))
+        return (*first, *rest), len(first)
+
+    def lookalikes(self) -> list[Note]:
+        """People's labels that differ only in a final stop or the width of their letters."""
+        theirs = (uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.party != "model")
+        labels = {self.becomes[one] for uses in theirs for one in uses if one in self.becomes}
+        bare = {label: unicodedata.normalize("NFKC", label).rstrip(".") for label in sorted(labels)}
+        pairs = [f"{label} / {plain}" for label, plain in bare.items() if plain != label and plain in labels]
+        text = (
+            f"Kept apart labels that look alike: {first_few(pairs)}. To merge them, use --rename or the label editor."
+        )
+        return [Note.warning(text)] * bool(pairs)
+
+    def _key(self, label: str) -> str:
+        return label if self.rules.keep_case else label.casefold()
+
+    def _drop(self, spellings: list[str], why: str) -> None:
+        if spellings:
+            cells = counted(sum(self.total[spelling] for spelling in spellings), "cell")
+            self.notes.append(Note.info(f"Read {first_few(spellings)} as missing in {cells}, {why}."))
+            for spelling in spellings:
+                del self.becomes[spelling]
+
+    def _drop_marked(self) -> None:
+        marked = {"", *(self._key(spelled(text)) for text in self.rules.missing)}
+        self._drop([one for one, label in self.becomes.items() if self._key(label) in marked], "as asked")
+
+    def _drop_gap_marks(self) -> None:
+        kept = {self._key(label) for label in (*self.declared, *(spelled(old) for old, _ in self.rules.rename))}
+        marks = [one for one in self.becomes if one.lower() in GAP_MARKS and self._key(one) not in kept]
+        people = [uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.party != "model"]
+        others = {one for uses in people or self.uses for one in uses if one in self.becomes and one not in marks}
+        if others and all(map(NUMBER.fullmatch, others)) and not self.rules.tags:
+            self._drop(marks, "because the other labels are numbers")
+            marks = []
+        doubtful = [one for one in marks if one.lower() in NOT_AVAILABLE]
+        if doubtful := doubtful + [one for one in gap_codes(others) if one not in kept]:
+            cells = counted(sum(self.total[one] for one in doubtful), "cell")
+            text = f"Kept {first_few(doubtful)} as a label in {cells}. If it means no label, use --missing "
+            self.notes.append(Note.warning(f"{text}{doubtful[0]} or the label editor."))
+
+    def _merge_numbers(self) -> None:
+        """`2,5`, `2.50` and `+2.5` are one number, unless a source tells them apart, as with sections 1.1 and 1.10."""
+        if not all(map(NUMBER.fullmatch, self.becomes)):
+            return
+        if commas := [one for one in self.becomes if _DECIMAL_COMMA.fullmatch(one)]:
+            self.becomes |= {one: one.replace(",", ".") for one in commas}
+            text = f"Read the comma in {first_few(commas)} as a decimal point. If it separates labels, "
+            self.notes.append(Note.warning(text + "use --label-separator ',' or the Data page."))
+        equal = defaultdict(list)
+        for one, label in self.becomes.items():
+            if _PLAIN_NUMBER.fullmatch(label):
+                equal[float(label)].append(one)
+        for spellings in equal.values():
+            if len(spellings) > 1 and all(sum(one in uses for one in spellings) < 2 for uses in self.uses):
+                self.becomes |= dict.fromkeys(spellings, min((self.becomes[one] for one in spellings), key=len))
+
+    def _rename(self, pairs: Mapping[str, str], verb: str) -> None:
+        loosely = {self._key(old): new for old, new in pairs.items()}
+        done: Counter[str] = Counter()
+        for one, label in self.becomes.items():
+            new = pairs.get(label, loosely.get(self._key(label), label))
+            if new != label:
+                self.becomes[one] = new
+                done[f"{label} → {new}"] += self.total[one]
+        if done:
+            self.notes.append(Note.info(f"{verb} labels in {counted(done.total(), 'cell')}: {first_few(done)}."))
+
+    def _merge_cases(self, preferred: Sequence[str]) -> None:
+        """Spellings that the user gave stay as they are; other variants join them, or else the commonest."""
+        variants: dict[str, Counter[str]] = defaultdict(Counter)
+        for one, label in self.becomes.items():
+            variants[self._key(label)][label] += self.total[one]
+        given = {self._key(label): label for label in reversed(preferred)}
+        best = {key: given.get(key) or max(sorted(seen), key=seen.__getitem__) for key, seen in variants.items()}
+        done: Counter[str] = Counter()
+        for one, label in self.becomes.items():
+            if (new := best[self._key(label)]) != label and label not in self.declared:
+                self.becomes[one] = new
+                done[f"{label} → {new}"] += self.total[one]
+        if done.total():
+            text = f"Merged labels that differ only in case, in {counted(done.total(), 'cell')}: {first_few(+done)}."
+            self.notes.append(Note.info(f"{text} Use --keep-case or the Data page to keep them apart."))
+
+    def _check_declared(self, others: set[str]) -> None:
+        """People's labels must be on the declared list. A model's need not be: it is then simply wrong."""
+        for tally, uses in zip(self.tallies, self.uses, strict=True):
+            off = sorted({self.becomes[one] for one in +uses if self.becomes.get(one) in others})
+            text = (
+                f"{quoted(tally.name)} uses {first_few(off)}, which the declared labels "
+                f"({first_few(self.declared, most=6)}) lack. Add to --labels, or use --rename, --missing or the "
+                "label editor."
+            )
+            if off and tally.party in ("gold", "annotator"):
+                raise InputError(text)
+            if off and tally.party is None:
+                self.notes.append(Note.warning(text))
+
+
+def encode(columns: Sequence[tuple[str, str, Iterable[Any]]], rules: Rules) -> tuple[Vocabulary, list[Ints]]:
+    """Python values under the rules for files. Each column comes with its name and its party."""
+    tallies, rows = [], []
+    for name, party, values in columns:
+        codes, cells = _factorized(name, values)
+        check_distinct(name, cells)
+        tallies.append(Tally(name, [as_text(cell) for cell in cells], np.bincount(codes + 1)[1:].tolist(), party))
+        rows.append(codes)
+    vocabulary = build_vocabulary(tallies, rules)
+    return vocabulary, [table.take(codes) for table, codes in zip(vocabulary.tables, rows, strict=True)]
+
+
+def _factorized(name: str, values: Any) -> tuple[Ints, list[Any]]:
+    """Codes into the distinct values; -1 for None and NaN."""
+    if (
+        isinstance(values, str | bytes | Mapping | set)
+        or not isinstance(values, Iterable)
+        or getattr(values, "ndim", 1) != 1
+    ):
+        raise InputError(f"Give {quoted(name)} as a sequence with one label, or one list of labels, for each item.")
+    if not isinstance(values, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
+        values = values if isinstance(values, list) else list(values)
+    if isinstance(values, list) and (found := _few_strings(values)):
+        return found
+    if isinstance(values, list) or values.dtype.kind == "U":
+        try:
+            encoded = pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
+            return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+        except (pa.ArrowException, UnicodeError, AttributeError):
+            values = np.fromiter(values, dtype=object, count=len(values))
+    try:
+        codes, cells = pd.factorize(values)
+    except TypeError:  # Lists and sets have no hash.
+        codes, cells = pd.factorize(np.array([as_text(value) for value in values], dtype=object))
+    return codes, cells.tolist()
+
+
+def _few_strings(values: list[Any]) -> tuple[Ints, list[Any]] | None:
+    """For at most 256 distinct strings, a dictionary that fills bytes is twice as quick as Arrow or pandas."""
+    places: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
+    try:
+        codes = np.frombuffer(bytearray(map(places.__getitem__, values)), np.uint8)
+    except (TypeError, ValueError):  # A value without a hash, or one too many.
+        return None
+    return (codes.astype(np.intp), list(places)) if all(isinstance(cell, str) for cell in places) else None

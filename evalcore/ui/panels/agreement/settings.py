@@ -1,0 +1,83 @@
+"""The Agreement page's controls, and the way to put labels in order when a scale needs that."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import streamlit as st
+
+from evalcore.analysis.common.panel import panel_of
+from evalcore.analysis.common.scale import OrderNeeded, labels_to_order
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.ui import controls, page, text
+from evalcore.ui.places import page_path
+from evalcore.ui.visitors import workspace
+
+_SCALES = {
+    "nominal": "Categories (nominal)",
+    "ordinal": "Ranks (ordinal)",
+    "interval": "Evenly spaced (interval)",
+    "ratio": "Amounts from zero (ratio)",
+}
+_SET_DISTANCES = {"masi": "MASI", "jaccard": "Jaccard's overlap"}
+_WEIGHTS = {None: "The scale's own", "linear": "Linear", "quadratic": "Quadratic"}
+
+
+def draw(study: Study) -> None:
+    """The row of controls. Stops the page, with the means to go on, while the scale lacks an order."""
+    mine = workspace()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if study.space.sets is None:
+            hint = "On any scale but categories, a near miss counts as partial agreement."
+            controls.select("The labels are", "scale", _SCALES, help=hint, width=250)
+        else:
+            mine.choose(scale=None, weights=None)
+            hint = "Both give part credit to sets that overlap. MASI gives less, least when neither holds the other."
+            controls.select("Compare sets by", "set_distance", _SET_DISTANCES, help=hint, width=250)
+        hint = "The chance-corrected agreement that is good enough for your use."
+        st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=150, **controls.bound("target"))
+        if study.space.sets is None or study.annotators:
+            with controls.options_popover():
+                _options(study)
+    try:
+        panel = panel_of(study.under(mine.choices))
+    except OrderNeeded:
+        _ask_for_order(page.answer(labels_to_order, study))
+    except InputError:
+        return  # The page's own call explains it.
+    else:
+        if panel.by_place:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.aside("Order: " + " < ".join(panel.names[:30]) + " < …" * (len(panel.names) > 30))
+                to_label_editor("Change it in the label editor")
+
+
+def to_label_editor(label: str) -> None:
+    if st.button(label, type="tertiary", icon=":material/edit:"):
+        st.session_state["data sections"] = "Labels"
+        st.switch_page(page_path("data"))
+
+
+def _options(study: Study) -> None:
+    if study.space.sets is None:
+        hint = "Quadratic weights forgive near misses more than linear ones, and punish far misses harder."
+        controls.select("Weights for near misses", "weights", _WEIGHTS, help=hint)
+    if study.annotators:
+        hint = "They are left out on every page, and no longer vote on gold."
+        st.multiselect("Leave out", study.annotators, placeholder="Nobody", help=hint, **controls.bound("without"))
+
+
+def _ask_for_order(labels: tuple[str, ...]) -> None:
+    mine = workspace()
+
+    def declare() -> None:
+        mine.recipe = replace(mine.recipe, labels=tuple(st.session_state["label order"]))
+
+    text.info("This scale needs the labels in order, and the alphabet is no guide to that. Put them in order here.")
+    order = st.multiselect("Pick every label, from the lowest to the highest", labels, key="label order")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Use this order", type="primary", disabled=not set(labels) <= set(order), on_click=declare)
+        st.button("Treat them as categories", on_click=lambda: mine.choose(scale=None, weights=None))
+        to_label_editor("Mark a label as missing in the label editor")
+    st.stop()

@@ -1,0 +1,80 @@
+"""The Agreement page's sections on the coefficients themselves: worked out, side by side, and how to firm them up."""
+
+from __future__ import annotations
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.analysis.agreement.coefficients import Agreement
+from evalcore.analysis.agreement.details import plan_more_items, suggested_width
+from evalcore.analysis.agreement.pool import draw_from_pool
+from evalcore.analysis.agreement.steps import Pair, pooled_steps
+from evalcore.reading.recipe import Blob, Upload
+from evalcore.report.agreement import sentences as words
+from evalcore.report.common.tables import to_csv
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.ui import exhibits, page, text
+from evalcore.ui.panels.agreement.annotators import pair_table, pick_pair
+
+
+def worked_kappa(study: Study, result: Agreement) -> None:
+    if result.annotators is None:
+        text.say("A table of counts has no pairs of annotators, so this works out Fleiss' kappa over all the votes.")
+    steps = page.answer(pooled_steps, study) if result.annotators is None else pick_pair(study)
+    observed, shares, expected, meaning = words.on_steps(steps, result.noun)
+
+    text.heading("1. How often do they agree?")
+    text.say(observed)
+    if isinstance(steps, Pair):
+        pair_table(steps, result.noun, disagreements=False)
+    text.heading("2. How often would they agree by chance?")
+    text.say(shares)
+    exhibits.table(words.shares_table(steps), "Chance agreement", as_is=True)
+    text.say(expected)
+    text.heading("3. How far beyond chance did they get?")
+    st.latex(words.filled_in(steps))
+    text.say(meaning)
+
+
+def planning(study: Study, result: Agreement) -> None:
+    low, high = result.estimate.low, result.estimate.high
+    if low is None or high is None:
+        text.say(f"{result.title(result.lead)} is undefined, so there is no interval to narrow.")
+        return
+    label, hint = "Width of the interval that you want", "From its low end to its high end: 0.1 is about ±0.05."
+    width = st.number_input(label, 0.001, 1.0, suggested_width(result.estimate), 0.01, "%g", help=hint, width=300)
+    plan = page.answer(plan_more_items, study, result.estimate, width)
+    text.say(words.on_plan(result, plan))
+    text.aside("This assumes that the new items and their annotators are like the present ones.")
+    if not plan.doubly_labelled:
+        return
+    text.say(words.on_sample(result, plan))
+    if len(plan.sample):
+        exhibits.download("Download the sample", lambda: to_csv(plan.sheet()), "items-to-label.csv", type="primary")
+    if (lacking := plan.doubly_labelled - len(plan.sample)) > 0 and study.tokens is None:
+        _sample_new_items(study, lacking)
+
+
+def _sample_new_items(study: Study, size: int) -> None:
+    hint = "A table with a header and one item in each row. It is only sampled from, and does not join the study."
+    if (file := st.file_uploader("New items to draw from", help=hint, key="agreement pool")) is None:
+        return
+    try:
+        sheet, notes = draw_from_pool(study, Upload(file.name, Blob.of(file.getvalue())), size)
+    except InputError as error:
+        text.error(str(error))
+        return
+    for note in notes:
+        (text.warning if note.level == "warning" else text.say)(note.text)
+    exhibits.download("Download the new items", lambda: to_csv(sheet), "new-items-to-label.csv", type="primary")
+
+
+def all_coefficients(_study: Study, result: Agreement) -> None:
+    text.say(
+        "Each coefficient is (observed - chance) / (1 - chance). They differ in what they take for chance, so "
+        "choose one before you see the numbers, and report raw agreement beside it."
+    )
+    exhibits.table(result.summary, "Coefficients")
+    guide = [(result.title(name), *lines) for name, lines in words.GUIDE.items()]
+    st.table(pd.DataFrame(guide, columns=["Coefficient", "Chance means", "Suits"]), hide_index=True)

@@ -1,0 +1,102 @@
+"""The Compare page's sections on models against each other."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from evalcore.analysis.compare.detail import class_differences, only_right, slice_differences
+from evalcore.analysis.compare.people import describe_with_votes
+from evalcore.analysis.compare.ranking import Comparison
+from evalcore.analysis.compare.suspects import fewest_agreeing, suspect_gold
+from evalcore.phrases import counted, quoted
+from evalcore.report.compare import grid as compare_grid
+from evalcore.report.compare import overview as report
+from evalcore.study.data import Study
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.visitors import workspace
+
+
+def grid(study: Study, result: Comparison) -> None:
+    found = result.robustness
+    assert found is not None
+    text.say(
+        "The ranking under each way to average, each set of classes and each gold rule. A cell has its leader's "
+        "colour; its bar shows how often each model wins when the items are drawn again. Click a cell to apply it."
+    )
+    # A selection outlives its click. Counting turns keeps it from undoing a choice made later with a control.
+    turn = st.session_state.get("grid turn", 0)
+    picked = exhibits.chart(compare_grid.grid_chart(found, turn), "Robustness grid", clickable=True)
+    if picked and picked["turn"] == turn:
+        workspace().choose(**found.combinations[int(picked["choice"])].options)
+        st.session_state["grid turn"] = turn + 1
+        st.rerun()
+    text.aside(
+        f"The outlined cell is in use. Point at a cell for its whole ranking. {compare_grid.resamples_sentence(found)}"
+    )
+    with st.expander("The grid as a table"):
+        exhibits.table(found.frame, "Ranking under each choice")
+
+
+def differences(study: Study, result: Comparison) -> None:
+    text.say(
+        "Both models meet the same items, so a difference can be clear even where their own intervals overlap. One is "
+        "called better only if the interval excludes zero and the permutation test, adjusted for the number of pairs, "
+        "agrees."
+    )
+    exhibits.chart(report.differences_chart(result), "Paired differences")
+    exhibits.table(result.differences, "Differences and tests")
+    text.aside("The difference is A minus B. Items needed: roughly how many in all would settle a gap of this size.")
+    text.heading("Leaderboard")
+    exhibits.table(result.leaderboard, "Leaderboard table")
+
+
+def pair(study: Study, result: Comparison) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        a = controls.pick("Model A", result.ranking, "compare a", width=260)
+        b = controls.pick("Model B", [model for model in result.ranking if model != a], "compare b", width=260)
+        views = {"class": "By class"} | ({"slice": "By slice"} if study.slices else {})
+        by_slice = len(views) > 1 and controls.switch("Break down", views, "compare by") == "slice"
+        column = controls.pick("Slice column", list(study.slices), "compare slice", width=220) if by_slice else None
+    text.say(report.pair_sentence(result, a, b))
+    if column is None:
+        found = page.answer(class_differences, study, a, b)
+    else:
+        found = page.answer(slice_differences, study, a, b, column)
+    text.say(report.breakdown_sentence(found))
+    if len(found.parts):
+        exhibits.chart(report.breakdown_chart(found, result.models), "Differences by part")
+    if found.left_off:
+        text.aside(f"{counted(found.left_off, 'rarer value')} left off. Filter by one to see it.")
+    row = exhibits.table(found.parts, "Differences by slice" if by_slice else "Differences by class", selectable=True)
+    part = None if row is None else (column, str(found.parts.iloc[row, 0]))
+
+    text.heading("What only one of them gets right" + (f", in {quoted(part[1])}" if part else ""))
+    wins = {"a": page.answer(only_right, study, a, b, part), "b": page.answer(only_right, study, b, a, part)}
+    text.say(
+        f"{quoted(a)} alone is right on {counted(len(wins['a']), result.noun)}, {quoted(b)} alone on "
+        f"{len(wins['b']):,}.{'' if part else ' Select a row above to narrow the list.'}"
+    )
+    side = controls.switch("Right", {"a": "Only A is right", "b": "Only B is right"}, "compare side")
+    exhibits.items(wins[side], partial(describe_with_votes, study), "Only one model is right")
+
+
+def suspects(study: Study, result: Comparison) -> None:
+    n_models = len(result.models)
+    if n_models < 2:
+        text.info("Suspect gold needs two or more models that agree with each other against it. Add another model.")
+        return
+    at_least = n_models
+    if fewest_agreeing(n_models) < n_models:
+        at_least = st.slider("Models that must agree", fewest_agreeing(n_models), n_models, n_models, width=260)
+    found = page.answer(suspect_gold, study, at_least)
+    text.say(report.suspects_sentence(found))
+    if not len(found.items):
+        return
+    text.aside(
+        "Models share blind spots, so read these before changing gold. Correcting gold only where the models object "
+        "raises their scores: check a random sample too. Select a row to narrow the list."
+    )
+    row = exhibits.table(found.changes, "Suspect gold by label", selectable=True)
+    exhibits.items(found.among(row), partial(describe_with_votes, study), "Suspect gold")

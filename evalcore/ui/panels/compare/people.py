@@ -1,0 +1,90 @@
+"""The Compare page's section on models against people."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from evalcore.analysis.compare.people import GOLD, PEERS, departures, describe_with_votes
+from evalcore.analysis.compare.people_detail import (
+    CLEAR,
+    diagnose_classes,
+    errors_among,
+    errors_on_class,
+    score_disputes,
+)
+from evalcore.analysis.compare.ranking import Comparison
+from evalcore.report.compare import people as report
+from evalcore.study.data import Study
+from evalcore.ui import controls, exhibits, page, text
+
+_WIDEST_MARGIN = 0.25
+
+
+def section(study: Study, result: Comparison) -> None:
+    if not result.people:
+        text.info(
+            "To set models beside people, add the labels of two or more annotators on the same items, or of one "
+            "annotator together with gold."
+        )
+        return
+    views = {"replace": "Can it replace an annotator?"}
+    if PEERS in result.people:
+        views |= {"classes": "Weak model or unclear label?", "disputes": "Unanimous and disputed items"}
+    best_first = list(next(iter(result.people.values())).verdicts["model"])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model = controls.pick("Model", best_first, "compare model", width=260)
+        view = controls.switch("Question", views, "compare question") if len(views) > 1 else "replace"
+    {"replace": _replace, "classes": _classes, "disputes": _disputes}[view](study, result, model)
+
+
+def _replace(study: Study, result: Comparison, model: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+        widest = 1.0 if study.choices.margin > _WIDEST_MARGIN else _WIDEST_MARGIN
+        why = "How far the model may fall below an average annotator. Choose it before looking at the answer."
+        st.slider("Margin", 0.0, widest, step=0.005, format="percent", help=why, width=260, **controls.bound("margin"))
+        against = next(iter(result.people))
+        if len(result.people) > 1:
+            references = {PEERS: "Against the other annotators", GOLD: "Against the uploaded gold"}
+            against = controls.switch("Reference", references, "compare reference")
+    standing = result.people[against]
+    text.say(report.standing_sentence(standing, model, result.noun))
+    exhibits.chart(report.people_chart(standing, result.models), "Models and people")
+    text.aside(report.people_caption(standing))
+    exhibits.table(standing.verdicts, "Can a model replace an annotator")
+    text.heading("Everyone")
+    row = exhibits.table(standing.beside(model), "Scores of models and people", selectable=True)
+    if row is None:
+        text.aside("Select a row to see the items on which it lost credit.")
+        return
+    found = page.answer(departures, study, against, *standing.scores.loc[row, ["name", "kind"]])
+    exhibits.items(found, partial(describe_with_votes, study), "Items that lost credit")
+
+
+def _classes(study: Study, result: Comparison, model: str) -> None:
+    found = page.answer(diagnose_classes, study, model)
+    text.say(report.diagnosis_sentence(found))
+    exhibits.chart(report.diagnosis_chart(found, result.models), "F1 beside agreement")
+    text.aside(
+        "Agreement is the chance that a second annotator repeats the label. A model is weak where its interval lies "
+        f"wholly below the annotators'; a label is unclear where theirs lies below {CLEAR}, which is a convention. "
+        "Select a row to see the model's errors on that class."
+    )
+    row = exhibits.table(found.classes, "F1 and agreement by class", selectable=True)
+    if row is not None:
+        errors = page.answer(errors_on_class, study, model, found.classes["class"][row])
+        exhibits.items(errors, partial(describe_with_votes, study), "Errors on the class")
+
+
+def _disputes(study: Study, result: Comparison, model: str) -> None:
+    found = page.answer(score_disputes, study)
+    text.say(report.disputes_sentence(found, model))
+    if not len(found.scores):
+        return
+    exhibits.chart(report.disputes_chart(found), "Unanimous and disputed items")
+    text.aside("Errors on unanimous items are the surest ones. Select a row to see its errors.")
+    row = exhibits.table(found.scores, "Scores on unanimous and disputed items", selectable=True)
+    if row is not None:
+        errors = page.answer(errors_among, study, *found.scores.loc[row, ["model", "annotators"]])
+        exhibits.items(errors, partial(describe_with_votes, study), "Errors")

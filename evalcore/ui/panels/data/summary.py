@@ -1,0 +1,68 @@
+"""What the files add up to, and where to go next; or why they make no study, and the ways out."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from evalcore.phrases import counted, first_few, listed
+from evalcore.reading.recipe import Recipe
+from evalcore.study.data import Study
+from evalcore.ui import page, text
+from evalcore.ui.panels.data import joins as data_joins
+from evalcore.ui.panels.data.widgets import guarded
+from evalcore.ui.places import page_path
+from evalcore.ui.workspace import Workspace
+
+_NEXT = {
+    "annotators": ("agreement", "Do the annotators agree?"),
+    "models": ("scores", "How good are the models?"),
+    "tokens": ("tokens", "How were the tokens aligned?"),
+}
+
+
+def welcome() -> None:
+    text.headline("See whether your annotators agree, which labels count as right, and how good your models are.")
+    text.aside(
+        "Drop CSV, Excel, JSON or CoNLL files below, or a saved study in any zone. They stay on the computer that runs "
+        "Evalcore. No files at hand? Open a sample."
+    )
+
+
+def headline(study: Study) -> str:
+    """Such as `375 items with 5 labels, from 5 annotators and 3 models.`"""
+    sizes = {"annotator": study.annotators, "model": study.models, "undecided source": study.undecided}
+    sources = [counted(len(names), noun) for noun, names in sizes.items() if names]
+    sources = ["counts of votes"] * (study.judgments.annotator is None) + sources + ["gold"] * (study.gold is not None)
+    items = counted(len(study.items), "item" if study.tokens is None else "token")
+    return f"{items} with {counted(len(study.labels), 'label')}, from {listed(sources)}."
+
+
+def summary(study: Study) -> None:
+    text.headline(headline(study))
+    names = {"Annotators": study.annotators, "Models": study.models, "Labels": study.labels}
+    text.aside(" ".join(f"{title}: {first_few(values, most=5)}." for title, values in names.items() if values))
+    steps = [step for needs, step in _NEXT.items() if page.has(study, needs)]
+    if not steps:
+        lacks = "gold or people's labels to score against" if study.models else "a second annotator, or a model"
+        text.info(f"Next, add {lacks}.")
+        return
+    with st.container(horizontal=True):
+        for number, (name, question) in enumerate(steps):
+            kind: Any = "secondary" if number else "primary"
+            if st.button(question, type=kind, icon=":material/arrow_forward:", icon_position="right", key=f"to {name}"):
+                st.switch_page(page_path(name))
+
+
+def ways_out(mine: Workspace, problem: str) -> None:
+    """The files can each be read, but not together."""
+    text.error(problem)
+    if guarded(data_joins.nothing_matches, mine, quietly=True):
+        guarded(data_joins.offer_keys, mine, quietly=True)
+    plain = Recipe(mine.recipe.uploads)
+    if mine.recipe != plain:
+        hint = "Forget the label edits, label order, tag mapping and other options that apply to all the files."
+        forget = partial(setattr, mine, "recipe", plain)
+        st.button("Read the files without my options", icon=":material/undo:", help=hint, on_click=forget)

@@ -1,0 +1,128 @@
+"""Labels without a file: a grid to type or paste into, and a ten-text exercise for two people."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.report.common.tables import to_csv
+from evalcore.ui import exhibits, text
+from evalcore.ui.panels.data.zones import closing_warning
+from evalcore.ui.places import page_path
+from evalcore.ui.workspace import Workspace
+
+TYPED = "typed labels.csv"
+GRID = {
+    "Text": "text",
+    "Annotator 1": "annotator",
+    "Annotator 2": "annotator",
+    "Annotator 3": "annotator",
+    "Gold": "gold",
+    "Model": "model",
+}
+_BLANK_ROWS = 8
+
+MOODS = ("negative", "neutral", "positive")
+PEOPLE = ("First person", "Second person")
+# Some are clear and some are not, so that two careful people will differ.
+REVIEWS = (
+    "The best soup I have had all year.",
+    "We waited an hour, and the food came cold.",
+    "It is open until ten on weekdays.",
+    "Not bad at all.",
+    "Lovely staff, shame about the kitchen.",
+    "Well, that was certainly an experience.",
+    "It does the job.",
+    "I would have liked bigger portions, but I will be back.",
+    "Great, another place that only takes cash.",
+    "My mother liked it.",
+)
+
+
+def grid(mine: Workspace) -> None:
+    text.aside("Type labels, or paste cells from a spreadsheet, one item to a row. Leave unused columns empty.")
+    # The editor keeps its own edits on top of the frame that it began with, and forgets them when it is left.
+    if "grid" not in st.session_state:
+        blank = pd.DataFrame("", index=range(_BLANK_ROWS), columns=list(GRID))
+        st.session_state["grid start"] = mine.kept.get("grid", blank)
+    cells = st.data_editor(
+        st.session_state["grid start"], num_rows="dynamic", hide_index=True, placeholder="", key="grid"
+    )
+    mine.kept["grid"] = cells.reset_index(drop=True)
+    upload = typed_upload(cells)
+    if mine.sample is not None:
+        closing_warning(mine, "Using these labels")
+    title = "Add these labels to the files" if _has_other_files(mine) else "Use these labels"
+    st.button(title, type="primary", disabled=upload is None, key="use grid", on_click=_use, args=(mine, upload))
+
+
+def typed_upload(cells: pd.DataFrame) -> Upload | None:
+    """The grid as a file, without its empty rows and columns; None if it holds no label."""
+    cells = cells.fillna("").astype(str).map(str.strip)
+    filled = cells != ""
+    cells = cells.loc[filled.any(axis=1), filled.any()]
+    if not set(cells.columns) - {"Text"}:
+        return None
+    roles = tuple((name, GRID[name]) for name in cells.columns)
+    return Upload(TYPED, Blob.of(to_csv(cells)), separator=",", header_row=1, roles=roles)
+
+
+def _has_other_files(mine: Workspace) -> bool:
+    return mine.sample is None and any(upload.name != TYPED for upload in mine.recipe.uploads)
+
+
+def _use(mine: Workspace, upload: Upload) -> None:
+    if mine.sample is not None:
+        cells = mine.kept.get("grid")
+        mine.open(Recipe())
+        mine.kept["grid"] = cells
+    mine.put(upload)
+
+
+def exercise(mine: Workspace) -> None:
+    """The first person's answers stay on the server, so the second cannot see them."""
+    first: tuple[str, ...] | None = mine.kept.get("exercise")
+    if first is None:
+        text.say(
+            "Two people label the same ten restaurant reviews, one after the other. Then see kappa worked out on "
+            "your own answers. First person: how does each writer feel?"
+        )
+    else:
+        text.info("The first person's answers are hidden. Second person: how does each writer feel?")
+    answers = _answers(PEOPLE[first is not None])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if first is None:
+            hide = partial(mine.kept.update, exercise=answers)
+            st.button("Hide my answers", type="primary", disabled=answers is None, key="hide answers", on_click=hide)
+            blank = pd.DataFrame({"id": range(1, len(REVIEWS) + 1), "text": REVIEWS, "label": ""})
+            hint = "Each fills in a copy and names it after themselves. Then drop both under People's labels."
+            label = "Working apart? Download the texts"
+            exhibits.download(label, partial(to_csv, blank), "reviews.csv", type="tertiary", help=hint)
+        else:
+            if st.button("Work out our kappa", type="primary", disabled=answers is None, key="our kappa") and answers:
+                mine.open(_exercise_recipe(first, answers), sample="exercise")
+                st.session_state["agreement sections"] = "Step by step"
+                st.switch_page(page_path("agreement"))
+            st.button("Start again", type="tertiary", on_click=mine.kept.pop, args=("exercise", None))
+    closing_warning(mine, "Finishing the exercise")
+
+
+def _answers(person: str) -> tuple[str, ...] | None:
+    """One person's labels, once all are given."""
+    answers = []
+    with st.container(width=780, gap="xsmall"):
+        for number, review in enumerate(REVIEWS, 1):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.say(review)
+                key = f"{person} {number}"
+                answers.append(st.segmented_control(review, MOODS, label_visibility="collapsed", key=key))
+    return tuple(filter(None, answers)) if all(answers) else None
+
+
+def _exercise_recipe(first: tuple[str, ...], second: tuple[str, ...]) -> Recipe:
+    table = pd.DataFrame({"text": REVIEWS, PEOPLE[0]: first, PEOPLE[1]: second})
+    roles = (("text", "text"), *((person, "annotator") for person in PEOPLE))
+    return Recipe((Upload("exercise.csv", Blob.of(to_csv(table)), zone="annotator", header_row=1, roles=roles),))

@@ -1,0 +1,52 @@
+"""What the Data page's panels share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from evalcore.reading.recipe import Pairs
+from evalcore.study.notes import InputError
+from evalcore.ui import text
+from evalcore.ui.workspace import Workspace
+
+T = TypeVar("T")
+
+PARTIES = {"annotator": "An annotator", "gold": "Gold", "model": "A model"}
+_ROWS_ON_A_PAGE = 15
+
+
+def guarded(panel: Callable[[Workspace], T], mine: Workspace, *, quietly: bool = False) -> T | None:
+    """Run a panel that the files may be too broken for. The rest of the page, where they are mended, goes on."""
+    try:
+        return panel(mine)
+    except InputError as error:
+        if not quietly:
+            text.aside(str(error))
+        return None
+
+
+def mirror(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """Keywords for a widget that shows `value`, which the workspace holds, and hands each change to `apply`."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: apply(st.session_state[key])}
+
+
+def paged(rows: Sequence[T], name_of: Callable[[T], str], noun: str) -> Sequence[T]:
+    """The rows to draw now. A long list gets a search box and pages, since each row holds widgets."""
+    if len(rows) <= _ROWS_ON_A_PAGE:
+        return rows
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = f"Find a {noun}"
+        wanted = st.text_input(label, placeholder=label, label_visibility="collapsed", key=label, width=240).casefold()
+        rows = [row for row in rows if wanted in name_of(row).casefold()]
+        pages = -(-len(rows) // _ROWS_ON_A_PAGE)
+        page = st.pagination(pages, key=f"{noun} page of {len(rows)}", width="stretch") if pages > 1 else 1
+    return rows[(page - 1) * _ROWS_ON_A_PAGE : page * _ROWS_ON_A_PAGE]
+
+
+def with_pair(pairs: Pairs, key: str, value: str | None) -> Pairs:
+    """The pairs with `key` set to `value`, or without it if the value is empty."""
+    return tuple((name, kept) for name, kept in (dict(pairs) | {key: value}).items() if kept)

@@ -1,0 +1,117 @@
+"""The three drop zones, the files in each, and the questions that a dropped file raises."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
+
+from evalcore.phrases import counted, quoted
+from evalcore.reading.recipe import Blob, Upload
+from evalcore.study.data import SourceKind
+from evalcore.ui import intake, text
+from evalcore.ui.visitors import store
+from evalcore.ui.workspace import Workspace
+
+ZONES: dict[SourceKind, tuple[str, str]] = {
+    "annotator": ("People's labels", "From two or more annotators."),
+    "gold": ("Gold (optional)", "The labels that count as right."),
+    "model": ("Model or LLM predictions", "From one model or several."),
+}
+
+
+def zones(mine: Workspace) -> None:
+    for column, (zone, (title, hint)) in zip(st.columns(3, border=True), ZONES.items(), strict=True):
+        with column, st.container(gap="xsmall"):
+            st.html(f"<b>{title}</b>{text.block('aside', hint)}")
+            # An uploader with a new key is empty, so the files that it delivered are listed once, below.
+            key = f"zone {zone} {st.session_state.setdefault(f'drops in {zone}', 0)}"
+            options: dict[str, Any] = {"key": key, "on_change": _receive, "args": (mine, zone, key)}
+            st.file_uploader(title, accept_multiple_files=True, label_visibility="collapsed", **options)
+            for upload in mine.recipe.uploads:
+                if (upload.party or upload.zone) == zone:
+                    _listed(mine, upload)
+    if loose := [upload for upload in mine.recipe.uploads if not (upload.party or upload.zone)]:
+        with st.container(horizontal=True):
+            for upload in loose:
+                with st.container(width="content"):
+                    _listed(mine, upload)
+
+
+def messages(mine: Workspace) -> None:
+    """Why files were turned away or cannot be read, and the question that a waiting file raises."""
+    for message in (*st.session_state.pop("turned away", ()), *mine.outcome().refused.values()):
+        text.error(message)
+    _ask(mine)
+
+
+def _listed(mine: Workspace, upload: Upload) -> None:
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        st.html(text.block("file-unread" if upload.name in mine.outcome().refused else "file", upload.name))
+        # The last file takes the adjudications with it.
+        costly = len(mine.recipe.uploads) == 1 and mine.unsaved()
+        with st.popover("Remove", type="tertiary", size="small") if costly else st.container(width="content"):
+            if costly:
+                text.warning(_loss(mine))
+            key = f"remove {upload.name}"
+            st.button("Remove", type="tertiary", size="small", key=key, on_click=mine.remove, args=(upload.name,))
+
+
+def closing_warning(mine: Workspace, action: str) -> None:
+    if (mine.recipe.uploads and mine.sample is None) or mine.unsaved():
+        text.warning(f"{action} closes the files that are loaded. {_loss(mine)}")
+
+
+def _loss(mine: Workspace) -> str:
+    """What closing the open study would cost, as a sentence; empty if nothing."""
+    return f"{counted(mine.unsaved(), 'unsaved adjudication')} would be lost." if mine.unsaved() else ""
+
+
+def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
+    files: list[UploadedFile] = st.session_state[key] or []
+    # `getvalue` gives the very bytes that Streamlit received, not a copy.
+    uploads = [Upload(file.name, Blob.of(file.getvalue()), zone=zone) for file in files]
+    _release(files)
+    st.session_state[f"drops in {zone}"] += 1
+    st.session_state["turned away"] = intake.receive(mine, uploads, room=store().room())
+
+
+def _release(files: list[UploadedFile]) -> None:
+    """Streamlit would hold each upload until the tab closes, even after it is removed here."""
+    context = get_script_run_ctx()
+    if context is not None and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+        for file in files:
+            remove(context.session_id, file.file_id)
+
+
+def _ask(mine: Workspace) -> None:
+    asked = intake.question(mine)
+    if asked is None:
+        return
+    name = quoted(mine.waiting[0].name)
+    study = mine.outcome().study
+    numbered = mine.choices.decisions and study is not None and isinstance(study.items, pd.RangeIndex)
+    by_row = " Your adjudications go by row number, so a new version must keep the order of the rows." * bool(numbered)
+    questions: dict[intake.Question, tuple[str, dict[intake.Answer, str]]] = {
+        "same name": (
+            f"A file called {name} is already loaded. Is this a new version of it, or another file?{by_row}",
+            {"replace": "Replace it", "add": "Add as another file"},
+        ),
+        "sample": (
+            f"A sample is open. Does {name} start a study of your own? {_loss(mine)}",
+            {"replace": "Yes, close the sample", "add": "No, add it to the sample"},
+        ),
+        "saved study": (
+            f"{name} is a saved study. Opening it closes the files that are loaded. {_loss(mine)}",
+            {"replace": "Open it"},
+        ),
+    }
+    sentence, answers = questions[asked]
+    text.warning(sentence)
+    with st.container(horizontal=True):
+        for given, label in (answers | {"cancel": "Cancel"}).items():
+            kind: Any = "primary" if given == "replace" else "secondary"
+            st.button(label, type=kind, key=f"answer {given}", on_click=intake.answer, args=(mine, given))

@@ -1,0 +1,195 @@
+"""Retraining on the Folds page: its controls, its progress and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.folds.plan import USUAL_K, plan_of
+from evalcore.analysis.folds.retrain import CrossValidation, score_training
+from evalcore.analysis.folds.training import Schedule, Training, schedule_of, training_items
+from evalcore.phrases import counted, quoted
+from evalcore.report.common.tables import to_csv
+from evalcore.report.folds import overview as folds_report
+from evalcore.report.folds import retrain as report
+from evalcore.report.folds.predictions import model_name, predictions_file
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.panels.folds import parts
+from evalcore.ui.panels.folds.job import Job
+from evalcore.ui.places import page_path
+from evalcore.ui.visitors import workspace
+
+KEPT = "retraining"
+_REQUEST = "retraining request"
+_LEARNERS = {"linear": "Linear SVM", "bayes": "Naive Bayes", "majority": "Majority baseline"}
+_SMALL, _LARGE = 5_000, 100_000
+"""Up to these numbers of items, the defaults try several seeds, and several k with the extra runs."""
+
+
+def retrain(study: Study) -> None:
+    mine = workspace()
+    with page.explained():
+        scored = training_items(study)
+    learner, ks, repeats, curve, leakage = _controls(scored)
+    schedule = page.answer(_schedule, study, ks, repeats, curve, leakage)
+    job: Job | None = mine.kept.get(KEPT)
+    if job and job.running:
+        _progress(job)
+        return
+    current = job is not None and (job.learner, job.fingerprint) == (learner, schedule.fingerprint)
+    if job and current and job.training:
+        _result(study, page.answer(_scored, study, schedule, job.training))
+        return
+    if job and job.failure:
+        reason = job.failure if isinstance(job.failure, InputError) else f"{type(job.failure).__name__}: {job.failure}"
+        text.error(f"The training failed. {reason}")
+    elif job and job.stopped:
+        text.info(f"Stopped after {job.done:,} of {counted(job.total, 'training')}. Nothing was kept.")
+    elif job:
+        text.info("The data or the settings have changed since the last training. Train again, or change them back.")
+    size = counted(len(scored.items), scored.noun)
+    text.say(f"This trains the learner {counted(schedule.n_fits, 'time')}, on parts of the {size} that have gold.")
+    text.notes(schedule.plan.notes)
+    # Not a callback: that would bind the settings of the run before, which a quick click leaves behind.
+    if st.button("Train", type="primary", icon=":material/play_arrow:", key="train"):
+        request = {"learner": learner, "curve": curve, "leakage": leakage}
+        mine.kept.update({KEPT: Job.start(schedule, learner), _REQUEST: request})
+        st.rerun()
+
+
+def _controls(scored: ScoredItems) -> tuple[str, tuple[int, ...], int, bool, bool]:
+    """The learner and the extra runs are no choices of the study, so a reload finds them in what was last started."""
+    mine, n_items = workspace(), len(scored.items)
+    thorough = n_items <= _LARGE
+    for key, value in mine.kept.get(_REQUEST, {"learner": "linear", "curve": thorough, "leakage": thorough}).items():
+        st.session_state.setdefault(f"retrain {key}", value)
+    repeats = 3 if n_items <= _SMALL else 1
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        learner = st.selectbox(
+            "Learner",
+            list(_LEARNERS),
+            format_func=_LEARNERS.__getitem__,
+            key="retrain learner",
+            width=190,
+            persist_state="session",
+        )
+        k_place = st.container(width=290)
+        parts.split_control(scored)
+        with controls.options_popover():
+            controls.metric(scored)
+            st.number_input("Seeds to try for each k", 1, **controls.bound("repeats", default=repeats))
+            parts.seed_control()
+            curve = st.checkbox("Learning curve", key="retrain curve", persist_state="session")
+            leakage = st.checkbox("Check for leakage", key="retrain leakage", persist_state="session")
+            controls.scoring(scored)
+    ks = mine.choices.k
+    if ks is None:
+        with page.explained():
+            ks = plan_of(scored, ks=(2, USUAL_K, 10) if thorough else (USUAL_K,)).ks
+    offered = sorted({*range(2, 21), *ks})
+    k_place.multiselect("Folds, k", offered, **controls.bound("k", default=list(ks)))
+    return learner, ks, mine.choices.repeats or repeats, curve, leakage
+
+
+def _schedule(study: Study, ks: tuple[int, ...], repeats: int, curve: bool, leakage: bool) -> Schedule:
+    once = study.choices.split == "ordered"
+    return schedule_of(study.choose(k=ks, repeats=None if once else repeats), curve=curve, leakage=leakage)
+
+
+def _scored(_study: Study, schedule: Schedule, training: Training) -> CrossValidation:
+    return score_training(schedule, training)
+
+
+@st.fragment(run_every=1.5)
+def _progress(job: Job) -> None:
+    if not job.running:
+        st.rerun()
+    st.progress(job.done / job.total, f"Trained {job.done:,} of {counted(job.total, 'time')}")
+    st.button("Stop", icon=":material/stop:", on_click=job.stop, key="stop training")
+
+
+def _result(study: Study, result: CrossValidation) -> None:
+    model = result.learner
+    text.headline(report.headline(result))
+    parts.figures(result, model)
+    _actions(study, result)
+    text.notes(result.notes)
+    parts.clickable_folds(result, folds_report.main_chart(result), "Each dot is one fold of one seed.")
+    sections: dict[str, Callable[[], object]] = {
+        "Known and unknown words": partial(_words, result),
+        "Learning curve": partial(_curve, result),
+        "Leakage": partial(_leakage, result),
+        "By k and seed": partial(_seeds, result),
+        "Fold by fold": partial(parts.fold_table, result, model),
+        "Classes by fold": partial(parts.classes_by_fold, result, model),
+        "The split": partial(parts.the_split, result, model),
+    }
+    controls.sections(sections, "retrain sections")
+
+
+def _actions(study: Study, result: CrossValidation) -> None:
+    added = model_name(result, study)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if added in study.models:
+            text.say(f"Added to the study as {quoted(added)}.")
+            st.page_link(page_path("compare"), label="Compare it", icon=":material/leaderboard:")
+            clicked = False
+        else:
+            meaning = f"Adds the out-of-fold predictions for k = {result.k}, as a file on the Data page."
+            clicked = st.button("Add to the study as a model", icon=":material/add:", help=meaning, key="add retrained")
+        exhibits.download("Download predictions", lambda: to_csv(result.predictions), "out-of-fold-predictions.csv")
+    if clicked:
+        mine = workspace()
+        try:
+            with st.spinner("Adding…"):
+                upload = predictions_file(result, added, mine.outcome().readable)
+        except InputError as error:
+            text.error(str(error))
+        else:
+            mine.put(upload)
+            st.rerun()
+
+
+def _words(result: CrossValidation) -> None:
+    text.say(report.words_sentence(result))
+    exhibits.chart(report.words_chart(result), "Accuracy on known and unknown words")
+    text.aside(f"From the first split at k = {result.k}. Select a row for its items.")
+    if (row := exhibits.table(result.words, "Known and unknown words", selectable=True)) is not None:
+        scored = result.run(result.learner, result.k, "1").scored
+        exhibits.items(np.flatnonzero(result.known != bool(row)), scored.describe, "Items by their words")
+
+
+def _curve(result: CrossValidation) -> None:
+    if not len(result.curve):
+        text.info("Turn on the learning curve under Options, and train again.")
+        return
+    exhibits.chart(report.curve_chart(result), "Learning curve")
+    text.aside(
+        "More training data tends to raise the score, but leaves less to test on, so the interval widens. Each point "
+        "is the mean of up to three splits, and the band is the 95% interval that one such test set gives."
+    )
+    exhibits.table(result.curve, "Learning curve, as a table")
+
+
+def _leakage(result: CrossValidation) -> None:
+    if not len(result.leakage):
+        text.info(
+            f"The leakage check splits by item and by group. It needs at least {result.k} groups, such as documents "
+            "or authors, in a group column, and it must be on under Options."
+        )
+        return
+    text.say(report.leakage_sentence(result))
+    exhibits.chart(report.leakage_chart(result), "Leakage")
+    text.aside("The gain is the paired difference from the last row, whose split keeps the most together.")
+    exhibits.table(result.leakage, "Leakage, as a table")
+
+
+def _seeds(result: CrossValidation) -> None:
+    parts.summary_table(result)
+    exhibits.table(result.seeds, "Pooled score by seed")

@@ -1,0 +1,1 @@
+"""Which label counts as right?"""

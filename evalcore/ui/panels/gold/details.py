@@ -1,0 +1,77 @@
+"""The Gold standard page's controls, and its sections on rules and annotators."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from evalcore.analysis.common.voting import usable_rules
+from evalcore.analysis.gold.annotators import annotator_confusion, annotator_records
+from evalcore.analysis.gold.rules import compare_rules
+from evalcore.phrases import counted, percent, quoted
+from evalcore.report.gold import overview as report
+from evalcore.study.data import Study
+from evalcore.study.options import RULES
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.visitors import workspace
+
+_SOURCES = {"uploaded": "The uploaded gold", "filled": "Uploaded gold, gaps from votes", "votes": "The votes alone"}
+
+
+def choices(study: Study) -> None:
+    """The rule, who votes, and with uploaded gold, what the other pages use."""
+    titles = {rule: report.RULE_CHOICES[rule] for rule in usable_rules(study) or RULES}
+    controls.select("Rule", "rule", titles, help=report.RULE_ADVICE, width=250)
+    if study.annotators:
+        link = controls.bound("without")
+        st.multiselect("Leave annotators out", study.annotators, placeholder="Nobody", width=280, **link)
+    if study.gold is None:
+        return
+    mine, key = workspace(), "gold source"
+    st.session_state[key] = "votes" if mine.choices.prefer_votes else "filled" if mine.choices.fill_gaps else "uploaded"
+
+    def use() -> None:
+        mine.choose(prefer_votes=st.session_state[key] == "votes", fill_gaps=st.session_state[key] == "filled")
+
+    st.selectbox(
+        "Score models against", list(_SOURCES), format_func=_SOURCES.__getitem__, key=key, on_change=use, width=270
+    )
+
+
+def rules(study: Study) -> None:
+    comparison = page.answer(compare_rules, study)
+    text.say(report.rules_sentence(comparison))
+    for why in comparison.obstacles:
+        text.aside(why)
+    if study.gold is not None:
+        exhibits.chart(report.rules_chart(comparison), "Accuracy of each rule")
+        text.aside("Unanimity is checked only on the items that it settles, which are the easy ones.")
+    exhibits.table(comparison.table, "Rules compared")
+    if len(comparison.disputed):
+        text.heading("The items on which they differ")
+        exhibits.items(comparison.disputed, comparison.describe, "Items where the rules differ")
+
+
+def annotators(study: Study, *, from_votes: bool) -> None:
+    records = page.answer(annotator_records, study)
+    name = controls.pick("Annotator, furthest from gold first", list(records["annotator"]), "gold annotator", width=320)
+    record, confusion = records.set_index("annotator").loc[name], page.answer(annotator_confusion, study, name)
+    if not record["items"]:
+        text.say(f"None of the items that {quoted(name)} judged has gold.")
+    else:
+        text.say(f"{quoted(name)} matches gold on {percent(record['share'])} of {counted(record['items'], 'item')}.")
+        if from_votes and not record["left_out"]:
+            text.aside("Their own vote helped to make this gold, which flatters them. Leave them out for a fair test.")
+        cell = None
+        if study.space.sets is None:
+            cell = exhibits.chart(report.confusion_chart(confusion.cells, study.labels), "Annotator", clickable=True)
+        else:
+            exhibits.table(confusion.cells, "The annotator's labels against gold")
+        if cell and {cell["row"], cell["column"]} <= set(study.labels):
+            text.heading(f"Gold is {quoted(cell['row'])} and they said {quoted(cell['column'])}")
+            found = confusion.items_in(cell["row"], cell["column"])
+        else:
+            text.heading("Where they differ from gold")
+            found = confusion.departures()
+        exhibits.items(found, confusion.describe, "The annotator's items")
+    text.heading("All annotators")
+    exhibits.table(records, "Annotators against gold")

@@ -1,0 +1,88 @@
+"""One slide at a time, as a preview on the page or filling the window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Literal
+
+import streamlit as st
+
+from evalcore.report.export.document import Slide
+from evalcore.report.export.pictures import Points, chart_of
+from evalcore.ui import text
+from evalcore.ui.visitors import workspace
+
+_STAGE_STYLES = Path(__file__).with_suffix(".css")
+
+
+def current(slides: Sequence[Slide]) -> int:
+    """The address holds the slide, so that a reload stays on it."""
+    keys = [slide.key for slide in slides]
+    return keys.index(key) if (key := st.query_params.get("slide")) in keys else 0
+
+
+def steps(slides: Sequence[Slide]) -> None:
+    """Back and on, also by the arrow keys."""
+    place = current(slides)
+
+    def move(by: int) -> None:
+        st.query_params["slide"] = slides[min(max(current(slides) + by, 0), len(slides) - 1)].key
+
+    st.button("Back", shortcut="Left", on_click=move, args=(-1,), disabled=place == 0)
+    st.html(text.block("aside", f"{place + 1} of {len(slides)}"), width="content")
+    st.button("Next", shortcut="Right", on_click=move, args=(1,), disabled=place == len(slides) - 1)
+
+
+def start_button(shown: Sequence[Slide]) -> None:
+    def start() -> None:
+        st.query_params.update(show="1", slide=shown[0].key)
+
+    st.button("Present", type="primary", icon=":material/play_arrow:", on_click=start, disabled=not shown)
+
+
+def settings(slide: Slide) -> None:
+    """Whether the slide is included, and its note."""
+    mine, key = workspace(), slide.key
+
+    def include() -> None:
+        others = [other for other in mine.choices.skip_slides if other != key]
+        mine.choose(skip_slides=others if st.session_state["slide included"] else [*others, key])
+
+    def annotate() -> None:
+        notes = dict(mine.choices.slide_notes) | {key: tuple(st.session_state[f"note {key}"].splitlines())}
+        mine.choose(slide_notes={name: lines for name, lines in notes.items() if lines})
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.session_state["slide included"] = key not in mine.choices.skip_slides
+        st.checkbox("Include this slide", key="slide included", on_change=include)
+        st.session_state[f"note {key}"] = slide.note
+        hint = "Add a note to this slide"
+        st.text_input(hint, placeholder=hint, key=f"note {key}", on_change=annotate, label_visibility="collapsed")
+
+
+def draw(slide: Slide, *, on_stage: bool) -> None:
+    st.html(f'<p class="ev-topic">{escape(slide.topic)}</p><h2 class="ev-finding">{escape(slide.headline)}</h2>')
+    with st.container(key="picture", height="stretch" if on_stage else "content", border=False):
+        if isinstance(slide.picture, Points):
+            st.html(f'<ul class="ev-points">{"".join(f"<li>{escape(line)}</li>" for line in slide.picture.lines)}</ul>')
+        else:
+            chart = chart_of(slide.picture, font_size=22 if on_stage else 15, ink="currentColor")
+            height: Literal["stretch"] | int = "stretch" if on_stage else 300
+            st.altair_chart(chart, width="stretch", height=height, key=f"slide {slide.key}", alt=slide.topic)
+    st.html(text.block("line", slide.line) + text.block("line ev-own", slide.note) * bool(slide.note))
+
+
+def fill_window(slides: Sequence[Slide], in_force: str) -> None:
+    st.html(_STAGE_STYLES)
+    with st.container(key="stage", height=720, border=False):
+        draw(slides[current(slides)], on_stage=True)
+        with st.container(key="stage-foot", horizontal=True, wrap=False, vertical_alignment="center"):
+            text.aside(in_force)
+            steps(slides)
+            st.button("End", shortcut="Esc", on_click=_end)
+
+
+def _end() -> None:
+    st.query_params.pop("show", None)

@@ -1,0 +1,72 @@
+"""The Scores page's detail: the table, the confusion matrix, and one class against the rest."""
+
+from __future__ import annotations
+
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.scores.confusion import cell_items, class_items
+from evalcore.analysis.scores.models import ScoreResult
+from evalcore.analysis.scores.sheet import Sheet
+from evalcore.phrases import amount, counted, quoted
+from evalcore.report.scores import overview as report
+from evalcore.ui import controls, exhibits, text
+
+_HOW_TO_READ = {
+    "count": "Rows are gold, and columns the model.",
+    "share_of_gold": "Each row shows where a class of gold went.",
+    "share_of_predicted": "Each column shows what a prediction really was.",
+}
+_COLUMNS = ["label", "support", "precision", "recall", "f1"]
+_ENDS = [f"{measure}_{end}" for measure in ("precision", "recall", "f1") for end in ("low", "high")]
+
+
+def class_table(sheet: Sheet, name: str) -> None:
+    exhibits.table(sheet.classes[[*_COLUMNS, *_ENDS]], name)
+    text.aside("Support is the size of the class in gold. A dash marks a score that is undefined, because it is 0/0.")
+
+
+def confusion_matrix(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+    if result.has_sets:
+        text.say("Label sets have no confusion matrix. This shows what was predicted in place of each missed label.")
+    view = controls.switch("Show", report.CONFUSION_VIEWS, "confusion view")
+    text.aside(_HOW_TO_READ[view] + " Click a cell to list its items.")
+    cell = exhibits.chart(report.confusion_chart(result, model, view), "Confusion matrix", clickable=True)
+    if len(result.labels) > report.MOST_CLASSES:
+        text.aside(f"The {report.MOST_CLASSES} largest classes. The commonest confusions cover them all.")
+    if cell and {cell["row"], cell["column"]} <= {*result.labels, result.none}:
+        _cell(scored, model, cell["row"], cell["column"], "Items in the cell")
+
+
+def commonest_confusions(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+    errors = result.models[model].commonest_confusions
+    if not len(errors):
+        text.say(f"{quoted(model)} {'misses no label' if result.has_sets else 'makes no error'} on these items.")
+        return
+    text.say(f"{report.commonest_confusion(result, model)} Tick a row to list its items.")
+    row = errors.iloc[exhibits.table(errors, "Commonest confusions", selectable=True) or 0]
+    _cell(scored, model, row["gold"], row["predicted"], "Confused items")
+
+
+def _cell(scored: ScoredItems, model: str, gold: str, predicted: str, name: str) -> None:
+    found = cell_items(scored, model, gold, predicted)
+    text.heading(f"Gold {quoted(gold)}, predicted {quoted(predicted)}: {counted(len(found), scored.noun)}")
+    exhibits.items(found, scored.describe, name)
+
+
+def one_against_the_rest(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+    text.say(
+        'True and false positives and negatives exist for each class, not for "right" and "wrong". '
+        "Pick a class: its items are the positives, and all the others are the negatives."
+    )
+    label = controls.pick("Class", result.labels, "class", width=320)
+    row = result.models[model].sheet.classes.set_index("label").loc[label]
+    meanings = {
+        "tp": "of this class, and caught",
+        "fn": "of this class, but missed",
+        "fp": "of another class, but given this label",
+        "tn": "of another class, and not given this label",
+    }
+    text.figures([(title, amount(row[name]), meanings[name]) for name, (title, *_) in report.OUTCOMES.items()])
+    text.say(f"For {quoted(label)}, {report.class_in_words(row)}")
+    titles = {name: title for name, (title, *_) in report.OUTCOMES.items()}
+    title, in_gold, predicted = report.OUTCOMES[controls.switch("List", titles, "outcome")]
+    exhibits.items(class_items(scored, model, label, in_gold=in_gold, predicted=predicted), scored.describe, title)

@@ -1,0 +1,1 @@
+"""Is it the tokenizer, the tagset or the tagger?"""

@@ -1,0 +1,26 @@
+"""How the dashboard names an option in a message: by its control."""
+
+_FILES, _LABELS = "the Files tab of the Data page", "the Labels tab of the Data page"
+
+CONTROLS = {
+    **dict.fromkeys(("role", "encoding", "separator", "header_row", "sheet", "training"), _FILES),
+    **dict.fromkeys(("labels", "missing", "rename", "keep_case", "label_separator"), _LABELS),
+    "join_on": "the Matching tab of the Data page",
+    "map": "the Tagset tab of the Tokens page",
+    "where": "Filter, at the top of the page",
+    "without": '"Leave out" under Options on the Agreement page',
+    "scale": '"The labels are" on the Agreement page',
+    "weights": '"Weights for near misses" under Options on the Agreement page',
+    "set_distance": '"Compare sets by" on the Agreement page',
+    "rule": "the rule on the Gold standard page",
+    "fill_gaps": "the choice of gold on the Gold standard page",
+    "prefer_votes": "the choice of gold on the Gold standard page",
+    "classes": '"Classes that count in an average" under Options',
+    "exclude": '"Exclude classes" under Options',
+    "project": '"Score differing tokens by" under Options',
+}
+
+
+def as_control(name: str, _value: str | bool = "") -> str:
+    """An option that is not listed has a control of its own name."""
+    return CONTROLS.get(name, f'"{name.replace("_", " ").capitalize()}"')
