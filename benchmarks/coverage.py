@@ -21,10 +21,10 @@ import pandas as pd
 from benchmarks.populations import Draw, Population
 from evalcore.analysis.common.caveats import few_groups, rare_faults
 from evalcore.arrays import Bools, Floats, ratio
-from evalcore.stats.agreement.ballots import tally
 from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import Scale
 from evalcore.stats.agreement.intervals import coefficient_intervals
+from evalcore.stats.ballots import tally
 from evalcore.stats.counts import Counts, count_labels
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.formulas import Averaging, class_scores, score

@@ -209,7 +209,7 @@ def dawid_skene(votes: Path) -> None:
     annotator = judgments.annotator
 
     def fit() -> int:
-        ballots = aggregation_models.Ballots.of(judgments.item, annotator, judgments.label, len(study.items))
+        ballots = aggregation_models.Candidates.of(judgments.item, annotator, judgments.label, len(study.items))
         return aggregation_models.dawid_skene(ballots).iterations
 
     ours = timed(fit)

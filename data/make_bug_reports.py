@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.folds.learners import tagger
-from evalcore.analysis.folds.learners import windows
+from evalcore.analysis.folds.learners import tagger, windows
 from evalcore.tagging.penn import TABLE, UNIVERSAL
 
 SOURCE = Path(__file__).parent / "sources" / "bug_reports.txt"

@@ -6,14 +6,40 @@ Plain labels, realigned tokens, entities and label sets differ only in how their
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, combine, compact, ratio
 
-_EXTRAS = 8
+
+class Columns(NamedTuple):
+    """Where each part of the `Counts` lies among their sums."""
+
+    hits: slice
+    predicted: slice
+    gold: slice
+    exact: slice
+    items: slice
+    item_scores: slice
+    item_scores_defined: slice
+
+    @staticmethod
+    @cache
+    def for_classes(n_classes: int) -> Columns:
+        widths = (n_classes, n_classes, n_classes, 1, 1, 3, 3)
+        return Columns(*(slice(start, stop) for start, stop in pairwise(accumulate(widths, initial=0))))
+
+    @staticmethod
+    def of(sums: Floats | sparse.csr_array) -> Columns:
+        return Columns.for_classes((sums.shape[-1] - Columns.for_classes(0).width) // 3)
+
+    @property
+    def width(self) -> int:
+        return int(self.item_scores_defined.stop)
 
 
 @dataclass(frozen=True)
@@ -22,41 +48,45 @@ class Counts:
 
     sums: Floats
 
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.of(self.sums)
+
     @property
     def n_classes(self) -> int:
-        return int(self.sums.shape[-1] - _EXTRAS) // 3
+        return int(self.hits.shape[-1])
 
     @property
     def hits(self) -> Floats:
         """True positives of each class."""
-        return self.sums[..., : self.n_classes]
+        return self.sums[..., self.columns.hits]
 
     @property
     def predicted(self) -> Floats:
-        return self.sums[..., self.n_classes : 2 * self.n_classes]
+        return self.sums[..., self.columns.predicted]
 
     @property
     def gold(self) -> Floats:
-        return self.sums[..., 2 * self.n_classes : 3 * self.n_classes]
+        return self.sums[..., self.columns.gold]
 
     @property
     def exact(self) -> Floats:
         """Items whose prediction equals gold."""
-        return self.sums[..., -8]
+        return self.sums[..., self.columns.exact][..., 0]
 
     @property
     def items(self) -> Floats:
         """Items that have gold."""
-        return self.sums[..., -7]
+        return self.sums[..., self.columns.items][..., 0]
 
     @property
     def item_scores(self) -> Floats:
         """For label sets: each item's own precision, recall and F1, summed over the items where it is defined."""
-        return self.sums[..., -6:-3]
+        return self.sums[..., self.columns.item_scores]
 
     @property
     def item_scores_defined(self) -> Floats:
-        return self.sums[..., -3:]
+        return self.sums[..., self.columns.item_scores_defined]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +129,8 @@ class Outcomes:
 
     def by_class(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
         """For each cell, the classes that it hits, predicts and has in gold."""
-        n = (self.table.shape[1] - _EXTRAS) // 3
-        return self.table[:, :n], self.table[:, n : 2 * n], self.table[:, 2 * n : 3 * n]
+        columns = Columns.of(self.table)
+        return self.table[:, columns.hits], self.table[:, columns.predicted], self.table[:, columns.gold]
 
     def items_in(self, cells: Bools) -> Ints:
         """The items that have an event in the marked cells."""
@@ -113,11 +143,12 @@ def count_labels(gold: Ints, predicted: Ints, n_classes: int, item: Ints | None 
     costs precision."""
     cell, gold, predicted = _cells(gold, predicted, n_classes)
     exact = (gold == predicted) & (gold >= 0)
-    extras = np.full(len(gold), 3 * n_classes)
-    columns = np.stack([gold, n_classes + predicted, 2 * n_classes + gold, extras, extras + 1])
-    kind, rows = np.nonzero(np.stack([exact, predicted >= 0, gold >= 0, exact, gold >= 0]))
-    shape = (len(gold), 3 * n_classes + _EXTRAS)
-    table = sparse.csr_array((np.ones(len(rows)), (rows, columns[kind, rows])), shape=shape)
+    at = Columns.for_classes(n_classes)
+    starts = np.array([part.start for part in (at.hits, at.predicted, at.gold, at.exact, at.items)])
+    offsets = np.stack([gold, predicted, gold, np.zeros_like(gold), np.zeros_like(gold)])
+    part, rows = np.nonzero(np.stack([exact, predicted >= 0, gold >= 0, exact, gold >= 0]))
+    places = (rows, starts[part] + offsets[part, rows])
+    table = sparse.csr_array((np.ones(len(rows)), places), shape=(len(gold), at.width))
     return Outcomes(cell, item, gold, predicted, table)
 
 

@@ -95,9 +95,14 @@ def _cycles(ks: Sequence[int]) -> list[tuple[int, list[int]]]:
 
 def by_first_appearance(codes: Ints) -> Ints:
     """Renumber codes from 0 in the order in which they first occur. Equal partitions come out equal."""
+    return np.argsort(np.argsort(_first_places(codes), kind="stable"))[codes]
+
+
+def _first_places(codes: Ints) -> Ints:
+    """Where each code first occurs; past the end if it never does."""
     first = np.full(int(codes.max()) + 1, len(codes))
     first[codes[::-1]] = np.arange(len(codes))[::-1]
-    return np.argsort(np.argsort(first, kind="stable"))[codes]
+    return first
 
 
 def rarest_in_unit(codes: Ints, unit: Ints) -> Ints:
@@ -110,6 +115,5 @@ def rarest_in_unit(codes: Ints, unit: Ints) -> Ints:
 
 def straddling(groups: Ints, fold: Ints) -> Ints:
     """The first item of each group that lies in more than one fold."""
-    first = np.zeros(int(groups.max()) + 1, dtype=np.int64)
-    first[groups[::-1]] = np.arange(len(groups))[::-1]
+    first = _first_places(groups)
     return np.sort(first[np.unique(groups[fold != fold[first][groups]])])

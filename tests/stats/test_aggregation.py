@@ -7,6 +7,7 @@ from scipy.special import digamma, softmax
 
 from evalcore.stats.aggregation import models
 from evalcore.stats.aggregation import votes as counting
+from evalcore.stats.rows import entries_at
 
 
 def crowd(seed, n_items=60, n_annotators=5, n_labels=3, gaps=0.3):
@@ -21,7 +22,7 @@ def crowd(seed, n_items=60, n_annotators=5, n_labels=3, gaps=0.3):
 
 def ballots_of(votes):
     item, annotator = np.nonzero(votes >= 0)
-    return models.Ballots.of(item, annotator, votes[item, annotator], len(votes))
+    return models.Candidates.of(item, annotator, votes[item, annotator], len(votes))
 
 
 def scores_of(model, votes):
@@ -58,15 +59,15 @@ def test_counts_equal_a_counter(seed):
     votes = crowd(seed, gaps=0.5)
     votes[::7] = -1
     item, annotator = np.nonzero(votes >= 0)
-    table = counting.tally(item, votes[item, annotator], None, len(votes), 4)
+    table = counting.vote_table(item, votes[item, annotator], None, len(votes), 4)
     winners, leads = counting.sole(counting.leaders(table)), counting.lead(table)
-    for row, winner, lead, support in zip(votes, winners, leads, counting.entries_at(table, winners), strict=True):
+    for row, winner, lead, support in zip(votes, winners, leads, entries_at(table, winners), strict=True):
         (label, first), (_, second), *_ = [*Counter(row[row >= 0]).most_common(), (-1, 0), (-1, 0)]
         assert (winner, lead, support) == ((label, first - second, first) if first > second else (-1, 0, 0))
 
 
 def test_a_count_of_zero_is_no_vote():
-    table = counting.tally(np.array([0, 0, 1]), np.array([0, 1, 0]), np.array([3, 0, 0]), 2, 2)
+    table = counting.vote_table(np.array([0, 0, 1]), np.array([0, 1, 0]), np.array([3, 0, 0]), 2, 2)
     assert counting.sole(table).tolist() == [0, -1]
 
 

@@ -3,10 +3,10 @@ import pytest
 from scipy import sparse
 
 from evalcore.stats.agreement import coefficients as agreement
-from evalcore.stats.agreement.ballots import tally
 from evalcore.stats.agreement.coefficients import Formula
 from evalcore.stats.agreement.distances import Linear, Nominal, Quadratic, Ratio, Scale
 from evalcore.stats.agreement.sets import BetweenSets
+from evalcore.stats.ballots import tally
 from tests.panels import random_table
 
 POSITIONS = np.array([4.0, 0, 9, 1, 2])

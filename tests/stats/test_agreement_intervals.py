@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from evalcore.stats.agreement.ballots import tally
 from evalcore.stats.agreement.coefficients import ALPHA, COHEN, OBSERVED, Formula
 from evalcore.stats.agreement.distances import Linear, Ordinal, Quadratic, Scale
 from evalcore.stats.agreement.intervals import class_intervals, coefficient_intervals
+from evalcore.stats.ballots import tally
 from evalcore.stats.intervals.guarded import wilson
 
 pytestmark = pytest.mark.filterwarnings("error")

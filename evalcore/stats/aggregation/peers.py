@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, Ints, ratio, stretches
-from evalcore.stats.aggregation.votes import entries_at, row_max, row_sizes
+from evalcore.stats.rows import entries_at, row_max, rows_of, with_entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Peers:
 
     @cached_property
     def item(self) -> Ints:
-        return np.repeat(np.arange(self.table.shape[0], dtype=np.int32), row_sizes(self.table))
+        return rows_of(self.table)
 
     @cached_property
     def votes(self) -> Ints:
@@ -29,15 +29,14 @@ class Peers:
 
     def entries(self, item: Ints, label: Ints) -> Ints:
         """The entry that holds each of some votes."""
-        places = np.arange(self.table.nnz, dtype=np.int32)
-        table, found = sparse.csr_array((places, self.table.indices, self.table.indptr), self.table.shape), item.copy()
+        table, found = with_entries(self.table, np.arange(self.table.nnz, dtype=np.int32)), item.copy()
         for part in stretches(len(item)):
             found[part] = table[item[part], label[part]]
         return found
 
     def per_item(self, values: Floats) -> Floats:
         """From a value for each entry, the mean over each item's votes; NaN without votes."""
-        weighed = sparse.csr_array((values * self.table.data, self.table.indices, self.table.indptr), self.table.shape)
+        weighed = with_entries(self.table, values * self.table.data)
         return ratio(weighed @ np.ones(self.table.shape[1]), self.votes)
 
     def credit(self, labels: Ints | None = None) -> Floats:

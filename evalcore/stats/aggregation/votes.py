@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evalcore.arrays import ABSENT, Bools, Ints
+from evalcore.arrays import ABSENT, Ints
+from evalcore.stats.rows import keep_entries, row_max, row_sizes, with_entries
 
 
-def tally(item: Ints, label: Ints, count: Ints | None, n_items: int, n_labels: int) -> sparse.csr_array:
+def vote_table(item: Ints, label: Ints, count: Ints | None, n_items: int, n_labels: int) -> sparse.csr_array:
     """How many votes each label has on each item. `count` is None when each row is one vote."""
     weights = np.ones(len(item), dtype=np.int32) if count is None else count
     index = np.int32 if max(n_items, n_labels) < 2**31 else np.int64
@@ -17,27 +18,6 @@ def tally(item: Ints, label: Ints, count: Ints | None, n_items: int, n_labels: i
     table = sparse.coo_array((weights, (rows, columns)), shape=(n_items, n_labels)).tocsr()
     table.eliminate_zeros()
     return table
-
-
-def row_sizes(table: sparse.csr_array) -> Ints:
-    """How many entries each row stores."""
-    sizes: Ints = np.diff(table.indptr)
-    return sizes
-
-
-def row_max(table: sparse.csr_array) -> Ints:
-    """Each row's largest entry; 0 for an empty row."""
-    filled = row_sizes(table) > 0
-    largest = np.zeros(table.shape[0], dtype=table.dtype)
-    largest[filled] = np.maximum.reduceat(table.data, table.indptr[:-1][filled])
-    return largest
-
-
-def keep_entries(table: sparse.csr_array, wanted: Bools) -> sparse.csr_array:
-    """A table of 0 and 1, with 1 for each stored entry that is wanted."""
-    kept = sparse.csr_array((wanted.astype(np.int8), table.indices, table.indptr), shape=table.shape, copy=True)
-    kept.eliminate_zeros()
-    return kept
 
 
 def leaders(scores: sparse.csr_array, tolerance: float = 0) -> sparse.csr_array:
@@ -53,20 +33,11 @@ def sole(table: sparse.csr_array) -> Ints:
     return codes
 
 
-def entries_at(table: sparse.csr_array, codes: Ints) -> Ints:
-    """Each row's entry in the column that `codes` gives for it; 0 where that is no column of the table."""
-    rows = np.flatnonzero((codes >= 0) & (codes < table.shape[1])).astype(np.int32)
-    found = np.zeros(table.shape[0], dtype=table.dtype)
-    if len(rows):
-        found[rows] = table[rows, codes[rows]]
-    return found
-
-
 def lead(votes: sparse.csr_array) -> Ints:
     """By how many votes each item's first label leads its second; 0 in a tie."""
     most = row_max(votes)
     first = votes.data == np.repeat(most, row_sizes(votes))
-    others = sparse.csr_array((votes.data * ~first, votes.indices, votes.indptr), shape=votes.shape)
+    others = with_entries(votes, np.where(first, 0, votes.data))
     return np.where(row_sizes(keep_entries(votes, first)) > 1, 0, most - row_max(others))
 
 
@@ -96,3 +67,10 @@ def intern_sets(known: sparse.csr_array, wanted: sparse.csr_array) -> tuple[spar
     row = np.where(is_new, n_known + np.cumsum(is_new) - 1, first).astype(np.int32)
     sets = sparse.vstack([known, both[first[is_new]]], format="csr") if is_new.any() else known
     return sets, row[kind[n_known:]]
+
+
+# Names that `analysis` still imports from here.
+from evalcore.stats.rows import entries_at  # noqa: E402
+
+tally = vote_table
+__all__ = ["entries_at", "keep_entries", "row_max", "row_sizes", "tally"]

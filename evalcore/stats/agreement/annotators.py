@@ -8,9 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import ABSENT, Floats, Ints, ratio
-from evalcore.stats.agreement.ballots import Ballots, Voters, sum_by, with_entries
 from evalcore.stats.agreement.coefficients import label_use
 from evalcore.stats.agreement.distances import Distance
+from evalcore.stats.ballots import Ballots, Voters
+from evalcore.stats.rows import sum_by, with_entries
 
 
 class Standing(NamedTuple):

@@ -12,9 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, Ints, ratio
-from evalcore.stats.agreement.ballots import Ballots, Voters, rows_of, sum_by, with_entries
 from evalcore.stats.agreement.coefficients import alpha_from, label_use
 from evalcore.stats.agreement.distances import Distance, Nominal, OnLine, Ordinal
+from evalcore.stats.ballots import Ballots, Voters
+from evalcore.stats.rows import rows_of, sum_by, with_entries
 
 _BLOCK = 2_000_000
 
@@ -40,9 +41,9 @@ def alpha_without_each(ballots: Ballots, voters: Voters, metric: Distance) -> Fl
     votes = ballots.votes[voters.ballot]
     change = np.nan_to_num(ratio(before - 2 * apart, votes - 2)) - before / (votes - 1)
     coincident = coincident + sum_by(voters.annotator, ballots.size[voters.ballot] * change, n_annotators)
-    labels_lost = sum_by(rows_of(lost), 1.0 * (lost.data == ballots.totals[lost.indices]), n_annotators)
+    labels_lost = sum_by(rows_of(lost), (lost.data == ballots.totals[lost.indices]).astype(float), n_annotators)
     several_left = np.count_nonzero(ballots.totals) - labels_lost > 1
-    return alpha_from(coincident, n_judgments, ratio(spread * several_left, n_judgments**2))
+    return alpha_from(coincident, n_judgments, ratio(np.where(several_left, spread, 0), n_judgments**2))
 
 
 def _under_own_ranks(

@@ -12,9 +12,10 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, ratio
-from evalcore.stats.agreement.ballots import Ballots, Voters, rows_of, scale_rows, with_entries
 from evalcore.stats.agreement.distances import Distance, Nominal, Scale
 from evalcore.stats.agreement.sets import BetweenSets
+from evalcore.stats.ballots import Ballots, Voters
+from evalcore.stats.rows import rows_of, scale_rows, with_entries
 
 COEFFICIENTS = ("observed", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "brennan_prediger")
 OBSERVED, COHEN, FLEISS, ALPHA, GWET, BRENNAN = range(6)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, Ints, ratio
-from evalcore.stats.agreement.ballots import pairs_within_rows, rows_of, sum_by, with_entries
+from evalcore.stats.rows import pairs_within_rows, rows_of, sum_by, with_entries
 
 _BLOCK = 2_000_000
 

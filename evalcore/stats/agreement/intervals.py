@@ -6,10 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, Ints, ratio
-from evalcore.stats.agreement.ballots import Ballots, with_entries
 from evalcore.stats.agreement.coefficients import Formula, class_rows
+from evalcore.stats.ballots import Ballots
 from evalcore.stats.intervals.guarded import Evidence, Interval, f1_from_jaccard, interval, ratio_intervals
 from evalcore.stats.intervals.sampling import Sample
+from evalcore.stats.rows import with_entries
 
 
 def coefficient_intervals(ballots: Ballots, formula: Formula, groups: Ints | None = None, seed: int = 0) -> Interval:

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse, special
 
 from evalcore.arrays import Floats, Ints, ratio
-from evalcore.stats.agreement.ballots import rows_of, with_entries
 from evalcore.stats.agreement.distances import Distance
+from evalcore.stats.rows import rows_of, with_entries
 
 _FEW_SETS = 400
 _LARGEST_EXPANDED = 12

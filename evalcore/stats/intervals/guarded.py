@@ -104,7 +104,8 @@ def mean_interval(values: Floats | Bools, *, lowest: float = 0.0) -> Interval:
     """The mean of independent values from `lowest` to 1."""
     n = len(values)
     if values.dtype == bool:
-        kinds, size = np.array([0.0, 1.0]), np.array([n - (true := np.count_nonzero(values)), true], dtype=float)
+        true = np.count_nonzero(values)
+        kinds, size = np.array([0.0, 1.0]), np.array([n - true, true], dtype=float)
     else:
         kinds, size = np.asarray(values, dtype=float), np.ones(n)
     mean = ratio((size * kinds).sum(keepdims=True), n)

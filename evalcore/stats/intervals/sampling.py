@@ -120,7 +120,7 @@ def _deal(n_units: int, seed: int) -> Ints:
 
 def joint_cells(outcomes: Sequence[Outcomes]) -> Ints | None:
     """Each item's cell in the joint table of several outcomes; None if it has too many cells to be of use."""
-    if any(one.item is not None for one in outcomes):
+    if any(each.item is not None for each in outcomes):
         return None
     kinds, n_kinds = outcomes[0].cell, len(outcomes[0].gold)
     for other in outcomes[1:]:
@@ -151,14 +151,14 @@ class Design:
         """Several outcomes on the same items, side by side, so that they are resampled together."""
         if self.groups is None and (sample := self._sample_by_kind(outcomes)):
             return sample
-        return _side_by_side(self.units, [self._sums_of(one) for one in outcomes])
+        return _side_by_side(self.units, [self._sums_of(each) for each in outcomes])
 
     def _sample_by_kind(self, outcomes: Sequence[Outcomes]) -> Sample | None:
         """The latest are kept, so that another metric on the same outcomes need not pass over the items again."""
         key = tuple(map(ref, outcomes))
         if (sample := self._by_kind.get(key)) is None and (kinds := joint_cells(outcomes)) is not None:
             units = find_units(self.n_items, groups=None, kinds=kinds, seed=self.seed)
-            sample = _side_by_side(units, [one.by_unit(units.of_item, len(units)) for one in outcomes])
+            sample = _side_by_side(units, [each.by_unit(units.of_item, len(units)) for each in outcomes])
             self._by_kind[key] = sample
             for oldest in list(self._by_kind)[:-_KEPT_SAMPLES]:
                 self._by_kind.pop(oldest, None)

@@ -37,11 +37,12 @@ def imagine(counts: Counts, counted: Bools, clump: float, class_clumps: Floats) 
             alone, other = _mix(frail[:1], len(seen)) * size, _other(frail[:1], seen, counts) * size
             pairs += [(alone, other), (other, alone)]
             if len(frail) > 1:
-                pairs += [(_mix(frail, len(seen)) * class_clumps,) * 2]
+                shared = _mix(frail, len(seen)) * class_clumps
+                pairs.append((shared, shared))
     gold, mistaken = (np.stack(side) for side in zip(*pairs, strict=True))
     items, width = np.maximum(gold.sum(1), mistaken.sum(1)), len(counts.sums)
     right = _rows(width, gold, gold, gold, items, items)
-    return Imagined(right, _rows(width, 0 * gold, mistaken, gold, 0 * items, items))
+    return Imagined(right, _rows(width, np.zeros_like(gold), mistaken, gold, np.zeros_like(items), items))
 
 
 def _first(how_many: int, *keys: Floats) -> Ints:

@@ -158,8 +158,7 @@ class _Model:
         return not self.sample.grouped and _one_event_each(self.outcomes)
 
     def _of_units(self, name: str) -> Table:
-        columns = np.atleast_1d(getattr(Counts(np.arange(len(self.counts.sums), dtype=float)), name))
-        return self._table[:, int(columns[0]) : int(columns[-1]) + 1]
+        return self._table[:, getattr(self.counts.columns, name)]
 
     def trials(self, measure: str) -> Table:
         return _trials(measure, *map(self._of_units, ("hits", "predicted", "gold")))

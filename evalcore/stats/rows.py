@@ -1,0 +1,66 @@
+"""Row by row work on sparse tables, on their stored entries alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from evalcore.arrays import Bools, Floats, Ints
+
+
+def row_sizes(table: sparse.csr_array) -> Ints:
+    """How many entries each row stores."""
+    sizes: Ints = np.diff(table.indptr)
+    return sizes
+
+
+def rows_of(table: sparse.csr_array) -> Ints:
+    """The row of each stored entry."""
+    return np.repeat(np.arange(table.shape[0], dtype=table.indptr.dtype), row_sizes(table))
+
+
+def row_max(table: sparse.csr_array) -> Ints:
+    """Each row's largest entry; 0 for an empty row."""
+    filled = row_sizes(table) > 0
+    largest = np.zeros(table.shape[0], dtype=table.dtype)
+    largest[filled] = np.maximum.reduceat(table.data, table.indptr[:-1][filled])
+    return largest
+
+
+def with_entries(table: sparse.csr_array, entries: Floats | Ints) -> sparse.csr_array:
+    """The same stored places with other values."""
+    return sparse.csr_array((entries, table.indices, table.indptr), shape=table.shape)
+
+
+def scale_rows(table: sparse.csr_array, factors: Floats) -> sparse.csr_array:
+    return with_entries(table, table.data * np.repeat(factors, row_sizes(table)))
+
+
+def keep_entries(table: sparse.csr_array, wanted: Bools) -> sparse.csr_array:
+    """A table of 0 and 1, with 1 for each stored entry that is wanted."""
+    kept = with_entries(table, wanted.astype(np.int8)).copy()
+    kept.eliminate_zeros()
+    return kept
+
+
+def entries_at(table: sparse.csr_array, codes: Ints) -> Ints:
+    """Each row's entry in the column that `codes` gives for it; 0 where that is no column of the table."""
+    rows = np.flatnonzero((codes >= 0) & (codes < table.shape[1])).astype(np.int32)
+    found = np.zeros(table.shape[0], dtype=table.dtype)
+    if len(rows):
+        found[rows] = table[rows, codes[rows]]
+    return found
+
+
+def pairs_within_rows(table: sparse.csr_array) -> Iterator[tuple[Ints, Ints]]:
+    """Every pair of stored entries that share a row, in batches that hold no entry twice on one side."""
+    end, first = table.indptr[1:][rows_of(table)], np.arange(table.nnz)
+    for gap in range(1, int(row_sizes(table).max(initial=0))):
+        first = first[first + gap < end[first]]
+        yield first, first + gap
+
+
+def sum_by(codes: Ints, values: Floats, n_codes: int) -> Floats:
+    return np.bincount(codes, values, n_codes).astype(float, copy=False)
