@@ -1,0 +1,1 @@
+"""A plan and its tables to a study."""
