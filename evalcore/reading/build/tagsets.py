@@ -118,7 +118,7 @@ def apply_map(study: Study, mapping: str | Pairs | None) -> Study:
     notes = mapper.notes(list(models.values()), bool(mapping))
     mapped = replace(
         study,
-        labels=tuple(mapper.labels),
+        space=replace(study.space, labels=tuple(mapper.labels)),
         predictions=tuple(models[source] for source in study.predictions),
         undecided=tuple(models.get(source, source) for source in study.undecided),
         notes=(*study.notes, *dict.fromkeys(notes)),
