@@ -15,15 +15,10 @@ from evalcore.reading.cells import Cells
 from evalcore.reading.detect.guess import LABEL_ROLES, ColumnReading
 from evalcore.reading.detect.profile import joint_codes
 from evalcore.reading.detect.roles import guess_roles
-from evalcore.reading.formats import conll
-from evalcore.reading.formats.decoding import as_utf8, unpacked
-from evalcore.reading.formats.delimited import check_lines, read_delimited, sample_of
-from evalcore.reading.formats.records import is_json, read_json
-from evalcore.reading.formats.workbook import read_workbook
+from evalcore.reading.formats import sniff
 from evalcore.reading.recipe import ROLES, Recipe, Upload
 from evalcore.reading.sources import PARTIES, SourceReading, find_sources
 from evalcore.reading.table import Dialect, Table
-from evalcore.reading.tools.flat import recognised
 from evalcore.study.notes import InputError, Note
 from evalcore.study.spelling import spelled
 
@@ -70,35 +65,11 @@ class FileReading:
 
 
 def read_table(upload: Upload, label_separator: str | None = None) -> Table:
-    settings = (upload.name, upload.encoding, upload.separator, upload.header_row, upload.sheet, label_separator)
-    return upload.blob.remember("table", settings, lambda: _parse(upload, label_separator))
-
-
-def _parse(upload: Upload, label_separator: str | None) -> Table:
-    name = upload.name
-    data = unpacked(name, upload.blob.data)
-    if data.startswith(b"PK\x03\x04"):
-        return recognised(read_workbook(name, data, upload.sheet, upload.header_row))
-    data, encoding, notes = as_utf8(name, data, upload.encoding)
-    if not re.search(rb"\S", data):
-        raise InputError(f"{quoted(name)} is empty. Check that it is the right file, and that it was saved in full.")
-    guessed = upload.separator is None and upload.header_row is None
-    if guessed and is_json(name, data):
-        table = recognised(read_json(name, data))
-    else:
-        check_lines(name, data)
-        sample = sample_of(data)
-        if guessed and conll.is_conllu(sample):
-            table = conll.read_conllu(name, data)
-        elif guessed and (mark := conll.tag_mark(sample)):
-            table = conll.read_tagged_lines(name, data, mark)
-        else:
-            data = conll.without_comments(data) if "\n\n" in sample else data
-            table = read_delimited(name, data, upload.separator, upload.header_row, label_separator)
-            table = recognised(conll.with_documents(table))
-    if not len(table):
-        raise InputError(f"{quoted(name)} holds no labelled item. Check that it is the right file.")
-    return replace(table, dialect=replace(table.dialect, encoding=encoding), notes=(*notes, *table.notes))
+    given = Dialect(
+        encoding=upload.encoding, separator=upload.separator, header_row=upload.header_row, sheet=upload.sheet
+    )
+    settings = (upload.name, given, label_separator)
+    return upload.blob.remember("table", settings, lambda: sniff(upload.name, upload.blob.data, given, label_separator))
 
 
 def read_file(upload: Upload, recipe: Recipe, preferred_id: str | None = None) -> FileReading:

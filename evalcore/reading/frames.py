@@ -20,13 +20,15 @@ def frame_upload(frame: pd.DataFrame | pd.Series, name: str) -> Upload:
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("label" if frame.name is None else frame.name)
     if frame.empty:
-        raise InputError(f"The DataFrame {quoted(name)} is empty. Give it rows and columns of labels.")
+        raise InputError(
+            f"The DataFrame {quoted(name)} is empty. Give it rows and columns of labels.", code="empty-file"
+        )
     # Above probabilities, the numbers of the columns are the classes.
     scores = (
         frame.shape[1] > 1 and all(kind.kind == "f" for kind in frame.dtypes) and frame.head().mod(1).any(axis=None)
     )
     numbered = list(frame.columns) == list(range(frame.shape[1])) and not scores
-    headers = ["" if numbered else " ".join(map(str, one)) if isinstance(one, tuple) else str(one) for one in frame]
+    headers = ["" if numbered else " ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in frame]
     columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
     if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
         levels = range(frame.index.nlevels)

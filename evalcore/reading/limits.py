@@ -15,29 +15,37 @@ MOST_WORKBOOK_CELLS = 20_000_000
 
 def check_size(name: str, size: int, *, unpacked: bool = False) -> None:
     if size > MOST_BYTES:
+        when = " once unpacked" if unpacked else ""
         raise InputError(
-            f"{quoted(name)} is larger than the limit of {MOST_BYTES // MEGABYTE} MB{' once unpacked' * unpacked}. "
-            "Remove the columns that you do not need, or split the file."
+            f"{quoted(name)} is larger than the limit of {MOST_BYTES // MEGABYTE} MB{when}. "
+            "Remove the columns that you do not need, or split the file.",
+            code="too-large",
         )
 
 
 def check_shape(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
     if rows > MOST_ROWS:
-        raise InputError(f"{quoted(name)} has more than the limit of {MOST_ROWS:,} rows. Split it, or take a sample.")
+        raise InputError(
+            f"{quoted(name)} has more than the limit of {MOST_ROWS:,} rows. Split it, or take a sample.",
+            code="too-many-rows",
+        )
     if columns > MOST_COLUMNS:
         raise InputError(
             f"{quoted(name)} has more than the limit of {MOST_COLUMNS:,} columns. Put the items in rows; with very "
-            "many annotators, use three columns: item, annotator and label."
+            "many annotators, use three columns: item, annotator and label.",
+            code="too-many-columns",
         )
     if rows * columns > most_cells:
         raise InputError(
             f"{quoted(name)} spans {rows:,} rows by {columns:,} columns, more than the limit of {most_cells:,} cells. "
-            "Remove stray cells and unused columns, and save it as CSV."
+            "Remove stray cells and unused columns, and save it as CSV.",
+            code="too-many-cells",
         )
 
 
 def cell_too_long(name: str, where: str) -> InputError:
     return InputError(
         f"{quoted(name)} has a cell longer than the limit of {MOST_CELL_BYTES // MEGABYTE} MB in {where}. "
-        "Shorten it, or check that the file is a table of labels."
+        "Shorten it, or check that the file is a table of labels.",
+        code="cell-too-long",
     )

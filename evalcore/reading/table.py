@@ -7,8 +7,9 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -19,28 +20,61 @@ from evalcore.reading import limits
 from evalcore.reading.cells import Cells, strings
 from evalcore.reading.formulas import unshield
 from evalcore.study.notes import InputError, Note
-from evalcore.study.spelling import GAP_MARKS, MISSING
 
 if TYPE_CHECKING:
     from evalcore.tagging.streams import Multiwords
 
-_FIGURE = re.compile(r"\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*")
-_RULE = re.compile(r"\s*:?-{3,}:?\s*")
-"""The line under the header of a Markdown table."""
-_GAPS = GAP_MARKS | {text.lower() for text in MISSING}
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|kappa|accuracy|agreement)( \w+)?:?", re.I)
+Quoting = Literal["double", "in-line", "backslash", "padded", "none"]
+"""Quotation marks enclose cells and are doubled inside them; do so within a line only; are escaped with a backslash;
+may have spaces or words beside them; or are text like any other."""
+
+FIGURE = re.compile(r"\s*[-+]?[\d.,]*\d([eE][-+]?\d+)?\s*")
 
 
-@dataclass(frozen=True)
-class Dialect:
-    """How a file is written. None marks what does not apply to its format."""
+class Dialect(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How a file is written: all that reading it needs. None is still open, or does not apply to the format."""
 
+    format: str | None = None
+    """A key of `formats.FORMATS`."""
     encoding: str | None = None
     separator: str | None = None
     header_row: int | None = None
     """The header's line, from 1; 0 for no header."""
     sheet: str | None = None
+    tool: str | None = None
+    """A key of `tools.TOOLS`, for an annotation tool's export."""
+    quoting: Quoting = "double"
+    titles: int = 0
+    """Without a header: the rows above the data."""
+    width: int = 1
+    """Without a header: the cells in a row."""
+    row_names: bool = False
+    """The header lacks a cell for the first column, as R's write.table has it."""
+    bare_na: bool = False
+    """All text is quoted, so an NA without quotes is missing."""
+    comments: bool = False
+    """Lines such as `# sent_id = 1` are no rows."""
+    subheaders: int = 0
+    """Rows under the header that are no data."""
+    footer: tuple[str, ...] = ()
+    """How the last rows start that are no data."""
+    layout: str | None = None
+    """How JSON holds its records: a key of `records.LAYOUTS`."""
+    key: str | None = None
+    """The key under which JSON holds its records."""
+    tag_mark: str | None = None
+    """What stands between a word and its tag."""
     sheets: tuple[str, ...] = ()
+    other_sheets: tuple[str, ...] = ()
+    """Sheets with data that the guess passed over."""
+    unsure: tuple[str, ...] = ()
+    """The settings that were guessed on little evidence."""
+
+    def but(self, **changes: Any) -> Dialect:
+        return msgspec.structs.replace(self, **changes)
+
+    def doubting(self, setting: str, in_doubt: bool) -> Dialect:
+        return self.but(unsure=(*self.unsure, setting)) if in_doubt else self
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -51,7 +85,9 @@ class Table:
     columns: Mapping[str, Cells]
     """By header, or by number from 1 where a column has none."""
     unnamed: frozenset[str] = frozenset()
-    dialect: Dialect = Dialect()
+    dialect: Dialect = field(default_factory=Dialect)
+    sheets: tuple[str, ...] = ()
+    """All that its workbook has."""
     known: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The roles that the format itself settles, each with its reason."""
     blocks: Ints | None = None
@@ -76,6 +112,16 @@ class Table:
     def noting(self, *notes: Note) -> Table:
         return replace(self, notes=(*self.notes, *notes))
 
+    def with_rows(self) -> Table:
+        if not len(self):
+            raise InputError(
+                f"{quoted(self.name)} holds no labelled item. Check that it is the right file.", code="empty-file"
+            )
+        return self
+
+    def row(self, at: int) -> list[str]:
+        return [cells.texts(np.array([at]))[0].strip() for cells in self.columns.values()]
+
     def head(self, n: int) -> pd.DataFrame:
         rows = np.arange(min(n, len(self)))
         return pd.DataFrame({name: cells.texts(rows) for name, cells in self.columns.items()}, dtype=str)
@@ -96,8 +142,8 @@ def columns_of(name: str, rows: Iterable[Sequence[str]], width: int) -> list[Cel
     return [Cells.from_arrow(pa.chunked_array(chunk, pa.string())) for chunk in chunks]
 
 
-def make_table(name: str, kind: str, header: Sequence[str] | None, columns: Sequence[Cells], dialect: Dialect) -> Table:
-    """Name the columns, and drop what is not data: blank rows, repeated headers, totals and footnotes."""
+def make_table(name: str, kind: str, header: Sequence[str] | None, columns: Sequence[Cells]) -> Table:
+    """Name the columns, and drop what is not data: blank rows and repeated headers."""
     limits.check_shape(name, len(columns[0]) if columns else 0, len(columns))
     written = [_clean_header(text) for text in header or ()]
     written += [""] * (len(columns) - len(written))
@@ -113,14 +159,25 @@ def make_table(name: str, kind: str, header: Sequence[str] | None, columns: Sequ
         if cells.longest() > limits.MOST_CELL_BYTES:
             raise limits.cell_too_long(name, f"column {quoted(title)}")
         named[title] = cells
-        unnamed |= set() if text else {title}
-    table = Table(name=name, kind=kind, columns=named, unnamed=frozenset(unnamed), dialect=dialect)
+        if not text:
+            unnamed.add(title)
+    table = Table(name=name, kind=kind, columns=named, unnamed=frozenset(unnamed))
     if len(table):
-        table = _without_footer(_without_subheaders(_without_repeated_headers(_without_blank_rows(table))))
+        table = _without_repeated_headers(_without_blank_rows(table))
     if not len(table):
-        what = f"has a header ({first_few(named)}) but no rows" if named else "is empty"
-        raise InputError(f"{quoted(name)} {what}. Check that it is the right file, and that it was saved in full.")
+        raise empty(name, f"has a header ({first_few(named)}) but no rows" if named else "is empty")
     return table
+
+
+def empty(name: str, what: str = "is empty") -> InputError:
+    cause = f"{quoted(name)} {what}. Check that it is the right file, and that it was saved in full."
+    return InputError(cause, code="empty-file")
+
+
+def misfit(name: str, expected: str) -> InputError:
+    return InputError(
+        f"{quoted(name)} does not fit the plan, which expects {expected}. Read it without the plan.", code="plan-misfit"
+    )
 
 
 def _clean_header(text: str) -> str:
@@ -156,51 +213,8 @@ def _without_blank_rows(table: Table) -> Table:
 def _without_repeated_headers(table: Table) -> Table:
     """Headers that are numbers, as pandas writes for unnamed columns, may well be labels too."""
     names = [name for name in table.columns if name not in table.unnamed]
-    if all(map(_FIGURE.fullmatch, names)):
+    if all(map(FIGURE.fullmatch, names)):
         return table
     repeated = _rows_where(table, {name: name for name in names})
     text = f"Left out {counted(int(repeated.sum()), 'repeat')} of the header row in {quoted(table.name)}."
-    return table.keep(~repeated, Note.info(text))
-
-
-def _without_subheaders(table: Table) -> Table:
-    """Units in brackets, words above columns of numbers, or the two rows that Qualtrics puts under its header."""
-    if len(table) and all(_RULE.fullmatch(cells.texts(np.arange(1))[0]) for cells in table.columns.values()):
-        return table.keep(np.arange(len(table)) > 0)
-    if len(table) < 4 or len(table.columns) < 2 or len(table.unnamed) == len(table.columns):
-        return table
-    top = [cells.texts(np.arange(min(len(table), 30))) for cells in islice(table.columns.values(), 50)]
-    first = [column[0].strip() for column in top if column[0].strip()]
-    above_numbers = [column[0].strip() for column in top if all(map(_FIGURE.fullmatch, column[1:]))]
-    in_brackets = len(first) > 1 and all(re.fullmatch(r"\(.*\)|\[[^\"'\d].*\]", cell) for cell in first)
-    wordy = [cell for cell in above_numbers if not _FIGURE.fullmatch(cell) and cell.lower() not in _GAPS]
-    if all(column[1].startswith('{"ImportId"') for column in top):
-        skipped = 2
-    else:
-        skipped = int((in_brackets and top[0][1][:1] not in "([") or len(wordy) == len(above_numbers) > 1)
-    text = (
-        f"Left out {counted(skipped, 'row')} under the header of {quoted(table.name)}, as no data: {first_few(first)}."
-    )
-    return table.keep(np.arange(len(table)) >= skipped, Note.warning(text)) if skipped else table
-
-
-def _without_footer(table: Table) -> Table:
-    """Last rows that start with a word such as Total, or that hold one remark after a blank line."""
-    n = stop = len(table)
-    if len(table.columns) < 2:
-        return table
-    remarks = []
-    while stop > max(2, n - 4):
-        row = [cells.texts(np.array([stop - 1]))[0].strip() for cells in table.columns.values()]
-        filled = [text for text in row if text]
-        apart = table.blocks is not None and table.blocks[stop - 1] != table.blocks[max(n - 5, 0)]
-        remark = len(filled) == 1 and " " in row[0] and (apart or row[0].startswith(("#", "(", "Source:", "Note:")))
-        figures = all(re.fullmatch(r"[-+\d.,% ]+|=.*", text) for text in filled[1:])
-        if not (remark or (filled and figures and _SUMMARY.fullmatch(row[0]))):
-            break
-        if next(iter(table.columns.values())).where(row[0]).sum() > 1:
-            break
-        remarks.append(row[0])
-        stop -= 1
-    text = f"Left out the last {counted(n - stop, 'row')} of {quoted(table.name)} as a footer: {first_few(remarks)}."
-    return table.keep(np.arange(n) < stop, Note.info(text)) if remarks else table
+    return table.keep(~repeated, Note.info(text, code="repeated-header"))

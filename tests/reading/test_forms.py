@@ -7,13 +7,16 @@ import io
 import json
 import random
 
+import msgspec
 import pandas as pd
 import pytest
 import xlsxwriter
 
 import evalcore
+from evalcore.reading import formats
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
+from evalcore.reading.table import Dialect
 from evalcore.report.common.tables import to_csv
 from tests.helpers import ROOT, upload
 from tests.reading.files import held, read, refusal, said
@@ -73,7 +76,7 @@ def saved(rows, rng):
     separator = rng.choice(",;\t|")
     text = as_text(rows, separator, rng.choice(["\n", "\r\n", "\r", "\r\r\n"]), rng.choice([0, 0, csv.QUOTE_ALL]))
     text = f"sep={separator}\n" * (rng.random() < 0.1) + text
-    data = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]))
+    data = text.encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "utf-32"]))
     return gzip.compress(data) if rng.random() < 0.1 else data
 
 
@@ -91,7 +94,11 @@ def test_random_studies_in_random_dialects_read_back_equal():
     for seed in range(120):
         rng = random.Random(seed)
         rows, truth = random_study(rng)
-        assert held(read({"f.txt": saved(rows, rng)})) == truth, seed
+        data = saved(rows, rng)
+        assert held(read({"f.txt": data})) == truth, seed
+        sniffed = formats.sniff("f.txt", data)
+        again = formats.read("f.txt", data, msgspec.json.decode(msgspec.json.encode(sniffed.dialect), type=Dialect))
+        assert again.head(999).equals(sniffed.head(999)) and again.notes == sniffed.notes, seed
 
 
 def test_damaged_bytes_give_a_study_or_a_message():
@@ -127,13 +134,25 @@ def test_samples_saved_again_give_the_same_study(path):
     [
         ("cp1251", ["положительный", "отрицательный"]),
         ("cp932", ["ポジティブな意見", "否定的な意見です"]),
-        ("mac-roman", ["café", "naïve"]),
-        ("cp1252", ["größer", "déjà vu"]),
     ],
 )
 def test_legacy_encodings(encoding, labels):
     text = "id,label\n" + "".join(f"{i},{labels[i % 2]}\n" for i in range(9))
     assert set(read(text.encode(encoding)).labels) == set(labels)
+
+
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp1252", "utf-16-le"])
+def test_a_guessed_encoding_is_said_and_can_be_set(encoding):
+    data = "id,label\n1,größer\n2,déjà vu\n".encode(encoding)
+    assert [note.code for note in formats.sniff("f.csv", data).notes][:1] == ["encoding-guessed"]
+    table = formats.sniff("f.csv", data, Dialect(encoding=encoding))
+    assert table.columns["label"].texts() == ["größer", "déjà vu"] and not table.notes
+
+
+def test_a_dialect_is_followed_where_a_guess_would_differ():
+    dialect = formats.sniff("f.csv", b"id;gold\n1;a\n2;b\n").dialect
+    table = formats.read("f.csv", "id;gold\n1,5;é,b,c\nTotal;2\n".encode(), dialect)
+    assert [table.row(0), table.row(1)] == [["1,5", "é,b,c"], ["Total", "2"]]
 
 
 @pytest.mark.parametrize(

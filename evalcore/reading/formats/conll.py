@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from evalcore.phrases import counted, quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
-from evalcore.reading.table import Table
+from evalcore.reading.formats.content import Content
+from evalcore.reading.table import Dialect, Table
 from evalcore.study.notes import InputError, Note
 from evalcore.tagging.streams import Multiwords
 
@@ -23,16 +24,18 @@ _SENTENCE = ("sentence", "The format marks where each sentence ends.")
 _DOCUMENT = ("group", "The format marks where each document starts.")
 
 
-def is_conllu(sample: str) -> bool:
-    lines = [line for line in sample.split("\n", 400)[:400] if line.strip() and not line.startswith("#")]
+def is_conllu(content: Content) -> bool:
+    lines = [line for line in content.sample.split("\n", 400)[:400] if line.strip() and not line.startswith("#")]
     if not lines or not _WORD_LINE.fullmatch(lines[0]) or not lines[0].startswith(("1\t", "1-", "0.")):
         return False
     return "\t_" in "".join(lines) and sum(bool(_WORD_LINE.fullmatch(line)) for line in lines) >= 0.8 * len(lines)
 
 
-def read_conllu(name: str, data: bytes) -> Table:
+def read_conllu(content: Content, _: Dialect) -> Table:
     """A row for each syntactic word. Range lines become multiword tokens, and empty nodes are left out."""
-    lines = pc.split_pattern(pa.array([data], pa.binary()).cast(pa.string()), "\n").flatten()
+    name = content.name
+    content.check_lines()
+    lines = pc.split_pattern(pa.array([content.data], pa.binary()).cast(pa.string()), "\n").flatten()
 
     def marks(pattern: str) -> np.ndarray:
         found: np.ndarray = pc.match_substring_regex(lines, pattern).to_numpy(zero_copy_only=False)
@@ -43,7 +46,8 @@ def read_conllu(name: str, data: bytes) -> Table:
     if len(broken := np.flatnonzero(~(blank | marks(r"^(#|\d+\.\d+\t)") | ((word | span) & ten)))):
         raise InputError(
             f"Line {broken[0] + 1:,} of {quoted(name)} is not CoNLL-U: {quoted(lines[int(broken[0])].as_py())}. "
-            "Give it a word's number and ten fields with tabs between them."
+            "Give it a word's number and ten fields with tabs between them.",
+            code="not-conllu",
         )
     fields = pc.split_pattern(lines.filter(word), "\t")
     columns = {}
@@ -62,7 +66,7 @@ def read_conllu(name: str, data: bytes) -> Table:
     if span.any():
         ranges = [line.split("\t", 2) for line in lines.filter(span).to_pylist()]
         first = np.cumsum(word)[span]
-        sizes = [min(max(int(b[:9]) - int(a[:9]) + 1, 1), 100) for a, b in (one[0].split("-") for one in ranges)]
+        sizes = [min(max(int(b[:9]) - int(a[:9]) + 1, 1), 100) for a, b in (line[0].split("-") for line in ranges)]
         stop = np.minimum(first + sizes, np.append(first[1:], word.sum()))
         whole = np.flatnonzero(stop > first)
         multiwords = Multiwords(first[whole], stop[whole], [ranges[at][1] for at in whole])
@@ -75,7 +79,15 @@ def _numbered(runs: np.ndarray) -> Cells:
     return Cells(pa.array(np.arange(1, codes.max(initial=0) + 2)).cast(pa.string()), codes)
 
 
-def tag_mark(sample: str) -> str | None:
+def is_tagged(content: Content) -> bool:
+    return _tag_mark(content.sample) is not None
+
+
+def sniff_tagged(content: Content, given: Dialect) -> Dialect:
+    return given.but(tag_mark=_tag_mark(content.sample))
+
+
+def _tag_mark(sample: str) -> str | None:
     """The character between word and tag, if the text is lines of `word/TAG` or `word_TAG`."""
     lines = [line.split() for line in sample.split("\n", 200)[:200] if line.strip()]
     pieces = [piece for line in lines for piece in line]
@@ -91,9 +103,11 @@ def tag_mark(sample: str) -> str | None:
     return None
 
 
-def read_tagged_lines(name: str, data: bytes, mark: str) -> Table:
+def read_tagged(content: Content, dialect: Dialect) -> Table:
     """A sentence to a line; with one word to a line, blank lines part the sentences."""
-    lines = [line.split() for line in data.decode().split("\n")]
+    name, mark = content.name, dialect.tag_mark or "/"
+    content.check_lines()
+    lines = [line.split() for line in content.data.decode().split("\n")]
     by_line = any(len(line) > 1 for line in lines)
     breaks = np.arange(len(lines)) if by_line else np.cumsum([not line for line in lines])
     pairs = [piece.rpartition(mark)[::2] if mark in piece[1:] else (piece, "") for line in lines for piece in line]
@@ -104,8 +118,9 @@ def read_tagged_lines(name: str, data: bytes, mark: str) -> Table:
     }
     known = {"sentence": _SENTENCE, "token": _TOKEN, "tag": ("label", f"It follows each word's last {mark}.")}
     untagged = sum(not tag for _, tag in pairs)
-    notes = (Note.warning(f"{quoted(name)} has {counted(untagged, 'word')} without a tag."),) * bool(untagged)
-    return Table(name=name, kind=f"word{mark}TAG lines", columns=columns, known=known, notes=notes)
+    table = Table(name=name, kind=f"word{mark}TAG lines", columns=columns, known=known)
+    text = f"{quoted(name)} has {counted(untagged, 'word')} without a tag."
+    return table.noting(Note.warning(text, code="untagged-words")) if untagged else table
 
 
 def without_comments(data: bytes) -> bytes:

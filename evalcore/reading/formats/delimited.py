@@ -15,101 +15,113 @@ from pyarrow import csv as arrow_csv
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import limits
 from evalcore.reading.cells import Cells, mostly_repeats
-from evalcore.reading.formats.decoding import line_at
-from evalcore.reading.formats.header import find_start
+from evalcore.reading.formats import conll, header
+from evalcore.reading.formats.content import Content
 from evalcore.reading.formats.separators import (
     ONE_COLUMN,
     SEPARATORS,
     Syntax,
+    check_quoting,
     every_cell_matches,
+    guess_quoting,
     guess_separator,
-    settle_quotes,
 )
-from evalcore.reading.table import Dialect, Table, columns_of, make_table
-from evalcore.study.notes import InputError, Note
+from evalcore.reading.table import Dialect, Quoting, Table, columns_of, make_table
+from evalcore.study.notes import InputError, Note, Step
 
-__all__ = ["SEPARATORS", "read_delimited"]
+__all__ = ["SEPARATORS", "read", "sniff"]
 
-_LONGEST_LINE = 16 * limits.MEGABYTE
 _KINDS = {",": "CSV", ";": "CSV", "\t": "Tab-separated text", ONE_COLUMN: "One column of text"}
+_SEP_LINE = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.I)
+_AS_R_WRITES = r'"(?:[^"]|"")*"|[-+\d.,:e /]*|NA|NaN|-?Inf|TRUE|FALSE'
 
 
-def read_delimited(
-    name: str, data: bytes, separator: str | None, header_row: int | None, label_separator: str | None
-) -> Table:
-    if declared := re.match(rb'"?sep=([^\n])"?[,;\t]*\n', data, re.I):
-        separator = separator or declared[1].decode(errors="replace")
-    if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\n\r'):
-        raise InputError(f"{quoted(separator)} cannot separate the cells of {quoted(name)}. Choose another separator.")
-    above = 1 if declared else 0
-    body = declared.end() if declared else 0
-    separator = separator or guess_separator(sample_of(data), label_separator)
-    data, syntax = settle_quotes(name, b"\n" + data[body:] if declared else data, separator)
-    data, gap_notes = _without_bare_na(name, data, syntax)
+def sniff(content: Content, given: Dialect) -> Dialect:
+    declared, comments = _SEP_LINE.match(content.data), "\n\n" in content.sample
+    body = content.once(_body, comments)
+    separator = given.separator or (declared and declared[1].decode(errors="replace"))
+    separator = _checked(body.name, separator or guess_separator(body.sample, content.label_separator))
+    dialect = given.but(separator=separator, comments=comments, quoting=guess_quoting(body, separator))
+    if dialect.quoting != "none" and '"' in body.sample:
+        evidence = body.data if b"NA" in body.data else body.sample.encode()
+        dialect = dialect.but(bare_na=every_cell_matches(evidence, separator, _AS_R_WRITES))
+    body, syntax, _ = body.once(_plain, separator, dialect.quoting, dialect.bare_na)
+    rows = _first_rows(body, syntax, dialect)
+    dialect = header.sniff(body.name, rows, dialect)
+    if declared and dialect.header_row == 0:
+        dialect = dialect.but(titles=max(dialect.titles, 1))
+    names, start, _ = header.split(body.name, rows, dialect)
+    rows = [row for row in rows[start:] if row]
+    widths = Counter(map(len, rows))
+    if names is None:
+        return dialect.but(width=_usual_width(widths))
+    one_more = set(widths) == {len(names) + 1} and any(row[-1].strip() for row in rows)
+    distinct = len({row[0] for row in rows}) == len(rows)
+    return dialect.but(row_names=one_more and distinct and not re.search(r"(?i)id|item", names[0]))
 
-    sample = sample_of(data)
-    rows = syntax.first_rows(sample, max(500, header_row or 0))
-    limits.check_shape(name, 0, max(map(len, rows), default=0))
-    start = find_start(name, rows[above:], header_row and max(header_row - above, 1))
-    first = start.data + above
-    header = rows[first - 1] if start.is_header else None
-    widths = Counter(len(row) for row in rows[first:] if row)
-    if header and set(widths) == {len(header) + 1} and any(row[-1].strip() for row in rows[first:] if row):
-        header = _with_row_names(header, rows[first:])
-    width = len(header) if header else _usual_width(widths)
-    limits.check_shape(name, data.count(b"\n") - first if width > 10 and not syntax.quotes else 0, width)
 
-    offset = _offset_of_row(sample, syntax, first)
-    end = len(data)
-    while end > offset and data[end - 1] == 10:
+def read(content: Content, dialect: Dialect) -> Table:
+    name, separator = content.name, _checked(content.name, dialect.separator or ",")
+    body, syntax, gap_notes = content.once(_body, dialect.comments).once(
+        _plain, separator, dialect.quoting, dialect.bare_na
+    )
+    data, rows = body.data, _first_rows(body, syntax, dialect)
+    names, start, notes = header.split(name, rows, dialect)
+    if names and dialect.row_names:
+        names = ["", *names]
+    width = len(names) if names else dialect.width
+    limits.check_shape(name, data.count(b"\n") - start if width > 10 and not syntax.quotes else 0, width)
+    offset, end = _offset_of_row(body.sample, syntax, start), len(data)
+    while end > offset and data[end - 1] == ord("\n"):
         end -= 1
-    columns = _read_even(memoryview(data)[offset : end + 1], syntax, width, rows[first:])
+    columns = _read_even(memoryview(data)[offset : end + 1], syntax, width, rows[start:])
     if columns is None:
-        columns = columns_of(name, _read_uneven(name, data, offset, end, syntax, width), width)
-    dialect = Dialect(separator=separator, header_row=first if header else 0)
-    table = make_table(name, _KINDS.get(separator, "Columns of text"), header, columns, dialect)
-    return replace(table, blank_end=max(len(data) - end - 1, 0), notes=(*start.notes, *gap_notes, *table.notes))
+        columns = columns_of(name, _read_uneven(body, offset, end, syntax, width), width)
+    table = conll.with_documents(make_table(name, _KINDS.get(separator, "Columns of text"), names, columns))
+    return replace(table, blank_end=max(len(data) - end - 1, 0), notes=(*notes, *gap_notes, *table.notes))
 
 
-def check_lines(name: str, data: bytes) -> None:
-    """Refuse too many lines, or one that no table within the limits would have, without parsing."""
-    if len(data) > limits.MOST_ROWS and (lines := data.count(b"\n")) > limits.MOST_ROWS:
-        limits.check_shape(name, max(lines - data.count(b"\n\n") - 1, lines // 2 - 1 + lines % 2), 0)
-    for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
-        if data.find(b"\n", start, start + _LONGEST_LINE) < 0:
-            limits.check_shape(name, 0, max(data.count(mark, start, start + _LONGEST_LINE) for mark in b",;\t|"))
-            raise limits.cell_too_long(name, f"line {line_at(data, start):,}")
+def _checked(name: str, separator: str) -> str:
+    if len(separator) != 1 or not separator.isascii() or separator in '"\n\r':
+        cause = f"{quoted(separator)} cannot separate the cells of {quoted(name)}."
+        raise InputError(cause, Step("Choose another separator with {}.", separator=""), code="bad-separator")
+    return separator
 
 
-def sample_of(data: bytes) -> str:
-    """The first whole lines: enough to show the table's form, even when it is very wide."""
-    size = 1 << 17
-    while size < min(len(data), 4 * limits.MEGABYTE) and data.count(b"\n", 0, size) < 60:
-        size *= 2
-    end = len(data) if size >= len(data) else data.rfind(b"\n", 0, size) + 1 or size
-    return data[:end].decode(errors="ignore")
+def _body(content: Content, comments: bool) -> Content:
+    """With blank lines in place of Excel's `sep=` line and of comments."""
+    content.check_lines()
+    data = conll.without_comments(content.data) if comments else content.data
+    declared = _SEP_LINE.match(data)
+    return replace(content, data=b"\n" + data[declared.end() :] if declared else data)
 
 
-def _without_bare_na(name: str, data: bytes, syntax: Syntax) -> tuple[bytes, list[Note]]:
-    """R quotes all text, so an NA without quotes is its mark for a missing value."""
-    as_r_writes = r'"(?:[^"]|"")*"|[-+\d.,:e /]*|NA|NaN|-?Inf|TRUE|FALSE'
-    if not syntax.quotes or b"NA" not in data or not every_cell_matches(data, syntax.separator, as_r_writes):
-        return data, []
-    edge = re.escape(syntax.separator).encode()
+def _plain(body: Content, separator: str, quoting: Quoting, bare_na: bool) -> tuple[Content, Syntax, list[Note]]:
+    """With backslash escapes undone and bare NAs blanked, as the parsers need it."""
+    check_quoting(body, separator, quoting)
+    data = body.data.replace(b'\\"', b'""') if quoting == "backslash" else body.data
+    syntax = Syntax(separator, quotes=quoting != "none" and b'"' in data, padded=quoting == "padded")
+    data, count = _without_bare_na(data, separator) if bare_na else (data, 0)
+    name = quoted(body.name)
+    text = f"Read a bare NA as missing in {counted(count, 'cell')} of {name}, which quotes its text as R does."
+    return replace(body, data=data), syntax, [Note.info(text, code="bare-na")] if count else []
+
+
+def _first_rows(body: Content, syntax: Syntax, dialect: Dialect) -> list[list[str]]:
+    rows = syntax.first_rows(body.sample, max(500, dialect.header_row or 0))
+    limits.check_shape(body.name, 0, max(map(len, rows), default=0))
+    return rows
+
+
+def _without_bare_na(data: bytes, separator: str) -> tuple[bytes, int]:
+    edge = re.escape(separator).encode()
     pieces = re.split(rb"NA(?<![^\n%b]NA)(?![^\n%b])" % (edge, edge), data)
     whole, inside, count = [pieces[0]], pieces[0].count(b'"') % 2, 0
     for piece in pieces[1:]:
         whole += [b"NA" if inside else b'""', piece]
         count += not inside
         inside ^= piece.count(b'"') % 2
-    text = f"Read a bare NA as missing in {counted(count, 'cell')} of {quoted(name)}, which quotes its text as R does."
-    return b"".join(whole), [Note.info(text)] * bool(count)
-
-
-def _with_row_names(header: list[str], rows: list[list[str]]) -> list[str]:
-    """R's write.table gives the column of row names no header at all."""
-    names = [row[0] for row in rows if row]
-    return ["", *header] if len(set(names)) == len(names) and not re.search(r"(?i)id|item", header[0]) else header
+    return b"".join(whole), count
 
 
 def _usual_width(widths: Counter[int]) -> int:
@@ -153,12 +165,13 @@ def _read_even(data: memoryview, syntax: Syntax, width: int, sample: list[list[s
     return [Cells.from_arrow(columns.pop(0)) for _ in names]
 
 
-def _read_uneven(name: str, data: bytes, offset: int, end: int, syntax: Syntax, width: int) -> Iterator[list[str]]:
+def _read_uneven(body: Content, offset: int, end: int, syntax: Syntax, width: int) -> Iterator[list[str]]:
     """Short rows are fine; a long one means that some cell was cut in two."""
+    name, data = body.name, body.data
     limits.check_shape(name, data.count(b"\n", offset, end) if not syntax.quotes else 0, width)
     stream = io.BytesIO(data)
     stream.seek(offset)
-    line = line_at(data, offset) - 1
+    line = body.line_at(offset) - 1
 
     def lines() -> Iterator[str]:
         nonlocal line
@@ -175,8 +188,9 @@ def _read_uneven(name: str, data: bytes, offset: int, end: int, syntax: Syntax, 
                 raise InputError(
                     f"Line {line:,} of {quoted(name)} has {len(row):,} cells where the table has {width:,}: "
                     f"{first_few(row, most=5)}. Put quotation marks around any cell that holds a "
-                    f"{SEPARATORS.get(syntax.separator, 'separator')}, or set the separator and header "
-                    "on the Data page."
+                    f"{SEPARATORS.get(syntax.separator, 'separator')}.",
+                    Step("If the separator or the header is another, set it with {}.", separator="", header_row="N"),
+                    code="row-too-long",
                 )
             yield row[:width]
     except csv.Error:

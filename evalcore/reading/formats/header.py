@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
-from evalcore.study.notes import InputError, Note
+from evalcore.reading.table import Dialect
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import spelled
 
 Row = Sequence[str]
@@ -17,43 +17,39 @@ MOST_TITLE_ROWS = 30
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
-@dataclass(frozen=True)
-class Start:
-    """Where a table starts among the rows."""
-
-    row: int
-    """The place, from 0, of the header, or of the first data if there is none."""
-    is_header: bool
-    notes: tuple[Note, ...] = ()
-
-    @property
-    def data(self) -> int:
-        return self.row + self.is_header
-
-
-def find_start(name: str, rows: Sequence[Row], given: int | None = None) -> Start:
-    """`given` is the header's row from 1, or 0 for no header."""
-    if given:
-        if given > len(rows) or not any(cell.strip() for cell in rows[given - 1]):
-            raise InputError(f"{quoted(name)} has no header in row {given:,}. Choose another row on the Data page.")
-        return Start(given - 1, True)
+def sniff(name: str, rows: Sequence[Row], given: Dialect) -> Dialect:
+    if given.header_row is not None:
+        return given
     filled = [at for at, row in enumerate(rows) if any(cell.strip() for cell in row)][: MOST_TITLE_ROWS + 400]
-    if not filled or given == 0:
-        return Start(0, False)
+    if not filled:
+        return given.but(header_row=0)
     grid = _Grid([[spelled(cell) for cell in rows[at][:300]] for at in filled])
     _check_not_crosstab(name, grid.rows)
     first, is_header, sure = grid.start()
-    notes = []
-    if first:
-        titles = first_few(next(filter(None, row), "") for row in grid.rows[:first])
-        notes.append(Note.info(f"Skipped {counted(first, 'title row')} at the top of {quoted(name)}: {titles}."))
-    if not sure:
-        cells = first_few(filter(None, grid.rows[first]))
-        text = f"The first row of {quoted(name)} ({cells}) was taken for a header. If it is data, add a header, or "
-        notes.append(Note.info(text + "set the header row to 0 on the Data page."))
+    if is_header:
+        return given.but(header_row=filled[first] + 1).doubting("header_row", not sure)
     # A blank first line in a file of one column is a blank label.
-    top = 0 if not is_header and not first else filled[first]
-    return Start(top, is_header, tuple(notes))
+    return given.but(header_row=0, titles=filled[first] if first else 0)
+
+
+def split(name: str, rows: Sequence[Row], dialect: Dialect) -> tuple[Row | None, int, list[Note]]:
+    """The header, the place from 0 of the first row of data, and notes on what lies above it."""
+    start, header, notes = dialect.header_row or dialect.titles, None, []
+    if dialect.header_row:
+        header = rows[start - 1] if 0 < start <= len(rows) else ()
+        if not any(cell.strip() for cell in header):
+            step = Step("Choose another row with {}.", header_row="N")
+            raise InputError(f"{quoted(name)} has no header in row {start:,}.", step, code="no-header")
+    above = rows[: start - 1 if header else start]
+    if titles := [title for row in above if (title := next(filter(None, map(spelled, row)), ""))]:
+        text = f"Skipped {counted(len(titles), 'title row')} at the top of {quoted(name)}: {first_few(titles)}."
+        notes.append(Note.info(text, code="title-rows"))
+    if header and "header_row" in dialect.unsure:
+        text = (
+            f"The first row of {quoted(name)} ({first_few(filter(None, map(spelled, header)))}) was taken for a header."
+        )
+        notes.append(Note.info(text, Step("If it is data, use {}.", header_row="none"), code="header-guessed"))
+    return header, start, notes
 
 
 def _check_not_crosstab(name: str, rows: list[list[str]]) -> None:
@@ -64,7 +60,8 @@ def _check_not_crosstab(name: str, rows: list[list[str]]) -> None:
     if all(map(str.isdigit, counts)) and not set(counts) <= set(classes):
         raise InputError(
             f"{quoted(name)} is a confusion matrix: its rows and its columns are both {first_few(classes)}. "
-            "Give the labels that it was counted from, with a row for each item."
+            "Give the labels that it was counted from, with a row for each item.",
+            code="confusion-matrix",
         )
 
 
@@ -138,7 +135,7 @@ class _Grid:
         """In one column, a word that occurs once is no sign of a header where others do too, or rows are few."""
         once = sum(count == 1 for count in self.anywhere.values())
         like_the_rest = 2 * self.shapes[0, _shape(cell)] > self.heights[0]
-        letters = cell != "x" and all(len(one) == 1 for one in self.anywhere)
+        letters = cell != "x" and all(len(text) == 1 for text in self.anywhere)
         return like_the_rest and not words.has(cell, words.MODEL_NAMES) and (once > 1 or len(self.rows) < 8 or letters)
 
     def _is_data(self, at: int) -> bool:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from evalcore.phrases import quoted
-from evalcore.reading import limits, words
-from evalcore.reading.formats.decoding import line_at
-from evalcore.reading.formats.header import find_start
-from evalcore.reading.table import Dialect, Table, columns_of, make_table
-from evalcore.reading.tools.nested import Record, Rows, export_rows
+from evalcore.reading import limits, tools, words
+from evalcore.reading.formats import header
+from evalcore.reading.formats.content import Content
+from evalcore.reading.table import Dialect, Table, columns_of, make_table, misfit
+from evalcore.reading.tools.common import Record, Rows
 from evalcore.study.notes import InputError
 from evalcore.study.spelling import as_text
 
@@ -22,40 +22,92 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, 
 _GAP = re.compile(r"[\s,]*")
 
 
-def is_json(name: str, data: bytes) -> bool:
+LAYOUTS: dict[str, Callable[[Record], Iterable[Any]]] = {
+    "split": lambda whole: [whole["columns"], *whole["data"]],
+    "columns": lambda whole: [dict(zip(whole, row, strict=True)) for row in zip(*whole.values(), strict=True)],
+    "record by id": lambda whole: [{"id": key} | record for key, record in whole.items()],
+    "label by id": lambda whole: [{"id": key, "label": value} for key, value in whole.items()],
+    "column by id": lambda whole: [
+        {"": key} | {name: column.get(key) for name, column in whole.items()}
+        for key in dict.fromkeys(key for column in whole.values() for key in column)
+    ],
+}
+"""The ways in which one object holds a whole table, and how to get its records."""
+
+
+def recognises(content: Content) -> bool:
     """By content; a column of cells such as `["a"]` or `[UNK]` is JSON only if the name says so."""
+    name, data = content.name, content.data
     if re.match(rb'\s*(\{\s*"[^\n]*?"\s*:|\[\s*[\[{]|\[\s*\n)', data[:100_000]):
         return True
     return bool(re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", name) and re.match(rb"\s*[\[{]", data))
 
 
-def read_json(name: str, data: bytes) -> Table:
+def sniff(content: Content, given: Dialect) -> Dialect:
+    top, _ = content.once(_top_level)
+    dialect = _with_layout(top[0], given) if len(top) == 1 and isinstance(top[0], dict) else given
+    first, _ = content.once(_members, dialect.layout, dialect.key)
+    if all(isinstance(value, dict) for value in first):
+        return dialect.but(tool=given.tool or tools.tool_of_records(content.name, first))
+    widths = {len(value) if isinstance(value, list) else 0 for value in first}
+    if len(widths) > 1 or max(widths) < 2:
+        return dialect.but(header_row=0)
+    dialect = dialect.but(width=max(widths))
+    return header.sniff(content.name, list(_grid(content.name, first, dialect.width)), dialect)
+
+
+def read(content: Content, dialect: Dialect) -> Table:
+    """With a header row set, the members are rows or single labels; else they are records."""
+    name, (first, rest) = content.name, content.once(_members, dialect.layout, dialect.key)
     try:
-        values = _values(name, data)
-        first = list(islice(values, 200))
-        if len(first) == 1 and isinstance(first[0], dict) and (inner := _unwrapped(first[0])) is not None:
-            values = iter(inner)
-            first = list(islice(values, 200))
-        values = chain(first, values)
-        if not all(isinstance(value, dict) for value in first):
-            return _grid(name, first, values)
-        records = _objects(name, values)
-        rows = export_rows(name, first, records) or Rows("JSON", _plain_rows(records))
-        return _table(name, rows)
+        if dialect.header_row is None:
+            records = _objects(name, chain(first, rest))
+            return _table(
+                name, tools.read_records(name, records, dialect.tool) or Rows("JSON", name, _plain_rows(records))
+            )
+        names, start, notes = header.split(name, list(_grid(name, first, dialect.width)), dialect)
+        columns = columns_of(name, _grid(name, chain(first[start:], rest), dialect.width), dialect.width)
     except RecursionError:
-        raise InputError(f"{quoted(name)} is nested too deeply. Give a list of records, one for each item.") from None
+        raise _too_deep(name) from None
+    return make_table(name, "JSON", names, columns).noting(*notes)
 
 
-def _values(name: str, data: bytes) -> Iterator[Any]:
+def _too_deep(name: str) -> InputError:
+    cause = f"{quoted(name)} is nested too deeply. Give a list of records, one for each item."
+    return InputError(cause, code="bad-json")
+
+
+def _top_level(content: Content) -> tuple[list[Any], Iterator[Any]]:
+    """The first values, and the rest still to be parsed."""
+    values = _values(content)
+    return list(islice(values, 200)), values
+
+
+def _members(content: Content, layout: str | None, key: str | None) -> tuple[list[Any], Iterator[Any]]:
+    top, rest = content.once(_top_level)
+    if layout is None and key is None:
+        return top, rest
+    try:
+        (whole,) = top
+        members = iter(whole[key] if layout is None else LAYOUTS[layout](whole))
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise misfit(content.name, f"one JSON object that holds {quoted(layout or key)}") from None
+    return list(islice(members, 200)), members
+
+
+def _values(content: Content) -> Iterator[Any]:
     """The members of a top-level list, or each top-level value, one at a time."""
+    name, data = content.name, content.data
     if data.count(b"\n") > limits.MOST_ROWS:
         limits.check_shape(name, data.count(b"}\n") - 1 if data.startswith(b"{") else data.count(b"},"), 0)
     text = data.decode()
     at, end = len(text) - len(text.lstrip()), len(text.rstrip())
     if text[at] == "[" and not re.match(r"\s*\[[^\n]*\][ \t]*\n\s*\[", text[:100_000]):
         if text[end - 1] != "]":
-            last = line_at(data, len(data))
-            raise InputError(f"{quoted(name)} ends on line {last:,} before its JSON list does. Export it again.")
+            last = content.line_at(len(data))
+            raise InputError(
+                f"{quoted(name)} ends on line {last:,} before its JSON list does. Export it again.", code="bad-json"
+            )
         at, end = at + 1, end - 1
     while (at := _skip(text, at)) < end:
         try:
@@ -63,8 +115,11 @@ def _values(name: str, data: bytes) -> Iterator[Any]:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"Line {error.lineno:,} of {quoted(name)} is not valid JSON at column {error.colno:,}. "
-                "Mend it, or export the file again."
+                "Mend it, or export the file again.",
+                code="bad-json",
             ) from None
+        except RecursionError:
+            raise _too_deep(name) from None
         yield value
 
 
@@ -77,57 +132,46 @@ def _objects(name: str, values: Iterable[Any]) -> Iterator[Record]:
     for number, value in enumerate(values, 1):
         if not isinstance(value, dict):
             raise InputError(
-                f"Record {number:,} of {quoted(name)} is not an object like the others. Mend or remove it."
+                f"Record {number:,} of {quoted(name)} is not an object like the others. Mend or remove it.",
+                code="bad-json",
             )
         yield value
 
 
-def _unwrapped(whole: Record) -> list[Any] | None:
-    """The records inside one object: under a key, by column, or by id. None if the object is itself a record."""
+def _with_layout(whole: Record, given: Dialect) -> Dialect:
+    """How one object holds its records: under a key, by column, or by id. It may also be a record itself."""
     values = list(whole.values())
     if isinstance(whole.get("data"), dict) and "annotations" in whole:
-        return None
+        return given
     if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
-        return [whole["columns"], *whole["data"]]
-    if lists := [one for one in values if isinstance(one, list) and one and isinstance(one[0], dict)]:
-        return None if {"_input_hash", "text"} & whole.keys() else max(lists, key=len)
-    if values and all(isinstance(one, list) for one in values) and any(map(words.is_header_word, whole)):
-        if len(set(map(len, values))) == 1 and not any(words.only(key, words.TOKEN) for key in whole):
-            return [dict(zip(whole, row, strict=True)) for row in zip(*values, strict=True)]
-        return None
-    if values and all(isinstance(one, dict) for one in values):
-        named_inside, named_outside = (
-            sum(words.is_header_word(key) and not re.search(r"\d", key) for key in islice(keys, 50))
-            for keys in (values[0], whole)
+        return given.but(layout="split")
+    if keys := [
+        key for key, value in whole.items() if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]:
+        return (
+            given
+            if {"_input_hash", "text"} & whole.keys()
+            else given.but(key=max(keys, key=lambda key: len(whole[key])))
         )
-        if named_inside > named_outside or (named_inside == named_outside and len(whole) > len(values[0])):
-            return [{"id": key} | record for key, record in whole.items()]
-        keys = dict.fromkeys(key for column in values for key in column)
-        return [{"": key} | {header: column.get(key) for header, column in whole.items()} for key in keys]
-    if sum(words.is_header_word(key) and not re.search(r"\d", key) for key in islice(whole, 50)) < 2:
-        return [{"id": key, "label": value} for key, value in whole.items()]
-    return None
+    if values and all(isinstance(value, list) for value in values) and any(map(words.is_header_word, whole)):
+        even = len(set(map(len, values))) == 1 and not any(words.only(key, words.TOKEN) for key in whole)
+        return given.but(layout="columns") if even else given
+    if values and all(isinstance(value, dict) for value in values):
+        by_id = (_header_words(values[0]), len(whole)) > (_header_words(whole), len(values[0]))
+        return given.but(layout="record by id" if by_id else "column by id")
+    return given.but(layout="label by id") if _header_words(whole) < 2 else given
 
 
-def _grid(name: str, first: list[Any], values: Iterable[Any]) -> Table:
-    """Lists of equal length are rows; any other values are one column of labels."""
-    widths = {len(value) if isinstance(value, list) else 0 for value in first}
-    if len(widths) > 1 or max(widths) < 2:
-        return make_table(name, "JSON", None, columns_of(name, ([_cell(value)] for value in values), 1), Dialect())
-    width = max(widths)
+def _header_words(keys: Iterable[str]) -> int:
+    return sum(words.is_header_word(key) and not re.search(r"\d", key) for key in islice(keys, 50))
 
-    def rows(some: Iterable[Any]) -> Iterator[list[str]]:
-        for row in some:
-            if not isinstance(row, list) or len(row) > width:
-                raise InputError(f"{quoted(name)} has a row unlike the others: {quoted(row)}. Mend or remove it.")
-            yield [_cell(value) for value in row]
 
-    top = list(rows(first))
-    start = find_start(name, top)
-    columns = columns_of(name, islice(rows(values), start.data, None), width)
-    return make_table(name, "JSON", top[start.row] if start.is_header else None, columns, Dialect()).noting(
-        *start.notes
-    )
+def _grid(name: str, values: Iterable[Any], width: int) -> Iterator[list[str]]:
+    for row in values:
+        if width > 1 and (not isinstance(row, list) or len(row) > width):
+            cause = f"{quoted(name)} has a row unlike the others: {quoted(row)}. Mend or remove it."
+            raise InputError(cause, code="bad-json")
+        yield [_cell(value) for value in row] if width > 1 else [_cell(row)]
 
 
 def _plain_rows(records: Iterable[Record]) -> Iterator[Record]:
@@ -181,5 +225,5 @@ def _table(name: str, rows: Rows) -> Table:
             yield row
 
     columns = columns_of(name, cells(), 0)
-    table = make_table(name, rows.kind, list(places), columns, Dialect())
+    table = make_table(name, rows.kind, list(places), columns)
     return replace(table, known=rows.known(list(table.columns)), notes=(*table.notes, *rows.notes()))

@@ -15,8 +15,9 @@ import pyarrow.compute as pc
 
 from evalcore.phrases import quoted
 from evalcore.reading import limits, words
-from evalcore.reading.formats.decoding import line_at
+from evalcore.reading.formats.content import Content
 from evalcore.reading.formats.header import MOST_TITLE_ROWS
+from evalcore.reading.table import Quoting, misfit
 from evalcore.study.notes import InputError
 
 ONE_COLUMN = "\x1f"
@@ -133,46 +134,70 @@ def _spaced(sample: str) -> bool:
     )
 
 
-def settle_quotes(name: str, data: bytes, separator: str) -> tuple[bytes, Syntax]:
-    """How quotation marks work in the whole file, and the file with backslash escapes undone."""
-    first = data.find(b'"')
-    if first < 0:
-        return data, Syntax(separator, quotes=False)
-    other = rf"[^{_escaped(separator)}\n]"
-    spaces = "" if separator == " " else " *"
-    bare = rf'{spaces}(?:[^" {_escaped(separator)}\n]{other}*)?'
+def guess_quoting(content: Content, separator: str) -> Quoting:
+    """How quotation marks work in the whole file."""
+    data, first = content.data, content.data.find(b'"')
+
+    def fits(quoting: Quoting) -> bool:
+        return content.once(_follows, separator, quoting)
+
     if separator in "\t ":
-        if every_cell_matches(data, separator, rf'"(?:[^"\t\n]|"")*"{spaces}|{bare}') and not _bare_marks(
-            data, separator
-        ):
-            return data, Syntax(separator)
-        nearby = data[data.rfind(b"\n", 0, first) + 1 :][: limits.MEGABYTE].decode(errors="ignore")
-        ragged = [_raggedness(Syntax(separator, quotes).first_rows(nearby, 5000)) for quotes in (False, True)]
-        closes = every_cell_matches(data, separator, f"{_QUOTED}{spaces}|{bare}")
+        if fits("in-line"):
+            return "in-line"
         if not re.match(rb'"[^"\n]*"[\t ]"[^"\n]+"', data):
-            return data, Syntax(separator, quotes=closes and ragged[1] < ragged[0])
-    elif data[first - 1 : first + 2] in (f'{before}"{separator}'.encode() for before in ("\n", separator)):
+            nearby = data[data.rfind(b"\n", 0, first) + 1 :][: limits.MEGABYTE].decode(errors="ignore")
+            bare, enclosed = (
+                _raggedness(Syntax(separator, quotes).first_rows(nearby, 5000)) for quotes in (False, True)
+            )
+            return "double" if enclosed < bare and fits("double") else "none"
+    elif first > 0 and data[first - 1 : first + 2].decode(errors="ignore") in (
+        f'\n"{separator}',
+        f'{separator}"{separator}',
+    ):
         # The token `"`, written bare: it is itself if every line is then a whole row.
         lines = data[data.rfind(b"\n", 0, first) + 1 :].split(b"\n", 5000)[:5000]
         widths = {line.count(separator.encode()) for line in (data[: data.find(b"\n")], *lines) if line}
         if len(widths) == 1 and re.match(rb"(?i)[^\n]*(token|word|form)", data):
-            return data, Syntax(separator, quotes=False)
-    if every_cell_matches(data, separator, f"{_QUOTED}{spaces}|{bare}"):
-        return data, Syntax(separator)
-    if b'\\"' in data and every_cell_matches(doubled := data.replace(b'\\"', b'""'), separator, f"{_QUOTED}|{bare}"):
-        return doubled, Syntax(separator)
-    # A cell such as `"Yes" she said` closes its quotation on its own line, and so swallows no row.
-    loose = rf'{spaces}(?:{_QUOTED}{spaces}|{_QUOTED_IN_LINE}[^"{_escaped(separator)}\n]{other}*)|{bare}'
-    if every_cell_matches(data, separator, loose):
-        return data, Syntax(separator, padded=True)
-    if separator == ONE_COLUMN and re.search(rb'(?m)^"$', data):
-        return data, Syntax(separator, quotes=False)
-    possessive = loose.replace('|"")*', '|"")*+')
-    good = re.match(rf"(?:(?:{possessive})[{_escaped(separator)}\n])*+".encode(), data)
+            return "none"
+    for quoting in ("double", "backslash", "padded"):
+        if fits(quoting):
+            return quoting
+    return "none" if separator == ONE_COLUMN and re.search(rb'(?m)^"$', data) else "double"
+
+
+def check_quoting(content: Content, separator: str, quoting: Quoting) -> None:
+    if quoting == "none" or content.once(_follows, separator, quoting):
+        return
+    possessive = _cell_pattern(separator, "padded").replace('|"")*', '|"")*+')
+    good = re.match(rf"(?:(?:{possessive})[{_escaped(separator)}\n])*+".encode(), content.data)
+    if content.once(_follows, separator, "padded"):
+        raise misfit(content.name, "quotation marks to be used in another way")
     raise InputError(
-        f"A quotation that opens on line {line_at(data, good.end() if good else 0):,} of {quoted(name)} never closes. "
-        'Close it; a quotation mark inside a cell is written twice, in a quoted cell: "5"" disk".'
+        f"A quotation that opens on line {content.line_at(good.end() if good else 0):,} of {quoted(content.name)} "
+        'never closes. Close it; a quotation mark inside a cell is written twice, in a quoted cell: "5"" disk".',
+        code="open-quotation",
     )
+
+
+def _follows(content: Content, separator: str, quoting: Quoting) -> bool:
+    data = content.data.replace(b'\\"', b'""') if quoting == "backslash" else content.data
+    if b'"' not in data:
+        return True
+    if quoting == "in-line" and separator == " " and (data.startswith(b'" ') or b'\n" ' in data):
+        return False  # In `" " O` the marks are a token and its tag, not a quoted space.
+    return every_cell_matches(data, separator, _cell_pattern(separator, quoting))
+
+
+def _cell_pattern(separator: str, quoting: Quoting) -> str:
+    edge, spaces = rf"{_escaped(separator)}\n", "" if separator == " " else " *"
+    enclosed = {
+        "double": _QUOTED + spaces,
+        "in-line": r'"(?:[^"\t\n]|"")*"' + spaces,
+        "backslash": _QUOTED,
+        # A cell such as `"Yes" she said` closes its quotation on its own line, and so swallows no row.
+        "padded": rf'{spaces}(?:{_QUOTED}{spaces}|{_QUOTED_IN_LINE}[^"{edge}][^{edge}]*)',
+    }
+    return rf'{enclosed[quoting]}|{spaces}(?:[^" {edge}][^{edge}]*)?'
 
 
 def every_cell_matches(data: bytes, separator: str, cell: str) -> bool:
@@ -181,11 +206,6 @@ def every_cell_matches(data: bytes, separator: str, cell: str) -> bool:
     whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
     pattern = rf"\A(?:(?:{cell})[{_escaped(separator)}\n])*(?:{cell})\z"
     return bool(pc.match_substring_regex(whole, pattern)[0].as_py())
-
-
-def _bare_marks(data: bytes, separator: str) -> bool:
-    """In `" " O` the marks are a token and its tag, not a quoted space."""
-    return separator == " " and (data.startswith(b'" ') or b'\n" ' in data)
 
 
 def _raggedness(rows: list[list[str]]) -> float:

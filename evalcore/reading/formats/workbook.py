@@ -6,17 +6,18 @@ import datetime
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from evalcore.phrases import first_few, quoted
 from evalcore.reading import limits, words
-from evalcore.reading.formats.header import find_start
-from evalcore.reading.table import Dialect, Table, columns_of, make_table
-from evalcore.study.notes import InputError, Note
+from evalcore.reading.formats import header
+from evalcore.reading.formats.content import Content
+from evalcore.reading.table import Dialect, Table, columns_of, empty, make_table, misfit
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import as_text
 
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br=["\']([A-Za-z]+)(\d+)["\'][^<>]*(?<!/)>')
@@ -24,44 +25,75 @@ _SHARED = re.compile(rb't=["\']s["\'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
 _STRING_START = re.compile(rb"<(?:\w+:)?si[ >/]")
 
 
-def read_workbook(name: str, data: bytes, sheet: str | None, header_row: int | None) -> Table:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+def recognises(content: Content) -> bool:
+    return content.data.startswith(b"PK\x03\x04")
 
-    damaged = InputError(f"{quoted(name)} is a damaged workbook. Open it in a spreadsheet and save it again.")
-    try:
-        _measure(name, data)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError):
-        raise damaged from None
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        found = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
-        sheets = tuple(one.name for one in found)
-        shown = [one.name for one in found if one.visible == SheetVisibleEnum.Visible] or list(sheets)
-        if sheet is not None and sheet not in sheets:
-            raise InputError(f"{quoted(name)} has no sheet {quoted(sheet)}. Choose one of {first_few(sheets, most=8)}.")
-        promise = {title: _promise(book.get_sheet_by_name(title)) for title in shown} if len(shown) > 1 else {}
-        chosen = sheet or max(shown, key=lambda title: promise.get(title, 0))
-        page = book.get_sheet_by_name(chosen)
-        rows: Iterator[list[str]] = (
-            ([_text(value) for value in row] for row in page.iter_rows()) if page.height else iter(())
+
+def sniff(content: Content, given: Dialect) -> Dialect:
+    dialect = given = given.but(sheets=tuple(content.once(_book)[1]))
+    if given.sheet is None:
+        _, sheets = content.once(_book)
+        shown = [title for title, visible in sheets.items() if visible] or list(sheets)
+        promise = {title: _promise(content.once(_sheet, title)) for title in shown}
+        chosen = max(shown, key=promise.__getitem__)
+        others = tuple(title for title in shown if promise[title] and title != chosen)
+        dialect = given.but(sheet=chosen, other_sheets=others).doubting(
+            "sheet", promise[chosen] in map(promise.get, others)
         )
-        top = list(islice(rows, max(500, header_row or 0)))
+    return header.sniff(content.name, list(islice(_rows(content.once(_sheet, dialect.sheet)), 500)), dialect)
+
+
+def read(content: Content, dialect: Dialect) -> Table:
+    name, rows = content.name, _rows(content.once(_sheet, dialect.sheet))
+    top = list(islice(rows, max(500, dialect.header_row or 0)))
+    names, start, notes = header.split(name, top, dialect)
+    columns = columns_of(name, chain(top[start:], rows), max(map(len, top), default=0))
+    table = make_table(name, "Excel workbook", names, columns)
+    notes += table.notes
+    if dialect.other_sheets:
+        text = f"Read the sheet {quoted(dialect.sheet)} of {quoted(name)}, not {first_few(dialect.other_sheets)}."
+        level = Note.warning if "sheet" in dialect.unsure else Note.info
+        notes.append(level(text, Step("To read another, use {}.", sheet="NAME"), code="other-sheets"))
+    return replace(table, sheets=tuple(content.once(_book)[1]), notes=tuple(notes))
+
+
+@contextmanager
+def _undamaged(name: str) -> Iterator[None]:
+    try:
+        yield
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException:  # A panic in the Rust reader is not an Exception.
-        raise damaged from None
-    start = find_start(name, top, header_row)
-    columns = columns_of(name, chain(top[start.data :], rows), max(map(len, top), default=0))
-    dialect = Dialect(header_row=start.data if start.is_header else 0, sheet=chosen, sheets=sheets)
-    table = make_table(name, "Excel workbook", top[start.row] if start.is_header else None, columns, dialect)
-    notes = [*start.notes, *table.notes]
-    if sheet is None and (others := [title for title, score in promise.items() if score and title != chosen]):
-        text = f"Read the sheet {quoted(chosen)} of {quoted(name)}, not {first_few(others)}. To read another, choose "
-        level = Note.warning if promise[chosen] in map(promise.get, others) else Note.info
-        notes.append(level(text + "it on the Data page, or save it as a file of its own."))
-    return replace(table, notes=tuple(notes))
+        cause = f"{quoted(name)} is a damaged workbook. Open it in a spreadsheet and save it again."
+        raise InputError(cause, code="damaged-file") from None
+
+
+def _book(content: Content) -> tuple[Any, dict[str, bool]]:
+    """The workbook, and whether each of its sheets is visible."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    if not recognises(content):
+        raise misfit(content.name, "a workbook")
+    with _undamaged(content.name):
+        _measure(content.name, content.data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if not sheets:
+        raise empty(content.name)
+    return book, {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
+
+
+def _sheet(content: Content, title: str) -> Any:
+    book, sheets = content.once(_book)
+    if title not in sheets:
+        cause = f"{quoted(content.name)} has no sheet {quoted(title)}. Choose one of {first_few(sheets, most=8)}."
+        raise InputError(cause, code="no-such-sheet")
+    with _undamaged(content.name):
+        return book.get_sheet_by_name(title)
+
+
+def _rows(sheet: Any) -> Iterator[list[str]]:
+    return ([_text(value) for value in row] for row in (sheet.iter_rows() if sheet.height else ()))
 
 
 def _promise(sheet: Any) -> int:
@@ -91,7 +123,8 @@ def _measure(name: str, data: bytes) -> None:
         if not any(member.filename.lower() == "xl/workbook.xml" for member in members):
             raise InputError(
                 f"{quoted(name)} is a zip archive, but not an .xlsx workbook. Unpack it, or save the table "
-                "as CSV or .xlsx."
+                "as CSV or .xlsx.",
+                code="unknown-format",
             )
         size = sum(member.file_size for member in members)
         limits.check_size(name, size, unpacked=True)

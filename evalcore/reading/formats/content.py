@@ -1,0 +1,51 @@
+"""A file on its way to a table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from evalcore.reading import limits
+
+T = TypeVar("T")
+_LONGEST_LINE = 16 * limits.MEGABYTE
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    name: str
+    data: bytes
+    label_separator: str | None = None
+    """What the user says joins several labels in a cell, and so is less likely to separate cells."""
+    _done: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """`work(self, *arguments)`, kept, so that reading does not repeat what sniffing had to do."""
+        if (work, arguments) not in self._done:
+            self._done[work, arguments] = work(self, *arguments)
+        outcome: T = self._done[work, arguments]
+        return outcome
+
+    @cached_property
+    def sample(self) -> str:
+        """The first whole lines: enough to show the table's form, even when it is very wide."""
+        data, size = self.data, 1 << 17
+        while size < min(len(data), 4 * limits.MEGABYTE) and data.count(b"\n", 0, size) < 60:
+            size *= 2
+        end = len(data) if size >= len(data) else data.rfind(b"\n", 0, size) + 1 or size
+        return data[:end].decode(errors="ignore")
+
+    def line_at(self, offset: int) -> int:
+        return self.data.count(b"\n", 0, offset) + 1
+
+    def check_lines(self) -> None:
+        """Refuse too many lines, or one that no table within the limits would have, without parsing."""
+        name, data = self.name, self.data
+        if len(data) > limits.MOST_ROWS and (lines := data.count(b"\n")) > limits.MOST_ROWS:
+            limits.check_shape(name, max(lines - data.count(b"\n\n") - 1, lines // 2 - 1 + lines % 2), 0)
+        for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
+            if data.find(b"\n", start, start + _LONGEST_LINE) < 0:
+                limits.check_shape(name, 0, max(data.count(mark, start, start + _LONGEST_LINE) for mark in b",;\t|"))
+                raise limits.cell_too_long(name, f"line {self.line_at(start):,}")

@@ -1,0 +1,75 @@
+"""Rows around a table's data: units or a rule under the header, and totals or remarks at the foot."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+
+import numpy as np
+
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading.table import FIGURE, Dialect, Table
+from evalcore.study.notes import Note
+from evalcore.study.spelling import GAP_MARKS, MISSING
+
+_RULE = re.compile(r"\s*:?-{3,}:?\s*")
+"""The line under the header of a Markdown table."""
+_GAPS = GAP_MARKS | {text.lower() for text in MISSING}
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|kappa|accuracy|agreement)( \w+)?:?", re.I)
+
+
+def sniff(table: Table, given: Dialect) -> Dialect:
+    return given.but(subheaders=_subheaders(table), footer=_footer(table))
+
+
+def without_margins(table: Table, dialect: Dialect) -> Table:
+    name = quoted(table.name)
+    if dialect.subheaders:
+        cells = list(filter(None, table.row(0)))
+        text = f"Left out {counted(dialect.subheaders, 'row')} under the header of {name}, as no data: "
+        note = (
+            None if all(map(_RULE.fullmatch, cells)) else Note.warning(f"{text}{first_few(cells)}.", code="subheaders")
+        )
+        table = table.keep(np.arange(len(table)) >= dialect.subheaders, note).with_rows()
+    footer: list[str] = []
+    while len(footer) < min(len(dialect.footer), len(table)):
+        if (start := table.row(len(table) - 1 - len(footer))[0]) not in dialect.footer:
+            break
+        footer.append(start)
+    if not footer:
+        return table
+    text = f"Left out the last {counted(len(footer), 'row')} of {name} as a footer: {first_few(footer)}."
+    return table.keep(np.arange(len(table)) < len(table) - len(footer), Note.info(text, code="footer"))
+
+
+def _subheaders(table: Table) -> int:
+    """Units in brackets, words above columns of numbers, or the two rows that Qualtrics puts under its header."""
+    if all(map(_RULE.fullmatch, table.row(0))):
+        return 1
+    if len(table) < 4 or len(table.columns) < 2 or len(table.unnamed) == len(table.columns):
+        return 0
+    top = [cells.texts(np.arange(min(len(table), 30))) for cells in islice(table.columns.values(), 50)]
+    first = [column[0].strip() for column in top if column[0].strip()]
+    above_numbers = [column[0].strip() for column in top if all(map(FIGURE.fullmatch, column[1:]))]
+    in_brackets = len(first) > 1 and all(re.fullmatch(r"\(.*\)|\[[^\"'\d].*\]", cell) for cell in first)
+    wordy = [cell for cell in above_numbers if not FIGURE.fullmatch(cell) and cell.lower() not in _GAPS]
+    if all(column[1].startswith('{"ImportId"') for column in top):
+        return 2
+    return int((in_brackets and top[0][1][:1] not in "([") or len(wordy) == len(above_numbers) > 1)
+
+
+def _footer(table: Table) -> tuple[str, ...]:
+    """The first cells of last rows that start with a word such as Total, or hold one remark after a blank line."""
+    n, starts = len(table), []
+    for at in range(n - 1, max(1, n - 5), -1) if len(table.columns) > 1 else ():
+        row = table.row(at)
+        filled = [text for text in row if text]
+        apart = table.blocks is not None and table.blocks[at] != table.blocks[max(n - 5, 0)]
+        remark = len(filled) == 1 and " " in row[0] and (apart or row[0].startswith(("#", "(", "Source:", "Note:")))
+        figures = all(re.fullmatch(r"[-+\d.,% ]+|=.*", text) for text in filled[1:])
+        if not (remark or (filled and figures and _SUMMARY.fullmatch(row[0]))):
+            break
+        if next(iter(table.columns.values())).where(row[0]).sum() > 1:
+            break
+        starts.append(row[0])
+    return tuple(starts)

@@ -1,0 +1,76 @@
+"""doccano's CSV and JSON Lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from evalcore.reading.cells import Cells, strings
+from evalcore.reading.table import Table
+from evalcore.reading.tools.common import (
+    Record,
+    Rows,
+    dicts,
+    headers_of,
+    keys_of,
+    split_at,
+)
+
+
+def recognises_table(table: Table) -> bool:
+    return {"id", "label", "Comments"} <= table.columns.keys() and bool(
+        headers_of(table).keys() & {"text", "data", "filename"}
+    )
+
+
+def read_table(table: Table) -> Table:
+    """Each annotator's file lists every example, so an empty list is no label. In CSV, `#` joins several."""
+    if table.kind != "JSON":
+        sharp = table.columns["label"].distinct.names.str.contains("^#|##|#$").any()
+        return table if sharp or not table.columns["Comments"].where("[]").any() else split_at(table, "label", "#")
+    cells = table.columns["label"]
+    values = ["" if text == "[]" else text for text in cells.values.to_pylist()]
+    return replace(table, columns={**table.columns, "label": Cells(strings(values), cells.codes)})
+
+
+def recognises_early(first: Sequence[Record]) -> bool:
+    annotations = (annotation for record in first for annotation in dicts(record.get("annotations")))
+    return (
+        "text" in keys_of(first)
+        and any("user" in annotation for annotation in annotations)
+        and not has_only_spans(first)
+    )
+
+
+def read_early(name: str, examples: Iterable[Record]) -> Rows:
+    return Rows("doccano JSON Lines", name, _judgments(examples), {"id": "item", "annotator": "who"}, {"label": None})
+
+
+def _judgments(examples: Iterable[Record]) -> Iterator[Record]:
+    """Early versions list every user's labels under one example."""
+    for example in examples:
+        by_user: dict[str, list[Any]] = {}
+        for annotation in dicts(example.get("annotations")):
+            by_user.setdefault(str(annotation.get("user")), []).append(annotation.get("label"))
+        for user, labels in by_user.items():
+            yield {"id": example.get("id"), "text": example.get("text"), "annotator": user, "label": labels}
+
+
+def has_only_spans(first: Sequence[Record]) -> bool:
+    marked = any(
+        _has_spans(record.get(key))
+        for record in first
+        for key in ("label", "labels", "entities", "spans", "annotations")
+    )
+    classified = any(isinstance(record.get("label"), str) or record.get("cats") for record in first)
+    return "text" in keys_of(first) and marked and not classified
+
+
+def _has_spans(value: Any) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    first = value[0]
+    if isinstance(first, dict):
+        return bool(first.keys() & {"start", "start_offset", "x", "points"})
+    return isinstance(first, list) and len(first) == 3 and str(first[0]).isdigit()
