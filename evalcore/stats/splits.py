@@ -116,4 +116,4 @@ def rarest_in_unit(codes: Ints, unit: Ints) -> Ints:
 def straddling(groups: Ints, fold: Ints) -> Ints:
     """The first item of each group that lies in more than one fold."""
     first = _first_places(groups)
-    return np.sort(first[np.unique(groups[fold != fold[first][groups]])])
+    return np.sort(first[np.unique(groups[fold != fold[first[groups]]])])
