@@ -29,6 +29,7 @@ from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.formulas import Averaging, score
 from evalcore.study.data import Judgments
 from evalcore.study.labels import LabelSpace
+from evalcore.study.options import AgreementOptions
 from evalcore.study.result import Estimate
 
 RESAMPLES = 2000
@@ -103,7 +104,7 @@ def _crowd(n_items: int, n_annotators: int) -> tuple[Study, Floats]:
 def alpha() -> None:
     study, matrix = _crowd(200_000, 5)
     peer = timed(partial(krippendorff.alpha, matrix, level_of_measurement="nominal"))
-    ours = timed(lambda: krippendorff_alpha(replace(study)))
+    ours = timed(lambda: krippendorff_alpha(replace(study), AgreementOptions()))
     race("Alpha, 200,000 items by 5 annotators", "krippendorff", ours, peer, target=8)
     everything = timed(lambda: evalcore.measure_agreement(replace(study)).estimate.value)
     race("The same, with all coefficients and intervals", "krippendorff", everything, peer, target=1)
@@ -114,7 +115,7 @@ def sparse_alpha() -> None:
     peer = partial(krippendorff.alpha, matrix, level_of_measurement="nominal")
 
     def ours() -> float:
-        return krippendorff_alpha(replace(study))
+        return krippendorff_alpha(replace(study), AgreementOptions())
 
     race("Alpha, 50,000 items, 1,000 annotators", "krippendorff", timed(ours), timed(peer), target=30)
     theirs, mine = peak_megabytes(peer), peak_megabytes(ours)

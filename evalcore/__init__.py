@@ -10,12 +10,7 @@ from typing import TYPE_CHECKING, Any
 from evalcore.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from evalcore.analysis.agreement.coefficients import measure_agreement
-    from evalcore.analysis.compare.ranking import compare_models
-    from evalcore.analysis.folds.fixed import score_folds
-    from evalcore.analysis.folds.retrain import cross_validate
-    from evalcore.analysis.gold.build import build_gold
-    from evalcore.analysis.scores.models import score_models
+    from evalcore.api import build_gold, compare_models, cross_validate, measure_agreement, score_folds, score_models
     from evalcore.reading.load import load
     from evalcore.study.data import Study
     from evalcore.study.notes import InputError
@@ -33,23 +28,14 @@ __all__ = [
     "score_models",
 ]
 
-_HOMES = {
-    "InputError": "study.notes",
-    "Study": "study.data",
-    "build_gold": "analysis.gold.build",
-    "compare_models": "analysis.compare.ranking",
-    "cross_validate": "analysis.folds.retrain",
-    "load": "reading.load",
-    "measure_agreement": "analysis.agreement.coefficients",
-    "score_folds": "analysis.folds.fixed",
-    "score_models": "analysis.scores.models",
-}
+_HOMES = {"InputError": "study.notes", "Study": "study.data", "load": "reading.load"}
+"""Where the names are that `api` does not hold."""
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'evalcore' has no attribute {name!r}")
-    return getattr(import_module(f"evalcore.{_HOMES[name]}"), name)
+    return getattr(import_module(f"evalcore.{_HOMES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 
@@ -35,6 +35,11 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     *others, last = list(words) or [""]
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def listed_at_most(words: Sequence[str], most: int = 3) -> str:
+    """`a, b, c and 2 more`."""
+    return listed([*words[:most], f"{len(words) - most:,} more"] if len(words) > most else words)
 
 
 def first_few(values: Iterable[object], total: int | None = None, most: int = 3) -> str:

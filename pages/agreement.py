@@ -12,14 +12,14 @@ from evalcore.ui.panels.agreement import labels as agreement_labels
 from evalcore.ui.panels.agreement import settings as agreement_settings
 from evalcore.ui.panels.agreement import steps as agreement_steps
 
-study = page.begin("Do the annotators agree?", needs="annotators")
+study = page.begin("agreement")
 agreement_settings.draw(study)
 result = page.answer(measure_agreement, study)
 
 text.headline(words.headline(result))
 if result.paradox:
     text.info(result.paradox)
-text.notes(note for note in result.notes if note.text != result.paradox)
+text.notes(note for note in result.notes if note.code != "kappa-paradox")
 text.figures(
     [
         text.figure(result.title("observed"), result.coefficients["observed"], share=True),

@@ -5,12 +5,12 @@ import streamlit as st
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import metric_title, why_not
 from evalcore.analysis.scores.averaging import weigh_averages
-from evalcore.analysis.scores.models import CHANCE_CORRECTED
 from evalcore.phrases import decimal
 from evalcore.report.scores import averaging as report
+from evalcore.stats.scores.formulas import OTHER_SUMMARIES
 from evalcore.ui import controls, exhibits, page, text
 
-study = page.begin("Does the way of averaging change the story?", needs="models")
+study = page.begin("averaging")
 scored = page.scored(study)
 with st.container(horizontal=True, vertical_alignment="center"):
     measures = {name: metric_title(name, capital=True) for name in ("f1", "precision", "recall")}
@@ -57,7 +57,7 @@ def others() -> None:
         "Macro F1 has two definitions, which can rank models differently. Balanced accuracy is the mean recall of "
         "gold's classes. Matthews' coefficient and Cohen's kappa are 0 for guessing and 1 for no error."
     )
-    if reasons := " ".join(filter(None, (why_not(metric, scored) for metric in CHANCE_CORRECTED))):
+    if reasons := " ".join(filter(None, (why_not(metric, scored) for metric in OTHER_SUMMARIES))):
         text.aside(reasons)
     exhibits.chart(report.others_chart(result), "Other summaries")
     exhibits.table(report.other_summaries(result), "Other summaries of each model")

@@ -11,7 +11,7 @@ from evalcore.report.compare.people import replacement_sentence
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.compare import models, people
 
-study = page.begin("Which model is better, and how close to people is it?", needs="models")
+study = page.begin("compare")
 scored = page.scored(study)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.metric(scored)

@@ -15,7 +15,7 @@ MEANINGS = {
     "retrain": "Trains a built-in learner anew in each fold. It says nothing about your own model.",
 }
 
-study = page.begin("Does the split change the story?", needs="gold")
+study = page.begin("folds")
 scored, mine = page.scored(study, need_models=False), workspace()
 can_retrain = study.text is not None or study.tokens is not None
 

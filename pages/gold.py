@@ -22,9 +22,9 @@ def offer(label: str, ledger: Ledger, file_name: str) -> None:
 
 
 with page.explained():
-    study = as_annotators(page.begin("Which label counts as right?", needs="gold"))
+    study = as_annotators(page.begin("gold"))
 if not len(study.judgments):
-    if study.choices.decisions:
+    if page.options().decisions:
         gold_queue.decisions(study)
     lacking = "The uploaded gold is in force. To build or check gold by vote, upload people's labels."
     page.lacking(lacking, sample_with="annotators")

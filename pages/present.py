@@ -11,6 +11,7 @@ from evalcore.report.export.methods import methods
 from evalcore.report.export.signature import signature
 from evalcore.report.export.slides import slides_of
 from evalcore.study.data import Study
+from evalcore.study.options import Settings
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.present import stage as present_stage
 from evalcore.ui.shell import showing_slides
@@ -24,26 +25,28 @@ EXPORTS = {
     ".md": "Markdown tables",
 }
 
-study = page.begin("What do we tell the room?", needs="gold", quietly=showing_slides())
+study = page.begin("present", quietly=showing_slides())
 findings = page.answer(gather_findings, study)
-every = slides_of(findings, study.choices.slide_notes)
-shown = [slide for slide in every if slide.key not in study.choices.skip_slides]
+every = slides_of(findings, page.options().slide_notes)
+shown = [slide for slide in every if slide.key not in page.options().skip_slides]
 if showing_slides() and shown:
-    present_stage.fill_window(shown, in_force(findings.study))
+    present_stage.fill_window(shown, in_force(findings.study, findings.options))
     st.stop()
 
 slide = every[present_stage.current(every)]
 
 
-def file_of(study: Study, suffix: str) -> bytes:
-    return export(study, suffix)[0]
+def file_of(study: Study, settings: Settings, suffix: str) -> bytes:
+    return export(study, settings, suffix)[0]
 
 
 with st.container(horizontal=True, vertical_alignment="center"):
     present_stage.start_button(shown)
     with st.popover("Export", icon=":material/download:"):
         for suffix, title in EXPORTS.items():
-            exhibits.download(title, partial(file_of, study, suffix), f"findings{suffix}", type="tertiary")
+            exhibits.download(
+                title, partial(file_of, study, page.options(), suffix), f"findings{suffix}", type="tertiary"
+            )
     hides = "For these slides and their exports. Ids, file names and the notes from reading the files go too."
     st.toggle("Hide text and annotators' names", help=hides, **controls.bound("anonymous"))
     st.space("stretch")
@@ -57,5 +60,5 @@ text.aside(
 )
 
 text.heading("Methods, for a paper")
-st.code(f"{methods(findings)}\n\n{signature(findings.study)}", language=None, wrap_lines=True)
+st.code(f"{methods(findings)}\n\n{signature(findings.study, findings.options)}", language=None, wrap_lines=True)
 text.notes(findings.notes)

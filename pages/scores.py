@@ -12,7 +12,7 @@ from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.scores import classes as scores_classes
 from evalcore.ui.panels.scores import curves as scores_curves
 
-study = page.begin("How good is this model, class by class?", needs="models")
+study = page.begin("scores")
 scored = page.scored(study)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from evalcore.analysis.common.sources import supports
 from evalcore.analysis.tokens.causes import scored_tokens
 from evalcore.analysis.tokens.diagnosis import diagnose_tokens
 from evalcore.report.tokens import overview as report
@@ -11,12 +12,12 @@ from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.tokens import lists as tokens_lists
 from evalcore.ui.panels.tokens import tagset as tokens_tagset
 
-study = page.begin("Is it the tokenizer, the tagset or the tagger?", needs="tokens")
-if not page.has(study, "models"):
+study = page.begin("tokens")
+if not supports(study, "models"):
     text.notes(study.notes)
     page.lacking("This page needs a tagger's output beside gold: a token and a tag on each line.", sample_with="tokens")
 with page.explained():
-    scored = scored_tokens(study)
+    scored = scored_tokens(study, page.options())
 model = controls.pick("Tagger", scored.study.models, "model", width=320, label_visibility="collapsed")
 
 result = page.answer(diagnose_tokens, study)

@@ -12,10 +12,16 @@ from streamlit.testing.v1 import AppTest
 
 from evalcore.cli import main
 from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.study.options import Settings
 from evalcore.ui.samples import samples
 from evalcore.ui.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def settings(**given):
+    """For an analysis that is not public: the defaults, with some changed."""
+    return Settings().changed(**given)
 
 
 def upload(name, content, **settings):

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from evalcore import Study
 from evalcore.study.data import Judgments
+from evalcore.study.labels import LabelSpace
 
 SCALES = ("nominal", "ordinal", "interval", "ratio")
 
@@ -44,7 +45,7 @@ def set_study(**annotators):
     )
     labels = sorted(set("".join(study.labels)))
     members = [[label in name for label in labels] for name in study.labels]
-    return replace(study, labels=tuple(labels), sets=sparse.csr_array(np.array(members, dtype=np.int8)))
+    return replace(study, space=LabelSpace(tuple(labels), sets=sparse.csr_array(np.array(members, dtype=np.int8))))
 
 
 def gwet_by_hand(table, scale):

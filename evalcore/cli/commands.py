@@ -5,24 +5,25 @@ from __future__ import annotations
 import io
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-import evalcore
 from evalcore.cli import options
 from evalcore.cli.wording import as_flag
 from evalcore.phrases import quoted
 from evalcore.study.notes import InputError
-from evalcore.study.options import LEARNERS
+from evalcore.study.options import LEARNERS, Settings
 from evalcore.study.result import Result
 from evalcore.version import VERSION
 
 if TYPE_CHECKING:
     from evalcore.study.data import Study
+
+R = TypeVar("R", bound=Result)
 
 
 def main() -> None:
@@ -72,8 +73,9 @@ def inspect(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Say how each file was read."""
     from evalcore.analysis.data.inspection import inspect_files
     from evalcore.reading.load import recipe_of
+    from evalcore.report.data.overview import headline
 
-    _show(inspect_files(recipe_of(*_required(files), **_reading(given))), "data.overview", as_json)
+    _show(inspect_files(recipe_of(*_required(files), **_reading(given))), headline, as_json)
 
 
 @command.command()
@@ -81,7 +83,10 @@ def inspect(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Measure agreement between annotators."""
-    _show(evalcore.measure_agreement(_study(files, given)), "agreement.sentences", as_json)
+    from evalcore.analysis.agreement.coefficients import measure_agreement
+    from evalcore.report.agreement.sentences import headline
+
+    _show(measure_agreement(*_study(files, given)), headline, as_json)
 
 
 @command.command()
@@ -90,12 +95,14 @@ def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
     """Build a gold standard from annotators' votes."""
+    from evalcore.analysis.gold.build import build_gold
     from evalcore.report.common.tables import to_csv
+    from evalcore.report.gold.overview import headline
 
-    result = evalcore.build_gold(_study(files, given))
+    result = build_gold(*_study(files, given))
     if output:
         _write(output, to_csv(result.gold), files)
-    _show(result, "gold.overview", as_json)
+    _show(result, headline, as_json)
 
 
 @command.command()
@@ -103,7 +110,10 @@ def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: An
 @options.common
 def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Score models, class by class and on average."""
-    _show(evalcore.score_models(_study(files, given)), "scores.overview", as_json)
+    from evalcore.analysis.scores.models import score_models
+    from evalcore.report.scores.overview import headline
+
+    _show(score_models(*_study(files, given)), headline, as_json)
 
 
 @command.command()
@@ -113,7 +123,10 @@ def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Compare models with each other and with people."""
-    _show(evalcore.compare_models(_study(files, given)), "compare.overview", as_json)
+    from evalcore.analysis.compare.ranking import compare_models
+    from evalcore.report.compare.overview import headline
+
+    _show(compare_models(*_study(files, given)), headline, as_json)
 
 
 @command.command()
@@ -121,7 +134,10 @@ def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Score models across folds."""
-    _show(evalcore.score_folds(_study(files, given)), "folds.overview", as_json)
+    from evalcore.analysis.folds.fixed import score_folds
+    from evalcore.report.folds.overview import headline
+
+    _show(score_folds(*_study(files, given)), headline, as_json)
 
 
 @command.command()
@@ -130,7 +146,10 @@ def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given: Any) -> None:
     """Retrain a built-in learner in each fold."""
-    _show(evalcore.cross_validate(_study(files, given), learner=learner or "linear"), "folds.retrain", as_json)
+    from evalcore.analysis.folds.retrain import cross_validate
+    from evalcore.report.folds.retrain import headline
+
+    _show(cross_validate(*_study(files, given), learner=learner or "linear"), headline, as_json)
 
 
 @command.command()
@@ -151,14 +170,14 @@ def report(files: tuple[str, ...], as_json: bool, output: Path, **given: Any) ->
     """Write the findings as a web page, slides, a workbook or text."""
     from evalcore.report.export.files import export
 
-    content, result = export(_study(files, given), output.suffix)
+    content, result = export(*_study(files, given), output.suffix)
     _write(output, content, files)
-    click.echo(json.dumps({"output": str(output)} | result.to_dict()) if as_json else f"Wrote {output}")
+    click.echo(json.dumps({"output": str(output)} | _worded(result).to_dict()) if as_json else f"Wrote {output}")
 
 
 def _required(files: tuple[str, ...]) -> tuple[str, ...]:
     if not files:
-        raise InputError("No file was given. Name one or more files of labels after the command.")
+        raise InputError("No file was given. Name one or more files of labels after the command.", code="no-files")
     return files
 
 
@@ -167,24 +186,34 @@ def _reading(given: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name in options.READING if (value := given.pop(name)) is not None}
 
 
-def _study(files: tuple[str, ...], given: dict[str, Any]) -> Study:
-    return evalcore.load(*_required(files), **_reading(given)).choose(**given)
+def _study(files: tuple[str, ...], given: dict[str, Any]) -> tuple[Study, Settings]:
+    """The flags outrank the settings of a saved study."""
+    from evalcore.reading.load import load
+
+    study = load(*_required(files), **_reading(given))
+    return study, study.saved.changed(**given)
 
 
-def _show(result: Result, topic: str, as_json: bool) -> None:
-    result = replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
+def _worded(result: R) -> R:
+    return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
+
+
+def _show(result: R, headline: Callable[[R], str], as_json: bool) -> None:
+    result = _worded(result)
     if as_json:
         click.echo(json.dumps(result.to_dict(), allow_nan=False))
         return
     from evalcore.report.common.terminal import render
 
-    click.echo(render(import_module(f"evalcore.report.{topic}").headline(result), result))
+    click.echo(render(headline(result), result))
 
 
 def _write(path: Path, content: bytes, inputs: tuple[str, ...]) -> None:
     if path.exists() and any(path.samefile(name) for name in inputs):
-        raise InputError(f"{quoted(path)} is one of the input files. Give -o another name.")
+        raise InputError(f"{quoted(path)} is one of the input files. Give -o another name.", code="output-is-input")
     try:
         path.write_bytes(content)
     except OSError as error:
-        raise InputError(f"Cannot write {quoted(path)}: {error.strerror}. Give -o another place.") from None
+        raise InputError(
+            f"Cannot write {quoted(path)}: {error.strerror}. Give -o another place.", code="cannot-write"
+        ) from None

@@ -48,7 +48,9 @@ def _pairs(_context: click.Context, parameter: click.Parameter, values: Sequence
     for word in values:
         at = word.rfind("=") if parameter.name == "role" else word.find("=", 1)
         if at < 0:
-            raise InputError(f"{parameter.opts[0]} got {quoted(word)}. Write it as {parameter.metavar}.")
+            raise InputError(
+                f"{parameter.opts[0]} got {quoted(word)}. Write it as {parameter.metavar}.", code="bad-option"
+            )
         name, value = word[:at], word[at + 1 :]
         pairs[name] = [*pairs.get(name, []), value] if parameter.name == "where" else value
     return pairs or None
@@ -62,7 +64,9 @@ def _whole_numbers(_context: click.Context, _parameter: click.Parameter, value: 
     try:
         return None if value is None else [int(word) for word in value.split(",")]
     except ValueError:
-        raise InputError(f"--k got {quoted(value)}. Give whole numbers with commas, such as 2,5,10.") from None
+        raise InputError(
+            f"--k got {quoted(value)}. Give whole numbers with commas, such as 2,5,10.", code="bad-option"
+        ) from None
 
 
 reading = _together(

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import pandas as pd
 from evalcore.arrays import ABSENT, Bools, Floats, Ints
 from evalcore.phrases import counted, listed, quoted
 from evalcore.study.labels import LabelSpace
+from evalcore.study.memo import Memo
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import Settings
 from evalcore.study.spelling import as_text
@@ -21,9 +21,6 @@ from evalcore.tagging.streams import Multiwords
 
 SourceKind = Literal["annotator", "gold", "model"]
 """Whose labels a source holds."""
-
-T = TypeVar("T")
-_REMEMBERED = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +112,7 @@ class Probabilities:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """One column of labels over all items: a model in one repeat, or a source whose party is undecided."""
+    """One column of labels over all items: a model in one repeat, or a source whose kind is undecided."""
 
     name: str
     codes: Ints
@@ -165,7 +162,7 @@ class Study:
     notes: tuple[Note, ...] = ()
     saved: Settings = field(default_factory=Settings)
     """The settings of the saved study that this came from. The public functions start from them."""
-    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
     def from_labels(
@@ -198,11 +195,12 @@ class Study:
         lengths = [(name, len(codes)) for (name, *_), codes in zip(columns, coded, strict=True)]
         lengths += [(name, len(column.codes)) for name, column in (*context.items(), *filters.items())]
         if not coded or not len(coded[0]):
-            raise InputError("Give gold, models or annotators, each with one label for every item.")
+            raise InputError("Give gold, models or annotators, each with one label for every item.", code="no-labels")
         if odd := [f"{quoted(name)} has {length:,}" for name, length in lengths if length != len(coded[0])]:
             raise InputError(
                 f"{quoted(columns[0][0])} has {counted(len(coded[0]), 'label')}, but {listed(odd[:3])}. They pair by "
-                "position, so give each one value for every item, with None for a gap."
+                "position, so give each one value for every item, with None for a gap.",
+                code="different-lengths",
             )
         remaining = iter(coded)
         return cls(
@@ -244,33 +242,17 @@ class Study:
             keys = pd.Index([int(key) if key.isascii() and key.isdigit() and len(key) < 19 else -1 for key in ids])
         return np.asarray(self.items.get_indexer(keys))
 
-    @property
-    def choices(self) -> Settings:
-        return self.saved
+    def under(self, saved: Settings) -> Study:
+        return replace(self, saved=saved)
 
-    def choose(self, **options: Any) -> Study:
-        """The same data under other choices; an option that is None stays as it is."""
-        return self.under(self.choices.changed(**options))
-
-    def under(self, choices: Settings) -> Study:
-        """The same data, and the same remembered work, under these choices."""
-        twin = copy.copy(self)
-        object.__setattr__(twin, "saved", choices)
-        return twin
-
-    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
-        """Do `work` once for this data. The key must hold every choice that the work depends on."""
-        try:
-            value: T = self._memo.pop(key)
-        except KeyError:
-            value = work()
-        self._memo[key] = value
-        for oldest in list(self._memo)[:-_REMEMBERED]:
-            self._memo.pop(oldest, None)
-        return value
+    def choose(self, seed: int | None) -> Study:
+        return replace(self, saved=self.saved.changed(seed=seed))
 
     def __repr__(self) -> str:
         sizes = {"item": self.items, "label": self.labels, "annotator": self.annotators, "model": self.models}
         parts = [counted(len(things), noun) for noun, things in sizes.items()]
-        parts += ["gold"] * (self.gold is not None) + [f"{len(self.undecided)} undecided"] * bool(self.undecided)
+        if self.gold is not None:
+            parts.append("gold")
+        if self.undecided:
+            parts.append(f"{len(self.undecided)} undecided")
         return f"<Study: {', '.join(parts)}>"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
+from functools import cache, partial
 from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
@@ -43,7 +43,7 @@ def _one_of(words: Sequence[str], value: Any) -> str:
 
 
 def _metric(value: Any) -> str:
-    from evalcore.stats.scores.metrics import METRICS  # It loads NumPy, which the command's help does without.
+    from evalcore.stats.scores.formulas import METRICS  # It loads NumPy, which help texts do without.
 
     return _one_of(list(METRICS), value)
 
@@ -87,6 +87,7 @@ def _option(default: T, check: Callable[[Any], Any] | Sequence[str]) -> T:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     @classmethod
+    @cache
     def names(cls) -> tuple[str, ...]:
         return tuple(option.name for option in fields(cls))
 
@@ -136,6 +137,11 @@ class Sampling(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SampleOptions(Selection, Sampling):
+    """Those that every analysis takes."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class VoteOptions(Voters):
     """How votes and uploaded gold make the gold standard, before any adjudication."""
 
@@ -158,7 +164,7 @@ class GoldSelection(Adjudicated, Selection):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AgreementOptions(Selection, Sampling):
+class AgreementOptions(SampleOptions):
     scale: str = _option("nominal", SCALES)
     weights: str | None = _option(None, WEIGHTS)
     set_distance: str = _option("masi", SET_DISTANCES)
@@ -167,7 +173,7 @@ class AgreementOptions(Selection, Sampling):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GoldOptions(GoldSelection, Sampling):
+class GoldOptions(GoldSelection, SampleOptions):
     pass
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore.analysis.common.entities import entity_types
-from evalcore.analysis.common.metric import metric_title, metrics_for
+from evalcore.analysis.common.metric import default_metric, metric_title, metrics_for
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.ui.visitors import workspace
 
@@ -61,7 +61,7 @@ def options_popover(label: str = "Options") -> Any:
 
 def metric(scored: ScoredItems) -> None:
     titles = {name: metric_title(name, capital=True) for name in metrics_for(scored)}
-    select("Metric", "metric", titles, default="entity-f1" if entity_types(scored) else "macro-f1", width=220)
+    select("Metric", "metric", titles, default=default_metric(scored), width=220)
 
 
 def scoring(scored: ScoredItems, *, default_classes: str = "seen") -> None:

@@ -96,7 +96,7 @@ def _signature() -> str:
         study = workspace().study()
     except InputError:
         return ""
-    return "" if study is None else study.remember(("signature", study.choices), lambda: signature(study))
+    return "" if study is None else signature(study, workspace().choices)
 
 
 def _download_menu(label: str, name: str) -> Any:

@@ -15,7 +15,7 @@ from typing import Any
 from evalcore.phrases import quoted
 from evalcore.reading.archive import is_archive, unpack
 from evalcore.reading.load import recipe_of
-from evalcore.study.notes import InputError
+from evalcore.study.notes import InputError, Step
 from evalcore.study.options import Settings
 from evalcore.ui.places import app_folder
 from evalcore.ui.workspace import Workspace
@@ -68,8 +68,8 @@ def first_workspace(files: Sequence[str], reading_options: Mapping[str, Any], ch
             raise InputError(next(iter(refused.values())))
         first.study()
     elif reading_options:
-        flag = "--" + next(iter(reading_options)).replace("_", "-")
-        raise InputError(f"{flag} says how to read files, but none was given. Name them after the command.")
+        step = Step("Name them after the command, or leave out {}.", **{next(iter(reading_options)): ""})
+        raise InputError("An option says how to read files, but none was given.", step, code="no-files")
     first.choices = first.choices.changed(**choices)
     return first
 
@@ -85,7 +85,11 @@ def free_port(host: str, wanted: int | None) -> int:
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "that host is not known"
     where = f"port {wanted}" if wanted else f"any port from {_USUAL_PORTS[0]} to {_USUAL_PORTS[-1]}"
-    raise InputError(f"Cannot listen on {where} of {quoted(host)}: {reason}. Give another --port or --host.")
+    raise InputError(
+        f"Cannot listen on {where} of {quoted(host)}: {reason}.",
+        Step("Give another {}.", port="", host=""),
+        code="cannot-listen",
+    )
 
 
 def _saved_choices(files: Sequence[str]) -> Settings | None:

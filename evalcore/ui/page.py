@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any, NoReturn, TypeVar
+from typing import NoReturn, TypeVar
 
 import streamlit as st
 
 from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.sources import supports
 from evalcore.report.common.in_force import in_force
 from evalcore.study.data import Study
+from evalcore.study.memo import options_taken, remembered
 from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 from evalcore.ui import text
+from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
 from evalcore.ui.samples import samples
 from evalcore.ui.visitors import workspace
-from evalcore.ui.wording import as_control
 
 T = TypeVar("T")
 
@@ -29,28 +31,26 @@ _LACKING = {
 }
 
 
-def begin(question: str, *, needs: str, quietly: bool = False) -> Study:
-    """Return the study, and unless `quietly` draw the question and what is in force. Stops if it lacks `needs`."""
+def begin(name: str, *, quietly: bool = False) -> Study:
+    """Return the study, and unless `quietly` draw the page's question and what is in force. Stops if data lacks."""
+    question, needs = PAGES[name].question, PAGES[name].needs or "gold"
     if not quietly:
         st.title(question, anchor=False)
     with explained():
         study = workspace().study()
-    if study is None or not has(study, needs):
+    if study is None or not supports(study, needs):
         lacking(_LACKING[needs], sample_with="models" if needs == "gold" else needs)
     if not quietly:
-        st.html(text.block("aside ev-in-force", in_force(study, with_gold=needs != "annotators")))
+        st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=needs != "annotators")))
     return study
 
 
-def has(study: Study, needs: str) -> bool:
-    has_gold = study.gold is not None or len(study.judgments) > 0
-    n_models = len(study.predictions) + len(study.undecided)
-    return {
-        "annotators": study.judgments.annotator is None or len(study.annotators) + len(study.undecided) > 1,
-        "gold": has_gold or bool(study.undecided),
-        "models": n_models > 0 if has_gold else bool(study.undecided) and n_models > 1,
-        "tokens": study.tokens is not None,
-    }[needs]
+has = supports
+
+
+def options() -> Settings:
+    """The settings as they stand now."""
+    return workspace().choices
 
 
 def lacking(what: str, *, sample_with: str) -> NoReturn:
@@ -73,27 +73,19 @@ def explained() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        text.error(error.note.worded(as_control))
+        text.refusal(error)
         st.page_link(page_path("data"), label="Check the files on the Data page", icon=":material/table_view:")
         st.stop()
 
 
-def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **options: Hashable) -> T:
-    """`analysis(study, ...)` under the choices as they stand now, computed once for this data."""
-    choices = workspace().choices
-    numbers_from = replace(choices, skip_slides=(), slide_notes=())
-    key = (analysis.__module__, analysis.__qualname__, numbers_from, arguments, tuple(options.items()))
-
-    def work() -> Any:
-        with st.spinner("Computing…", show_time=True):
-            return analysis(study.under(choices), *arguments, **options)
-
-    with explained():
-        found: T = study.remember(key, work)
-    return found
+def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **keywords: Hashable) -> T:
+    """`analysis(study, options, ...)` under the settings as they stand now, computed once for its own options."""
+    settings = (options(),) if options_taken(analysis) else ()
+    with explained(), st.spinner("Computing…", show_time=True):
+        return remembered(analysis)(study, *settings, *arguments, **keywords)
 
 
 def scored(study: Study, *, need_models: bool = True) -> ScoredItems:
-    """The scored items under the choices as they stand now."""
+    """The scored items under the settings as they stand now."""
     with explained():
-        return scored_items(study.under(workspace().choices), need_models=need_models)
+        return scored_items(study, options(), need_models=need_models)

@@ -7,23 +7,13 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
+from evalcore.analysis.common.sources import supports
 from evalcore.ui import toolbar
+from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
 from evalcore.ui.text import STYLES
 from evalcore.ui.visitors import workspace
 from evalcore.ui.workspace import Workspace
-
-PAGES = {
-    "data": ("Data", "table_view"),
-    "agreement": ("Agreement", "handshake"),
-    "gold": ("Gold standard", "verified"),
-    "scores": ("Scores", "analytics"),
-    "averaging": ("Averaging", "balance"),
-    "folds": ("Folds", "view_week"),
-    "compare": ("Compare", "leaderboard"),
-    "tokens": ("Tokens", "match_word"),
-    "present": ("Present", "slideshow"),
-}
 
 # An image of our own: for a Material icon in the browser's tab, Streamlit would call a font host.
 _MARK = Path(__file__).with_name("mark.svg")
@@ -37,18 +27,15 @@ def main() -> None:
     st.html(_SHELL_STYLES)
     with st.spinner("Reading the files…", show_time=True):
         study = mine.outcome().study
-    # A hidden page still opens by its address, and then says which files it needs.
-    hidden = () if study is not None and study.tokens is not None else ("tokens",)
     pages = [
         st.Page(
             page_path(name),
-            title=title,
-            icon=f":material/{icon}:",
+            title=page.title,
+            icon=f":material/{page.icon}:",
             default=name == "data",
-            visibility="hidden" if name in hidden else "visible",
+            visibility="hidden" if page.niche and not (study and supports(study, page.needs)) else "visible",
         )
-        for name, (title, icon) in PAGES.items()
-        if page_path(name).exists()
+        for name, page in PAGES.items()
     ]
     page = st.navigation(pages, position="hidden" if on_stage else "sidebar", expanded=True)
     st.set_page_config(page_title=f"{page.title} · Evalcore")

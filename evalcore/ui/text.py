@@ -10,7 +10,7 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.phrases import counted, decimal, percent
-from evalcore.study.notes import Note
+from evalcore.study.notes import InputError, Note
 from evalcore.study.result import Estimate
 from evalcore.ui.wording import as_control
 
@@ -51,6 +51,10 @@ def warning(text: str) -> None:
 
 def error(text: str) -> None:
     st.html(block("error", text))
+
+
+def refusal(refused: InputError) -> None:
+    error(refused.note.worded(as_control))
 
 
 def notes(found: Iterable[Note]) -> None:

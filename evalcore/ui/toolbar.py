@@ -10,6 +10,7 @@ import streamlit as st
 from evalcore.phrases import counted, first_few
 from evalcore.reading.archive import SUFFIX
 from evalcore.study.data import Column, Study
+from evalcore.study.memo import remembered
 from evalcore.ui import text
 from evalcore.ui.workspace import Workspace
 
@@ -61,7 +62,7 @@ def _filters(mine: Workspace, study: Study) -> None:
 
 
 def _filter(mine: Workspace, study: Study, name: str, column: Column) -> None:
-    sizes = study.remember(("filter values", name), lambda: _commonest(column))
+    sizes = _commonest(study, name)
     key, chosen = f"filter on {name}", dict(mine.choices.where).get(name, ())
     st.session_state[key] = list(chosen)
     partial = len(column.names) > _MOST_VALUES
@@ -76,7 +77,9 @@ def _filter(mine: Workspace, study: Study, name: str, column: Column) -> None:
     )
 
 
-def _commonest(column: Column) -> dict[str, int]:
+@remembered
+def _commonest(study: Study, name: str) -> dict[str, int]:
+    column = study.slices[name]
     sizes = np.bincount(column.codes[column.codes >= 0], minlength=len(column.names))
     order = np.argsort(-sizes, kind="stable")[:_MOST_VALUES]
     return {str(column.names[code]): int(sizes[code]) for code in order if sizes[code]}

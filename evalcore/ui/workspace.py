@@ -14,7 +14,6 @@ from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import Settings
-from evalcore.study.spelling import numeric_values
 
 T = TypeVar("T")
 
@@ -61,11 +60,11 @@ class Workspace:
             return self._outcome
 
     def study(self) -> Study | None:
-        """The study under the choices in force; None without files. Raises InputError if the files do not make one."""
+        """None without files. Raises InputError if the files do not make one."""
         outcome = self.outcome()
         if outcome.problem is not None:
             raise InputError(outcome.problem)
-        return None if outcome.study is None else outcome.study.under(self.choices)
+        return outcome.study
 
     def view(self, describe: Callable[[Recipe], T]) -> T:
         """`describe` of the readable files, computed once."""
@@ -170,8 +169,7 @@ def _still_valid(choices: Settings, study: Study) -> Settings:
     where = ((name, tuple(v for v in values if v in slices.get(name, ()))) for name, values in choices.where)
     without = tuple(name for name in choices.without if name in study.annotators)
     has_votes = len(study.judgments) > 0
-    numeric = study.space.sets is None and numeric_values(study.labels) is not None
-    ordered = numeric or (study.space.sets is None and study.space.declared > 0)
+    ordered = study.space.is_ordered
     return replace(
         choices,
         where=tuple((name, values) for name, values in where if values),

@@ -10,8 +10,10 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 import evalcore
 from evalcore import InputError, Study, measure_agreement
-from evalcore.analysis.agreement.coefficients import band, class_agreement, krippendorff_alpha
+from evalcore.analysis.agreement.coefficients import band, krippendorff_alpha
+from evalcore.analysis.common.panel import class_agreement
 from evalcore.report.agreement.sentences import headline
+from tests.helpers import settings
 from tests.panels import SCALES, count_study, gwet_by_hand, random_table, set_study, study_of
 
 GAP = np.nan
@@ -74,7 +76,7 @@ def test_random_panels_with_gaps_equal_the_oracles(seed, scale):
     assert values(study_of(table), scale=scale) == pytest.approx(
         gwet_by_hand(table, scale) | {"krippendorff_alpha": alpha}
     )
-    assert krippendorff_alpha(study_of(table), scale=scale) == pytest.approx(alpha)
+    assert krippendorff_alpha(study_of(table), settings(scale=scale)) == pytest.approx(alpha)
 
 
 @pytest.mark.parametrize("weights", [None, "linear", "quadratic"])
@@ -105,7 +107,7 @@ def test_count_tables_equal_statsmodels_and_krippendorff(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_class_has_the_alpha_of_itself_against_the_rest(seed):
     table = random_table(seed, values=(0, 0, 0, 0, 0, 0, 1, 2))
-    for row in class_agreement(study_of(table)).itertuples():
+    for row in class_agreement(study_of(table), settings()).itertuples():
         alone = np.where(np.isnan(table), GAP, table == float(row.label))
         assert row.alpha == pytest.approx(krippendorff.alpha(alone, level_of_measurement="nominal"))
         assert row.alpha_low <= row.alpha <= row.alpha_high <= 1
@@ -166,10 +168,10 @@ def test_words_follow_the_declared_order_and_never_the_alphabet():
     ordered = Study.from_labels(annotators=WORDS, labels=["lo", "mid", "hi"])
     assert values(ordered, scale="ordinal")["cohen_kappa"] == pytest.approx(2 / 9)
     for options in ({"scale": "ordinal"}, {"weights": "linear"}):
-        with pytest.raises(InputError, match="--labels"):
+        with pytest.raises(InputError, match="the option labels"):
             measure_agreement(Study.from_labels(annotators=WORDS), **options)
     with pytest.raises(InputError, match="lacks 'hi'"):
-        measure_agreement(replace(ordered, declared=2), scale="ordinal")
+        measure_agreement(replace(ordered, space=replace(ordered.space, declared=2)), scale="ordinal")
 
 
 def test_numbers_declared_out_of_order_are_ranked_as_declared():
@@ -186,7 +188,7 @@ def test_numbers_declared_out_of_order_are_ranked_as_declared():
         ({"a": ["x"], "b": ["x"]}, {"without": "b"}, "Leave fewer annotators out"),
         ({"a": ["0", "1"], "b": ["neg", "pos"]}, {}, "no label in common: 'a' uses '0' and '1'"),
         ({"a": ["-1", "2"], "b": ["1", "2"]}, {"scale": "ratio"}, "'-1'"),
-        ({"a": ["1", "unsure"], "b": ["1", "2"]}, {"scale": "interval"}, "'unsure'.*--missing"),
+        ({"a": ["1", "unsure"], "b": ["1", "2"]}, {"scale": "interval"}, "'unsure'.*the option missing"),
     ],
 )
 def test_refusals_name_the_cause(annotators, options, message):
@@ -241,7 +243,7 @@ def test_sets_equal_alpha_from_its_definition(labels, distance):
 
 
 def test_sets_refuse_an_ordered_scale():
-    with pytest.raises(InputError, match="--set-distance"):
+    with pytest.raises(InputError, match="set_distance"):
         measure_agreement(set_study(x=["ab", "a"], y=["ab", "b"]), scale="ordinal")
 
 

@@ -4,6 +4,7 @@ import pytest
 from evalcore import Study
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.report.scores import averaging as report
+from tests.helpers import settings
 
 GOLD = ["big"] * 90 + ["rare"] * 10
 FLIP = {"blunt": ["big"] * 99 + ["rare"], "keen": ["big"] * 75 + ["rare"] * 25}
@@ -15,8 +16,8 @@ FLIP = {"blunt": ["big"] * 99 + ["rare"], "keen": ["big"] * 75 + ["rare"] * 25}
 def test_weights_rebuild_each_average_and_parts_rebuild_the_gap(seed, zero_division, measure):
     rng = np.random.default_rng(seed)
     gold, predicted = rng.choice(list("abcd"), 40, p=[0.6, 0.2, 0.15, 0.05]), rng.choice(list("abce"), 40)
-    study = Study.from_labels(gold=gold, models={"m": predicted}).choose(zero_division=zero_division)
-    result = weigh_averages(study, measure)
+    study = Study.from_labels(gold=gold, models={"m": predicted})
+    result = weigh_averages(study, settings(zero_division=zero_division), measure)
     averages, classes = result.averages.set_index("average")["value"], result.classes
     for average, expected in averages.items():
         assert (classes[f"{average}_weight"] * classes["score"]).sum() == pytest.approx(expected)
@@ -25,7 +26,7 @@ def test_weights_rebuild_each_average_and_parts_rebuild_the_gap(seed, zero_divis
 
 
 def test_the_leader_changes_where_the_lines_cross():
-    result = weigh_averages(Study.from_labels(gold=GOLD, models=FLIP), "recall")
+    result = weigh_averages(Study.from_labels(gold=GOLD, models=FLIP), settings(), "recall")
     assert result.leaders["model"].tolist() == ["keen", "blunt"]
     crossing = result.blended(result.leaders["start"][1])["value"]
     assert crossing[0] == pytest.approx(crossing[1])
@@ -35,25 +36,27 @@ def test_the_leader_changes_where_the_lines_cross():
 
 
 def test_equal_models_share_the_lead():
-    result = weigh_averages(Study.from_labels(gold=GOLD, models={"a": FLIP["keen"], "b": FLIP["keen"]}))
+    result = weigh_averages(Study.from_labels(gold=GOLD, models={"a": FLIP["keen"], "b": FLIP["keen"]}), settings())
     assert "'a' and 'b' share the highest F1" in report.headline(result)
 
 
 def test_micro_is_called_accuracy_only_when_it_is():
     study = Study.from_labels(gold=GOLD, models=FLIP)
-    assert weigh_averages(study).micro_is_accuracy
-    assert not weigh_averages(study.choose(exclude="rare")).micro_is_accuracy
-    assert not weigh_averages(Study.from_labels(gold=list("ab"), models={"m": ["a", None]})).micro_is_accuracy
+    assert weigh_averages(study, settings()).micro_is_accuracy
+    assert not weigh_averages(study, settings(exclude="rare")).micro_is_accuracy
+    assert not weigh_averages(
+        Study.from_labels(gold=list("ab"), models={"m": ["a", None]}), settings()
+    ).micro_is_accuracy
 
 
 def test_both_definitions_of_macro_f1_show_whichever_is_chosen():
     study = Study.from_labels(gold=GOLD, models=FLIP)
-    usual, other = (weigh_averages(study.choose(macro_f1=name)).others for name in ("mean", "harmonic"))
+    usual, other = (weigh_averages(study, settings(macro_f1=name)).others for name in ("mean", "harmonic"))
     assert usual["value"].tolist() == pytest.approx(other["value"].tolist())
     assert usual["value"][0] < usual["value"][1]
 
 
 def test_different_class_sets_get_a_warning():
     study = Study.from_labels(gold=list("aabb"), models={"x": list("aabb"), "y": list("aabc")})
-    assert any("different classes" in note.text for note in weigh_averages(study).notes)
-    assert not any("different classes" in note.text for note in weigh_averages(study.choose(classes="gold")).notes)
+    assert any("different classes" in note.text for note in weigh_averages(study, settings()).notes)
+    assert not any("different classes" in note.text for note in weigh_averages(study, settings(classes="gold")).notes)

@@ -4,6 +4,7 @@ import pytest
 from evalcore.analysis.common.caveats import agreement_caveats, few_groups, score_caveats
 from evalcore.analysis.common.scored import scored_items
 from evalcore.reading.load import load
+from tests.helpers import settings
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def caveats(tmp_path):
         if group_size:
             header, rows = f"{header},group", [f"{row},g{at // group_size}" for at, row in enumerate(rows)]
         (tmp_path / "f.csv").write_text("\n".join([header, *rows]))
-        return score_caveats(scored_items(load(tmp_path / "f.csv").choose(**choices)))
+        return score_caveats(scored_items(load(tmp_path / "f.csv"), settings(**choices)))
 
     return of
 
@@ -63,10 +64,10 @@ def test_training_items_among_test_items_are_pointed_out(tmp_path):
     rows = [f"{'ab'[at % 2]},{'ab'[at % 3 > 0]},{'Train' if at < 30 else 'test'}" for at in range(50)]
     (tmp_path / "f.csv").write_text("\n".join(["gold,prediction,split", *rows]))
     study = load(tmp_path / "f.csv")
-    (note,) = score_caveats(scored_items(study))
-    assert note.level == "warning" and "30 items" in note.text and "--where split=test" in note.text
+    (note,) = score_caveats(scored_items(study, settings()))
+    assert note.level == "warning" and "30 items" in note.text and "where={'split': 'test'}" in note.text
     for part in ("Train", "test"):
-        assert score_caveats(scored_items(study.choose(where={"split": part}))) == ()
+        assert score_caveats(scored_items(study, settings(where={"split": part}))) == ()
 
 
 def test_classes_numbered_in_another_order_are_pointed_out(caveats):

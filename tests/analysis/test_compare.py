@@ -12,8 +12,9 @@ from evalcore.analysis.compare.detail import class_differences, only_right, slic
 from evalcore.analysis.compare.suspects import suspect_gold
 from evalcore.report.compare import overview as report
 from evalcore.study.data import Source
+from evalcore.study.labels import LabelSpace
 from evalcore.study.result import Estimate
-from tests.helpers import command_json, run_command
+from tests.helpers import command_json, run_command, settings
 
 
 def guesses(gold, right, rng):
@@ -132,8 +133,7 @@ def test_label_sets_equal_scikit_learn():
     a, b = guesses(gold, 0.8, rng), guesses(gold, 0.5, rng)
     study = replace(
         Study.from_labels(gold=gold),
-        labels=("p", "q", "r"),
-        sets=sparse.csr_array(members),
+        space=LabelSpace(("p", "q", "r"), sets=sparse.csr_array(members)),
         predictions=(Source("a", a), Source("b", b)),
     )
     result = compare_models(study, metric="samples-f1")
@@ -155,37 +155,43 @@ def test_taggers_with_their_own_tokens_are_compared_by_entity_and_by_sentence(tm
     assert pair.p_value == pytest.approx(2 / 2**4, abs=0.015)
     assert np.isnan(pair.mcnemar_p)
     assert {one.leader for one in result.robustness.distinct if one.scoring.metric == "accuracy"} == {"model_b"}
-    assert class_differences(study, *result.models).parts[["class", "difference"]].round(3).values.tolist() == [
+    assert class_differences(study, settings(), *result.models).parts[["class", "difference"]].round(
+        3
+    ).values.tolist() == [
         ["LOC", 0.2],
         ["PER", 0],
     ]
-    assert len(only_right(study, *result.models, (None, "LOC"))) == 8
+    assert len(only_right(study, settings(), *result.models, (None, "LOC"))) == 8
 
 
 def test_differences_by_class_and_slice_lead_to_their_items():
     gold, models = simulated(a=0.8, b=0.6)
     a, b, source = models["a"], models["b"], np.array(["web", "mail", "web", "web"] * 100)
     study = Study.from_labels(gold=gold, models=models, slices={"source": source})
-    by_class = class_differences(study, "a", "b").parts.sort_values("class")
+    by_class = class_differences(study, settings(), "a", "b").parts.sort_values("class")
     np.testing.assert_allclose(
         by_class["difference"], f1_score(gold, a, average=None) - f1_score(gold, b, average=None)
     )
-    for row in slice_differences(study, "a", "b", "source").parts.itertuples():
+    for row in slice_differences(study, settings(), "a", "b", "source").parts.itertuples():
         filtered = compare_models(study, where={"source": row.slice}).pairs[0].difference
         assert (row.difference, row.difference_low) == pytest.approx((filtered.value, filtered.low))
     wins = (a == gold) & (b != gold)
-    assert list(only_right(study, "a", "b")) == list(np.flatnonzero(wins))
-    assert list(only_right(study, "a", "b", ("source", "mail"))) == list(np.flatnonzero(wins & (source == "mail")))
-    assert list(only_right(study, "a", "b", (None, "3"))) == list(np.flatnonzero(wins & ((gold == 3) | (b == 3))))
+    assert list(only_right(study, settings(), "a", "b")) == list(np.flatnonzero(wins))
+    assert list(only_right(study, settings(), "a", "b", ("source", "mail"))) == list(
+        np.flatnonzero(wins & (source == "mail"))
+    )
+    assert list(only_right(study, settings(), "a", "b", (None, "3"))) == list(
+        np.flatnonzero(wins & ((gold == 3) | (b == 3)))
+    )
 
 
 def test_suspect_gold_is_where_models_agree_against_it():
     models = {"a": list("yyyxzx"), "b": list("yyzxzx"), "c": [*"yyxxx", None]}
     study = Study.from_labels(gold=list("xxxxxy"), models=models, annotators={"p": list("xyxxxy")})
-    unanimous = suspect_gold(study)
+    unanimous = suspect_gold(study, settings())
     assert (list(unanimous.items), unanimous.backed) == ([1, 0], 1)
     assert report.suspects_sentence(unanimous).startswith("On 2 items (33.3%), all 3 models agree")
-    most = suspect_gold(study, 2)
+    most = suspect_gold(study, settings(), 2)
     assert list(most.items) == [1, 0, 4, 5]
     assert most.changes.to_numpy().tolist() == [["x", "y", 2], ["x", "z", 1], ["y", "x", 1]]
     assert list(most.among(1)) == [4]

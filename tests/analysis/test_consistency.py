@@ -2,7 +2,9 @@
 
 import io
 import json
+import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from evalcore.analysis.summary.findings import gather_findings
 from evalcore.analysis.tokens.detail import entity_errors
 from evalcore.analysis.tokens.diagnosis import diagnose_tokens
 from evalcore.study.result import Result
+from tests.helpers import settings
 
 LABELS = {
     "plain": ["a", "b", "c"],
@@ -57,8 +60,9 @@ def tagged(gold, model):
     return evalcore.load(*map(file, ("gold.tsv", "tagger.tsv"), texts))
 
 
-def said(analysis, study):
-    found = analysis(study)
+def said(analysis, study, **options):
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        found = analysis(study, **options)
     return json.dumps(found.to_dict(), allow_nan=False) if isinstance(found, Result) else found
 
 
@@ -70,21 +74,23 @@ def notes_of(result):
 def test_a_used_study_answers_as_a_fresh_one(kind):
     study, label = crowded(kind), LABELS[kind][1]
     analyses = [evalcore.measure_agreement, evalcore.build_gold, evalcore.score_models]
-    analyses += [lambda study: evalcore.score_folds(study, k=2)]
+    analyses += [partial(evalcore.score_folds, k=2)]
     changes = [{"seed": 1}, {"exclude": label}, {"classes": "gold"}, {"zero_division": 1}, {"macro_f1": "harmonic"}]
     changes += [{"fill_gaps": True}, {"without": "rater_0"}, {"decisions": {study.ids()[1]: label}}]
     changes += [{"prefer_votes": True}, {"rule": "bwa"}, {"where": {"topic": "0"}}]
     if kind == "plain":
         analyses += [evalcore.compare_models]
     if kind == "entities":
-        analyses += [lambda study: entity_errors(study, "model_b").cases.to_csv()]
+        analyses += [lambda study, **options: entity_errors(study, settings(**options), "model_b").cases.to_csv()]
         changes = [{"entities": "strict"}, {"project": True}, *changes[:2]]
     for analysis in analyses:
         analysis(study)
+    options = {}
     for change in changes:
-        study = study.choose(**change)
+        options |= change
         fresh = replace(study)
-        assert [said(one, study) for one in analyses] == [said(one, fresh) for one in analyses], change
+        for analysis in analyses:
+            assert said(analysis, study, **options) == said(analysis, fresh, **options), change
 
 
 @pytest.mark.parametrize(
@@ -99,18 +105,16 @@ def test_a_used_study_answers_as_a_fresh_one(kind):
 def test_kept_resamples_follow_the_metric_and_what_it_counts(kind, change):
     used = crowded(kind)
     evalcore.compare_models(used)
-    assert said(evalcore.compare_models, used.choose(**change)) == said(
-        evalcore.compare_models, crowded(kind).choose(**change)
-    )
+    assert said(evalcore.compare_models, used, **change) == said(evalcore.compare_models, crowded(kind), **change)
 
 
 @pytest.mark.parametrize("kind", LABELS)
 def test_a_score_is_equal_wherever_it_shows(kind):
     excluded = "Y" if kind == "entities" else "b"
-    study = crowded(kind).choose(classes="gold", exclude=excluded, fill_gaps=True, without="rater_1")
+    study = replace(crowded(kind), saved=settings(classes="gold", exclude=excluded, fill_gaps=True, without="rater_1"))
     compared, folds = evalcore.compare_models(study), evalcore.score_folds(study, k=2)
     summary = evalcore.score_models(study).summary.set_index(["metric", "model"]).loc[compared.metric, "value"]
-    averages = weigh_averages(study).averages.set_index(["average", "model"])["value"]
+    averages = weigh_averages(study, study.saved).averages.set_index(["average", "model"])["value"]
     for model, value in summary.items():
         assert compared.scores[model].value == pytest.approx(value)
         assert compared.robustness.in_force.scores[model] == pytest.approx(value)
@@ -126,8 +130,8 @@ def test_entity_f1_has_one_interval_when_misses_and_false_alarms_balance():
 
 def test_the_token_diagnosis_says_that_it_does_not_project():
     study = crowded("entities")
-    assert "projected scores" in notes_of(diagnose_tokens(study, project=True))
-    assert "projected scores" not in notes_of(diagnose_tokens(study))
+    assert "projected scores" in notes_of(diagnose_tokens(study, settings(project=True)))
+    assert "projected scores" not in notes_of(diagnose_tokens(study, settings()))
 
 
 def test_editing_a_result_does_not_change_the_next():
@@ -177,13 +181,13 @@ def test_the_majority_is_checked_against_adjudicated_sets_by_their_labels():
     votes = {"r1": [["a", "b", "c"], ["a"]], "r2": [["a"], ["a"]], "r3": [["b"], ["a"]]}
     study = Study.from_labels(gold=[["a"], ["a"]], annotators=votes, models={"m": [["a"], ["a"]]})
     for answer, share in ((["a", "c"], 0.5), (["a", "b"], 1)):
-        people = evalcore.compare_models(study.choose(decisions={"1": answer})).people[GOLD]
+        people = evalcore.compare_models(study, decisions={"1": answer}).people[GOLD]
         assert people.estimate(MAJORITY, "people").value == share
 
 
 def test_a_report_scores_an_undecided_source_as_the_score_command_does():
     study = evalcore.load(file("f.csv", "item,gold,alice\n1,a,a\n2,b,a\n3,b,b\n"))
-    assert gather_findings(study).scores.to_dict() == evalcore.score_models(study).to_dict()
+    assert gather_findings(study, settings()).scores.summary.equals(evalcore.score_models(study).summary)
 
 
 def test_a_word_that_only_a_model_gives_leaves_agreement_as_it_is():

@@ -17,6 +17,7 @@ from evalcore.analysis.folds.retrain import score_training
 from evalcore.analysis.folds.training import Stopped, schedule_of, train
 from evalcore.report.folds import retrain as report
 from evalcore.study.data import Column, Tokens
+from tests.helpers import settings
 
 TOPICS = {"food": "bread soup rice apple", "sport": "goal race team ball", "money": "bank loan price tax"}
 
@@ -145,7 +146,7 @@ def test_the_learning_curve_trades_training_for_test_items():
 def test_items_without_gold_are_predicted_but_never_trained_on_or_scored():
     gold, text = texts()
     gold = pd.Series(gold).mask(np.arange(90) % 9 == 0)
-    schedule = schedule_of(Study.from_labels(gold=gold, text=text, groups=np.arange(90) // 3))
+    schedule = schedule_of(Study.from_labels(gold=gold, text=text, groups=np.arange(90) // 3), settings())
     for _, trained, tested in schedule.fits():
         assert not set(schedule.plan.scored.items[trained] // 3) & set(tested // 3)
     training = train(schedule, "bayes")
@@ -154,13 +155,13 @@ def test_items_without_gold_are_predicted_but_never_trained_on_or_scored():
 
 
 def test_a_training_is_scored_under_another_metric_but_never_on_other_data():
-    training = train(schedule_of(text_study()), "bayes")
-    assert score_training(schedule_of(text_study().choose(metric="accuracy")), training).metric == "accuracy"
+    training = train(schedule_of(text_study(), settings()), "bayes")
+    assert score_training(schedule_of(text_study(), settings(metric="accuracy")), training).metric == "accuracy"
     gold, text = texts()
-    others = [text_study().choose(seed=1), text_study().choose(k=4), Study.from_labels(gold=gold[::-1], text=text)]
-    for other in [*others, Study.from_labels(gold=gold, text=text + "!")]:
+    others = [Study.from_labels(gold=gold[::-1], text=text), Study.from_labels(gold=gold, text=text + "!")]
+    for other, options in [(text_study(), {"seed": 1}), (text_study(), {"k": 4}), *((other, {}) for other in others)]:
         with pytest.raises(InputError, match="Train again"):
-            score_training(schedule_of(other), training)
+            score_training(schedule_of(other, settings(**options)), training)
 
 
 def test_progress_is_reported_and_a_stop_ends_the_fits():
@@ -168,7 +169,7 @@ def test_progress_is_reported_and_a_stop_ends_the_fits():
     cross_validate(text_study(), learner="majority", k=3, progress=lambda *news: seen.append(news))
     assert seen == [(1, 3), (2, 3), (3, 3)]
     calls = iter(range(1000))
-    schedule, seen = schedule_of(text_study().choose(k=20)), []
+    schedule, seen = schedule_of(text_study(), settings(k=20)), []
     with pytest.raises(Stopped):
         train(schedule, "majority", progress=lambda done, _: seen.append(done), stop=lambda: next(calls) >= 3)
     assert seen == [1, 2, 3]

@@ -8,6 +8,7 @@ import evalcore
 from evalcore.analysis.scores.curves import confident_errors, curves, thresholds
 from evalcore.stats.scores.curves import Ranking, average_precision, roc_auc
 from evalcore.study.data import Probabilities
+from tests.helpers import settings
 
 
 def study_with(gold, scores):
@@ -52,27 +53,27 @@ def test_copies_of_an_item_in_one_group_add_no_certainty():
 
 
 def test_thresholds_count_ties_as_positive():
-    found = thresholds(study_with(["yes", "no", "yes", "no"], [0.9, 0.7, 0.7, 0.07]), "m", "yes")
+    found = thresholds(study_with(["yes", "no", "yes", "no"], [0.9, 0.7, 0.7, 0.07]), settings(), "m", "yes")
     steps = found.steps.set_index("threshold")[["tp", "fp", "fn", "tn"]]
     assert [steps.loc[at].tolist() for at in (0.07, 0.7, 0.71)] == [[2, 2, 0, 0], [2, 1, 0, 1], [1, 0, 1, 2]]
     assert (found.best_threshold, found.best_f1) == (0.7, 0.8)
 
 
 def test_thresholds_span_scores_outside_zero_to_one():
-    steps = thresholds(study_with(["yes", "no", "yes"], [12.5, -3.2, 4]), "m", "yes").steps["threshold"]
+    steps = thresholds(study_with(["yes", "no", "yes"], [12.5, -3.2, 4]), settings(), "m", "yes").steps["threshold"]
     assert steps.min() <= -3.2 < 12.5 <= steps.max()
     assert len(steps) <= 102
 
 
 def test_curves_are_thinned_but_keep_their_ends():
     rng = np.random.default_rng(0)
-    points = curves(study_with(rng.choice(["yes", "no"], 5000), rng.random(5000)), "yes").points
+    points = curves(study_with(rng.choice(["yes", "no"], 5000), rng.random(5000)), settings(), "yes").points
     assert len(points) <= 400
     assert points[["recall", "false_positive_rate"]].iloc[-1].tolist() == [1, 1]
 
 
 def test_the_surest_errors_come_first():
-    errors, _ = confident_errors(study_with(["no", "no", "yes", "no"], [0.6, 0.9, 0.99, 0.1]), "m")
+    errors, _ = confident_errors(study_with(["no", "no", "yes", "no"], [0.6, 0.9, 0.99, 0.1]), settings(), "m")
     assert errors.tolist() == [1, 0]
 
 

@@ -17,7 +17,7 @@ from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
 from evalcore.report.folds import overview as report
 from evalcore.study.data import Column
-from tests.helpers import command_json, run_command, upload
+from tests.helpers import command_json, run_command, settings, upload
 
 ORACLES = {
     "macro-f1": lambda gold, said: metrics.f1_score(gold, said, average="macro", zero_division=0),
@@ -85,7 +85,7 @@ def test_the_default_sweep_fits_the_data_and_repeats_exactly():
 
 
 def test_the_page_sweep_holds_the_chosen_k():
-    result = sweep_folds(study_of().choose(k=33, repeats=2))
+    result = sweep_folds(study_of(), settings(k=33, repeats=2))
     assert (result.k, result.ks) == (33, (*range(2, 21), 33))
     assert (
         result.to_dict()["models"]["x"]["33"] == score_folds(study_of(), k=33, repeats=2).to_dict()["models"]["x"]["33"]

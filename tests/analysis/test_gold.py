@@ -9,7 +9,7 @@ from evalcore.analysis.gold.queue import queue_of
 from evalcore.analysis.gold.rules import compare_rules
 from evalcore.report.common.tables import to_csv
 from evalcore.report.gold import overview as report
-from tests.helpers import command_json, run_command
+from tests.helpers import command_json, run_command, settings
 
 VOTES = {
     "ann": ["cat", "dog", "cat", "cat", None],
@@ -57,7 +57,7 @@ def test_uploaded_gold_checks_the_votes_and_a_tie_earns_its_share():
 
 
 def test_filled_gaps_and_decisions_show_in_the_provenance_and_not_in_the_accuracy():
-    result = evalcore.build_gold(study_of(gold=TRUTH).choose(decisions={"1": "cat"}), fill_gaps=True)
+    result = evalcore.build_gold(study_of(gold=TRUTH), fill_gaps=True, decisions={"1": "cat"})
     assert result.gold["gold_source"].tolist() == ["adjudicated", "uploaded", "uploaded", "majority", "uploaded"]
     assert result.accuracy.value == pytest.approx(0.5)
     assert "covers 3 of 5 items, the votes settle 1 more and adjudication 1 more." in report.headline(result)
@@ -82,7 +82,7 @@ def test_refusals():
 
 
 def test_rules_compared():
-    comparison = compare_rules(study_of(gold=TRUTH))
+    comparison = compare_rules(study_of(gold=TRUTH), settings())
     table = comparison.table.set_index("rule")
     assert table["unresolved"].tolist() == [1, 2, 0, 0]
     assert table.loc[["Majority", "Unanimous"], "accuracy"].tolist() == pytest.approx([0.5, 1])
@@ -91,22 +91,22 @@ def test_rules_compared():
 
 
 def test_annotators_against_gold():
-    records = annotator_records(study_of())
+    records = annotator_records(study_of(), settings())
     assert records[["annotator", "items", "match"]].to_numpy().tolist() == [["cy", 2, 1], ["ann", 3, 3], ["bo", 2, 2]]
-    confusion = annotator_confusion(study_of(gold=TRUTH), "bo")
+    confusion = annotator_confusion(study_of(gold=TRUTH), settings(), "bo")
     assert confusion.cells.round(2).to_numpy().tolist() == [["cat", "cat", 1, 0.33], ["cat", "dog", 2, 0.67]]
     assert confusion.items_in("cat", "dog").tolist() == confusion.departures().tolist() == [0, 1]
 
 
 def test_the_queue():
-    def waiting(study):
-        return {kind: items.tolist() for kind, items in queue_of(study).waiting.items()}
+    def waiting(study, **options):
+        return {kind: items.tolist() for kind, items in queue_of(study, settings(**options)).waiting.items()}
 
     assert waiting(study_of()) == {"unresolved": [0], "close": [1], "contested": []}
     assert waiting(study_of(gold=TRUTH)) == {"unresolved": [], "close": [], "contested": [1]}
-    decided = study_of().choose(decisions={"2": "cat", "7": "cat"})
-    assert waiting(decided) == {"unresolved": [0], "close": [], "contested": []}
-    queue = queue_of(decided)
+    decided = {"2": "cat", "7": "cat"}
+    assert waiting(study_of(), decisions=decided) == {"unresolved": [0], "close": [], "contested": []}
+    queue = queue_of(study_of(), settings(decisions=decided))
     assert queue.decisions()[["item", "in_force"]].to_numpy().tolist() == [["7", False], ["2", True]]
     options = [(one.labels, one.votes, one.voters, one.is_gold) for one in queue.case(1).options]
     assert options == [(("dog",), 2, ("ann", "bo"), False), (("cat",), 1, ("cy",), True)]

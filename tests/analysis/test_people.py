@@ -11,6 +11,7 @@ from evalcore.report.compare import people as report
 from evalcore.report.compare.overview import headline
 from evalcore.report.export.images import to_svg
 from evalcore.study.data import Judgments
+from tests.helpers import settings
 
 
 def crowd(n_items, seed=0, gold=False, **rights):
@@ -34,10 +35,10 @@ def test_a_worked_example_keeps_the_ties_in():
     assert standing.estimate("m", "model").value == pytest.approx((1 + 1 / 3 + 1 / 3 + 1) / 4)
     assert standing.estimate("r", "annotator").value == pytest.approx(1 / 3)
     assert standing.beside("m").set_index("name")["model_on_these_items"]["r"] == pytest.approx((1 + 0 + 0.5) / 3)
-    assert list(departures(study, PEERS, "p", "annotator")) == [2, 1]
-    assert describe_with_votes(study, np.array([1, 2]))[["gold", "votes"]].to_numpy().tolist() == [
-        ["x", "x ×2, y ×1"],
-        ["", "x ×1, y ×1, z ×1"],
+    assert list(departures(study, settings(), PEERS, "p", "annotator")) == [2, 1]
+    assert describe_with_votes(study, settings(), np.array([1, 2]))[["gold", "votes"]].to_numpy().tolist() == [
+        ["x", "x (2); y (1)"],
+        ["", "x (1); y (1); z (1)"],
     ]
 
 
@@ -91,22 +92,22 @@ def test_classes_separate_a_weak_model_from_an_unclear_label():
     annotators = {name: np.where(truth >= 2, rng.integers(2, 4, 1200), truth) for name in "pq"}
     model = np.where((truth == 1) & (rng.random(1200) < 0.5), 0, truth)
     study = Study.from_labels(gold=truth, annotators=annotators, models={"m": model})
-    found = diagnose_classes(study, "m")
+    found = diagnose_classes(study, settings(), "m")
     classes = found.classes.sort_values("class")
     assert list(classes["reading"]) == ["model is weak"] * 2 + ["label is unclear"] * 2
     np.testing.assert_allclose(classes["f1"], f1_score(truth, model, average=None))
     np.testing.assert_allclose(classes["agreement"], f1_score(*annotators.values(), average=None))
     assert "'1' and '0': work on the model" in report.diagnosis_sentence(found)
-    assert list(errors_on_class(study, "m", "1")) == list(np.flatnonzero(model != truth))
+    assert list(errors_on_class(study, settings(), "m", "1")) == list(np.flatnonzero(model != truth))
 
 
 def test_unanimous_and_disputed_items_are_scored_apart():
     annotators = {"p": list("xxyyx"), "q": [*"xxyy", None], "r": [*"xyxy", None]}
-    study = Study.from_labels(annotators=annotators, models={"m": list("xyyyy")}).choose(metric="accuracy")
-    scores = score_disputes(study).scores
+    study = Study.from_labels(annotators=annotators, models={"m": list("xyyyy")})
+    scores = score_disputes(study, settings(metric="accuracy")).scores
     assert scores[["annotators", "items", "value"]].to_numpy().tolist() == [["unanimous", 2, 1], ["disputed", 2, 0.5]]
-    assert list(errors_among(study, "m", "disputed")) == [1]
-    said = report.disputes_sentence(score_disputes(study.choose(rule="unanimous")), "m")
+    assert list(errors_among(study, settings(), "m", "disputed")) == [1]
+    said = report.disputes_sentence(score_disputes(study, settings(metric="accuracy", rule="unanimous")), "m")
     assert said.startswith("No scored item is disputed")
 
 

@@ -14,6 +14,7 @@ from evalcore import InputError, Study
 from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.scores.confusion import cell_items, class_items
 from evalcore.study.data import Source
+from tests.helpers import settings
 
 MEASURES = ("precision", "recall", "f1")
 ZERO = {"0": 0, "1": 1, "skip": np.nan}
@@ -113,7 +114,7 @@ def test_label_sets_show_what_was_predicted_for_a_missed_label():
     study = Study.from_labels(gold=[["a", "b"], ["a"], ["a", "c"]], models={"m": [["b", "c"], ["c"], ["c"]]})
     cells = evalcore.score_models(study).confusion
     assert cells[["gold", "predicted", "count"]].to_numpy().tolist() == [["a", "c", 2], ["a", "(none)", 1]]
-    assert cell_items(scored_items(study), "m", "a", "c").tolist() == [0, 1]
+    assert cell_items(scored_items(study, settings()), "m", "a", "c").tolist() == [0, 1]
 
 
 def test_the_second_definition_of_macro_f1():
@@ -142,7 +143,7 @@ def test_repeats_are_averaged_and_never_counted_as_items():
 
 def test_counts_lead_to_their_items():
     study = Study.from_labels(gold=list("aabbc"), models={"m": ["a", "b", "b", None, "b"]})
-    scored, row = scored_items(study), evalcore.score_models(study).classes.set_index("label").loc["b"]
+    scored, row = scored_items(study, settings()), evalcore.score_models(study).classes.set_index("label").loc["b"]
     assert cell_items(scored, "m", "a", "b").tolist() == [1]
     assert cell_items(scored, "m", "b", "(none)").tolist() == [3]
     assert row[["tp", "fn", "fp", "tn"]].tolist() == [1, 1, 2, 1]
@@ -167,7 +168,7 @@ def test_the_baseline_is_the_most_frequent_class():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"exclude": "z"}, "'z'.*--exclude"),
+        ({"exclude": "z"}, "'z'.*exclude"),
         ({"exclude": ["a", "b"]}, "Every class"),
         ({"classes": "all"}, "seen, gold or declared"),
         ({"where": {"site": "x"}}, "not a slice column"),
@@ -179,7 +180,7 @@ def test_bad_options_name_the_cause(options, words):
 
 
 def test_no_label_in_common_is_refused():
-    with pytest.raises(InputError, match=r"'0'.*'neg'.*--rename"):
+    with pytest.raises(InputError, match=r"'0'.*'neg'.*rename"):
         scores_of(["neg", "pos"], ["0", "1"])
 
 

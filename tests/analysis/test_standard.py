@@ -6,10 +6,12 @@ from scipy import sparse
 
 from evalcore import InputError, Study
 from evalcore.analysis.common.gold_standard import gold_standard_of, rules_for
-from evalcore.analysis.common.voting import verdict_of, with_sets
+from evalcore.analysis.common.voting import rule_outcome
 from evalcore.stats.aggregation import models as aggregation_models
 from evalcore.study.data import Judgments
+from evalcore.study.labels import LabelSpace
 from evalcore.study.options import RULES
+from tests.helpers import settings
 
 VOTES = {
     "ann": ["cat", "dog", "cat", "cat", None],
@@ -19,24 +21,24 @@ VOTES = {
 
 
 def gold_of(study, **options):
-    gold_standard = gold_standard_of(study.choose(**options))
-    return with_sets(study, gold_standard.sets).space.spell(gold_standard.codes).tolist()
+    gold_standard = gold_standard_of(study, settings(**options))
+    return study.space.with_sets(gold_standard.sets).spell(gold_standard.codes).tolist()
 
 
 def said(study, **options):
-    return " ".join(note.text for note in gold_standard_of(study.choose(**options)).notes)
+    return " ".join(note.text for note in gold_standard_of(study, settings(**options)).notes)
 
 
 def with_label_sets(gold=None, **annotators):
     """Each cell is a string of one-letter labels; `_` is the empty set."""
     plain = Study.from_labels(gold=gold, annotators=annotators)
     members = np.array([[label in cell for label in "abc"] for cell in plain.labels], dtype=np.int8)
-    return replace(plain, labels=tuple("abc"), sets=sparse.csr_array(members))
+    return replace(plain, space=LabelSpace(tuple("abc"), sets=sparse.csr_array(members)))
 
 
 def test_majority_leaves_ties_open():
     study = Study.from_labels(annotators=VOTES, models={"m": ["cat"] * 5})
-    gold_standard = gold_standard_of(study)
+    gold_standard = gold_standard_of(study, settings())
     assert gold_of(study) == ["", "dog", "cat", "cat", ""]
     assert gold_standard.unresolved.tolist() == [True, False, False, False, False]
     assert gold_standard.description == "majority of 3"
@@ -57,37 +59,40 @@ def test_unanimous_and_leaving_annotators_out():
 def test_uploaded_gold_outranks_votes_unless_asked():
     study = Study.from_labels(annotators=VOTES, gold=["dog", "cat", None, None, "dog"])
     assert gold_of(study) == gold_of(study, rule="bwa") == ["dog", "cat", "", "", "dog"]
-    assert "--rule bwa has no effect" in said(study, rule="bwa")
+    assert "rule bwa has no effect" in said(study, rule="bwa")
     assert "lacks 2 items with votes" in said(study)
     assert gold_of(study, fill_gaps=True) == ["dog", "cat", "cat", "cat", "dog"]
-    assert not gold_standard_of(study.choose(fill_gaps=True)).unresolved.any()
+    assert not gold_standard_of(study, settings(fill_gaps=True)).unresolved.any()
     assert gold_of(study, prefer_votes=True) == ["", "dog", "cat", "cat", ""]
-    assert rules_for(study) == ()
-    assert rules_for(study.choose(fill_gaps=True)) == rules_for(study.choose(prefer_votes=True)) == RULES
+    assert rules_for(study, settings()) == ()
+    assert rules_for(study, settings(fill_gaps=True)) == rules_for(study, settings(prefer_votes=True)) == RULES
 
 
 def test_options_that_need_votes_say_so_without_them():
     study = Study.from_labels(gold=["a", "b"])
     assert gold_of(study, prefer_votes=True) == ["a", "b"]
-    assert "--prefer-votes has no effect" in said(study, prefer_votes=True)
+    assert "prefer_votes=True has no effect" in said(study, prefer_votes=True)
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_decisions_outrank_every_rule_and_uploaded_gold(rule):
     for gold in (None, ["cat"] * 5):
-        study = Study.from_labels(annotators=VOTES, gold=gold).choose(rule=rule)
-        before = gold_of(study)
-        decided = study.choose(decisions={"1": "dog", "3": "dog"})
-        assert gold_of(decided) == ["dog", before[1], "dog", *before[3:]]
-        assert not gold_standard_of(decided).unresolved[0]
-        assert gold_standard_of(decided).description.endswith("2 adjudicated")
-        assert gold_of(study) == before
+        study = Study.from_labels(annotators=VOTES, gold=gold)
+        before = gold_of(study, rule=rule)
+        decided = {"rule": rule, "decisions": {"1": "dog", "3": "dog"}}
+        assert gold_of(study, **decided) == ["dog", before[1], "dog", *before[3:]]
+        assert not gold_standard_of(study, settings(**decided)).unresolved[0]
+        assert gold_standard_of(study, settings(**decided)).description.endswith("2 adjudicated")
+        assert gold_of(study, rule=rule) == before
 
 
 def test_decisions_that_no_longer_match_are_named():
-    study = Study.from_labels(annotators=VOTES).choose(decisions={"9": "cat", "1": "bird", "2": ["cat", "dog"]})
-    assert gold_of(study) == ["", "dog", "cat", "cat", ""]
-    assert "Ignored 3 adjudications whose item or label is not in the files: '9', '1' and '2'" in said(study)
+    study = Study.from_labels(annotators=VOTES)
+    stale = {"9": "cat", "1": "bird", "2": ["cat", "dog"]}
+    assert gold_of(study, decisions=stale) == ["", "dog", "cat", "cat", ""]
+    assert "Ignored 3 adjudications whose item or label is not in the files: '9', '1' and '2'" in said(
+        study, decisions=stale
+    )
 
 
 @pytest.mark.parametrize("rule", ["dawid-skene", "bwa"])
@@ -97,7 +102,10 @@ def test_weighted_rules_beat_the_majority_of_an_uneven_panel(rule):
     skills = [0.9, 0.8, 0.3, 0.2, 0.0, 0.0]
     votes = [np.where(random.random(1500) < skill, truth, random.integers(3, size=1500)) for skill in skills]
     study = Study.from_labels(annotators=dict(zip("abcdef", votes, strict=True)))
-    assert verdict_of(study, rule).credit(truth).mean() > verdict_of(study, "majority").credit(truth).mean() + 0.05
+    assert (
+        rule_outcome(study, settings(), rule).credit(truth).mean()
+        > rule_outcome(study, settings(), "majority").credit(truth).mean() + 0.05
+    )
 
 
 @pytest.mark.parametrize("rule", ["dawid-skene", "bwa"])
@@ -111,8 +119,8 @@ def test_a_table_of_counts_has_no_annotators_to_weigh():
     counts = Judgments(np.array([0, 0, 1, 1]), None, np.array([0, 1, 0, 1]), np.array([7, 3, 4, 4]))
     study = replace(Study.from_labels(gold=["a", "b"]), gold=None, judgments=counts)
     assert gold_of(study) == ["a", ""]
-    assert gold_standard_of(study).description == "majority of up to 10 votes"
-    assert rules_for(study) == ("majority", "unanimous")
+    assert gold_standard_of(study, settings()).description == "majority of up to 10 votes"
+    assert rules_for(study, settings()) == ("majority", "unanimous")
     with pytest.raises(InputError, match="a table of counts does not say who voted"):
         gold_of(study, rule="dawid-skene")
 
@@ -120,14 +128,14 @@ def test_a_table_of_counts_has_no_annotators_to_weigh():
 def test_votes_too_large_to_weigh_are_refused(monkeypatch):
     monkeypatch.setattr(aggregation_models, "MOST_LINKS", 5)
     study = Study.from_labels(annotators=VOTES)
-    assert rules_for(study) == ("majority", "unanimous")
+    assert rules_for(study, settings()) == ("majority", "unanimous")
     with pytest.raises(InputError, match="too many for BWA"):
         gold_of(study, rule="bwa")
 
 
 def test_label_sets_take_a_vote_for_each_label():
     study = with_label_sets(x=["ab", "ab", "a", "_", "c"], y=["bc", "a", "b", "_", "c"], z=["ac", None, "c", "a", "c"])
-    gold_standard = gold_standard_of(study)
+    gold_standard = gold_standard_of(study, settings())
     assert gold_of(study) == ["a|b|c", "", "", "", "c"]
     assert gold_standard.unresolved.tolist() == [False, True, True, False, False]
     assert gold_standard.codes[3] >= 0, "two of three chose the empty set"
@@ -137,7 +145,7 @@ def test_label_sets_take_a_vote_for_each_label():
 
 def test_a_tie_between_sets_earns_its_expected_share():
     study = with_label_sets(gold=["ab", "a", "b", "ac"], x=["ab", "abc", "ab", "ab"], y=["a"] * 4)
-    assert verdict_of(study, "majority").credit(study.gold).tolist() == [0.5, 0.25, 0, 0]
+    assert rule_outcome(study, settings(), "majority").credit(study.gold).tolist() == [0.5, 0.25, 0, 0]
 
 
 @pytest.mark.parametrize("rule", ["dawid-skene", "bwa"])

@@ -203,5 +203,5 @@ def test_typed_labels_become_a_study():
 def test_settings_can_be_reset_without_losing_adjudications():
     app = open_page("data", sample="tickets", rule="bwa", decisions={"T001": "billing"})
     assert "1 unsaved adjudication" in page_text(app)
-    choices = study_of(click(app, "Reset settings")).choices
+    choices = click(app, "Reset settings").session_state["workspace"].choices
     assert (choices.rule, len(choices.decisions)) == ("majority", 1)

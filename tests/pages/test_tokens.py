@@ -4,7 +4,7 @@ import pytest
 
 from evalcore.analysis.tokens.diagnosis import diagnose_tokens
 from evalcore.phrases import percent
-from tests.helpers import open_page, open_tab, page_text, upload
+from tests.helpers import open_page, open_tab, page_text, settings, upload
 from tests.tagging.files import recipe_of, token_file
 
 TABS = ["Sentences", "Splits and merges", "Mistagged words", "Tagset", "Unknown words", "Repairs", "All taggers"]
@@ -19,7 +19,7 @@ def click(app, label):
 
 def test_the_sample_shows_its_losses_and_sentences():
     app = open_page("tokens", sample="bug-reports")
-    result = diagnose_tokens(app.session_state["workspace"].study())
+    result = diagnose_tokens(app.session_state["workspace"].study(), settings())
     assert f"'other_tokens' tags {percent(result.accuracy['other_tokens'].value)}" in page_text(app)
     assert "gold has 1,498, the tagger 1,789" in page_text(app)
     app.text_input(key="tokens search").set_value("foo.bar").run()

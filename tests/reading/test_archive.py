@@ -184,7 +184,7 @@ def test_a_version_1_file_opens_whole(capsys):
     study = evalcore.load(path)
     assert (study.annotators, study.models) == (("Zoë", "Bo", "Cyril"), ("tagger",))
     assert (study.labels, study.text.at()[0], len(study.judgments)) == (("ADJ", "NOUN", "VERB"), "café", 23)
-    assert study.choices == Settings(
+    assert study.saved == Settings(
         where=(("site", ("north",)),),
         seed=7,
         decisions=(("w3", ("VERB",)),),

@@ -5,11 +5,11 @@ from seqeval.metrics import f1_score
 from seqeval.scheme import IOB2, IOBES
 
 import evalcore
+from evalcore.analysis.common.alignment import alignment_summary
 from evalcore.analysis.common.scored import scored_items
-from evalcore.analysis.tokens.diagnosis import alignment_summary
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
-from tests.helpers import upload
+from tests.helpers import settings, upload
 from tests.tagging.files import study_of, token_file
 
 SENTENCES = [
@@ -36,7 +36,9 @@ def test_unpaired_tokens_cost_recall_and_precision_unless_projected():
 
 def test_equal_tokens_have_an_alignment_too():
     expected = {"gold_tokens": 2, "model_tokens": 2, "aligned": 2, "f1": 1.0, "aligned_accuracy": 0.5}
-    assert alignment_summary(scored_items(study_of("a/DET cat/NOUN", "a/DET cat/VERB")), "tagger") == expected
+    assert (
+        alignment_summary(scored_items(study_of("a/DET cat/NOUN", "a/DET cat/VERB"), settings()), "tagger") == expected
+    )
 
 
 def test_another_text_is_refused():
@@ -58,7 +60,7 @@ def test_files_of_different_sentences_stack_as_folds():
     folds = {"fold1.tsv": [4, 1], "fold2.tsv": [2, 3, 0]}
     files = [upload(name, token_file(" | ".join(SENTENCES[at] for at in own))) for name, own in folds.items()]
     study = read_study(Recipe((upload("gold.tsv", token_file(GOLD)), *files)))
-    scored = scored_items(study)
+    scored = scored_items(study, settings())
     (source,) = scored.study.predictions
     assert (source.codes == scored.gold).all()
     assert source.folds.codes[[0, 7, 13]].tolist() == [1, 1, 0]

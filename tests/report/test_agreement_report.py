@@ -7,6 +7,7 @@ from evalcore.analysis.agreement.steps import pair_steps
 from evalcore.report.agreement import charts
 from evalcore.report.agreement import sentences as words
 from evalcore.report.export.images import to_svg
+from tests.helpers import settings
 from tests.panels import random_table, study_of
 
 
@@ -21,15 +22,15 @@ def test_every_chart_draws_its_data_with_users_text_as_text():
     names = np.array(["<b>x</b>", "gpt-4.1", "=1+1"])
     table = random_table(0, annotators=3, values=range(3), gaps=0).astype(int)
     study = Study.from_labels(annotators=dict(zip(["a.b", "O'Neil", "c[0]"], names[table], strict=True)))
-    result, people = measure_agreement(study), profile_annotators(study)
+    result, people = measure_agreement(study), profile_annotators(study, settings())
     drawn = [
         (charts.coefficients_chart(result), "Brennan-Prediger"),
         (charts.classes_chart(result), "&lt;b&gt;x&lt;/b&gt;"),
         (charts.annotators_chart(people), "c[0]"),
         (charts.habits_chart(people.habits("a.b")), "gpt-4.1"),
-        (charts.pairs_chart(pairwise(study)), f"{pairwise(study).at[0, 'kappa']:.2f}"),
-        (charts.pair_table_chart(pair_steps(study, "a.b", "c[0]")), "=1+1"),
-        (charts.merges_chart(result, best_merges(study)), "now"),
+        (charts.pairs_chart(pairwise(study, settings())), f"{pairwise(study, settings()).at[0, 'kappa']:.2f}"),
+        (charts.pair_table_chart(pair_steps(study, settings(), "a.b", "c[0]")), "=1+1"),
+        (charts.merges_chart(result, best_merges(study, settings())), "now"),
     ]
     for chart, shown in drawn:
         assert f">{shown}</text>" in to_svg(chart)
@@ -37,7 +38,7 @@ def test_every_chart_draws_its_data_with_users_text_as_text():
 
 def test_charts_stay_small_for_a_crowd_with_many_classes():
     study = study_of(random_table(1, annotators=60, items=300, values=range(200), gaps=0.8))
-    pairs = pairwise(study)
+    pairs = pairwise(study, settings())
     assert len({*pairs["first"], *pairs["second"]}) == 20
     assert len(charts.weakest_classes(measure_agreement(study))) == 40
-    assert "Items judged" in to_svg(charts.annotators_chart(profile_annotators(study)))
+    assert "Items judged" in to_svg(charts.annotators_chart(profile_annotators(study, settings())))

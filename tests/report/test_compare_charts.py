@@ -12,6 +12,7 @@ from evalcore.report.compare import people as compare_people
 from evalcore.report.compare.words import gap_in_points, points_interval
 from evalcore.report.export.images import to_svg
 from evalcore.study.result import Estimate
+from tests.helpers import settings
 
 MODELS = ("gpt-4.1", "<b>O'Neil</b>")
 
@@ -36,11 +37,13 @@ def test_every_chart_draws_its_rows_with_names_as_they_are():
     assert {*MODELS, best} <= set(texts(compare.leaderboard_chart(result)))
     assert " − ".join(MODELS) in texts(compare.differences_chart(result))
     assert f"{MODELS[0]} {best}" in texts(compare_grid.grid_chart(result.robustness))
-    assert set(truth) <= set(texts(compare.breakdown_chart(class_differences(study, *MODELS), MODELS)))
+    assert set(truth) <= set(texts(compare.breakdown_chart(class_differences(study, settings(), *MODELS), MODELS)))
     people = texts(compare_people.people_chart(result.people["other_annotators"], MODELS))
     assert {"Annotator 7", "ann", "Annotator gpt-4.1", "Model gpt-4.1", MODELS[1]} <= set(people)
-    assert set(truth) <= set(texts(compare_people.diagnosis_chart(diagnose_classes(study, MODELS[1]), MODELS)))
-    assert {*MODELS, "disputed"} <= set(texts(compare_people.disputes_chart(score_disputes(study))))
+    assert set(truth) <= set(
+        texts(compare_people.diagnosis_chart(diagnose_classes(study, settings(), MODELS[1]), MODELS))
+    )
+    assert {*MODELS, "disputed"} <= set(texts(compare_people.disputes_chart(score_disputes(study, settings()))))
 
 
 def test_a_small_difference_never_reads_as_zero():

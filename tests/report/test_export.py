@@ -16,7 +16,7 @@ from evalcore.analysis.summary.findings import gather_findings
 from evalcore.report.export.files import WRITERS, export
 from evalcore.report.export.signature import signature
 from evalcore.report.export.slides import slides_of
-from tests.helpers import ROOT, command_json, open_page, page_text
+from tests.helpers import ROOT, command_json, open_page, page_text, settings
 
 TICKETS = [ROOT / "data/tickets/annotators.csv", ROOT / "data/tickets/models.csv"]
 ODD = ["=1+1", "<script>x</script>", "{=A1}", "http://example.invalid/a", "bell\x07", "日本語"]
@@ -29,7 +29,7 @@ def tickets():
 
 @pytest.fixture(scope="module")
 def files(tickets):
-    return {suffix: export(tickets, suffix)[0] for suffix in WRITERS}
+    return {suffix: export(tickets, settings(), suffix)[0] for suffix in WRITERS}
 
 
 def all_text(content):
@@ -74,7 +74,7 @@ def test_every_export_is_signed(tickets, files):
 def test_the_signature_changes_with_every_choice_that_matters(tickets):
     changes = [{}, {"rule": "bwa"}, {"seed": 1}, {"exclude": "privacy"}, {"decisions": {tickets.ids()[0]: "billing"}}]
     renamed = evalcore.load(*TICKETS, rename={"privacy": "account"})
-    assert len({signature(renamed), *(signature(tickets.choose(**change)) for change in changes)}) == 6
+    assert len({signature(renamed, settings()), *(signature(tickets, settings(**change)) for change in changes)}) == 6
 
 
 def test_the_web_page_needs_nothing_else_and_the_deck_is_wide_and_native(files):
@@ -87,14 +87,15 @@ def test_the_web_page_needs_nothing_else_and_the_deck_is_wide_and_native(files):
 
 def test_hiding_names_and_text_changes_no_number(tickets):
     tie = str(evalcore.build_gold(tickets).gold.query("gold_source == 'unresolved'")["item"].iloc[0])
-    study = tickets.choose(without="sim_annotator_5", decisions={tie: "billing"})
-    shown, hidden = gather_findings(study), gather_findings(study.choose(anonymous=True))
+    study = tickets
+    chosen = settings(without="sim_annotator_5", decisions={tie: "billing"})
+    shown, hidden = gather_findings(study, chosen), gather_findings(study, chosen.changed(anonymous=True))
     assert hidden.comparison.scores == shown.comparison.scores
     assert hidden.agreement.coefficients == shown.agreement.coefficients
     private = ["sim_annotator", "annotators.csv", tickets.text.names[0]]
-    assert all(word in all_text(export(study, ".xlsx")[0]) for word in private)
+    assert all(word in all_text(export(study, settings(), ".xlsx")[0]) for word in private)
     for suffix in (".html", ".pptx", ".xlsx", ".md", ".tex"):
-        text = all_text(export(study.choose(anonymous=True), suffix)[0])
+        text = all_text(export(study, chosen.changed(anonymous=True), suffix)[0])
         assert not [word for word in private if word in text]
 
 
@@ -102,7 +103,7 @@ def test_users_text_stays_text():
     gold = ODD * 4
     people = {"=a": gold, "<b>": gold[:-1] + gold[:1], "c": gold}
     study = Study.from_labels(gold=gold, annotators=people, models={"=m": gold[:-2] + gold[:2], "<i>": gold[::-1]})
-    page, deck, book = (export(study, suffix)[0] for suffix in (".html", ".pptx", ".xlsx"))
+    page, deck, book = (export(study, settings(), suffix)[0] for suffix in (".html", ".pptx", ".xlsx"))
     assert not re.search(rb"<script|<i>", page)
     for drawing in re.findall(rb"<svg.*?</svg>", page, flags=re.S):
         ElementTree.fromstring(drawing)
@@ -123,14 +124,14 @@ def test_users_text_stays_text():
 )
 def test_only_slides_that_the_data_supports_appear(sources, keys):
     study = Study.from_labels(**sources)
-    assert [slide.key for slide in slides_of(gather_findings(study))] == keys.split()
-    assert all(export(study, suffix)[0] for suffix in (".pptx", ".xlsx", ".md"))
+    assert [slide.key for slide in slides_of(gather_findings(study, settings()))] == keys.split()
+    assert all(export(study, settings(), suffix)[0] for suffix in (".pptx", ".xlsx", ".md"))
 
 
 def test_a_headline_names_a_winner_only_when_the_evidence_does():
     def headline(copies):
         models = {"a": list("xyxyxyxx") * copies, "b": list("xyxyxxxx") * copies}
-        slides = slides_of(gather_findings(Study.from_labels(gold=list("xy") * 4 * copies, models=models)))
+        slides = slides_of(gather_findings(Study.from_labels(gold=list("xy") * 4 * copies, models=models), settings()))
         return next(slide.headline for slide in slides if slide.key == "models")
 
     assert headline(1).startswith("Too close to call")
@@ -138,8 +139,8 @@ def test_a_headline_names_a_winner_only_when_the_evidence_does():
 
 
 def test_exports_follow_the_slides_left_out_and_their_notes(tickets):
-    study = tickets.choose(skip_slides=["trust"], slide_notes={"data": "Pilot round"})
-    page = export(study, ".html")[0].decode()
+    chosen = settings(skip_slides=["trust"], slide_notes={"data": "Pilot round"})
+    page = export(tickets, chosen, ".html")[0].decode()
     assert 'id="trust"' not in page
     assert "Pilot round" in page
 

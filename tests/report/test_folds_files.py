@@ -14,6 +14,7 @@ from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
 from evalcore.report.folds.files import fold_files
 from evalcore.report.folds.predictions import model_name, predictions_file
+from evalcore.study.options import Settings
 from tests.helpers import upload
 
 WORDS = {"food": "soup", "sport": "goal", "=money": "loan"}
@@ -46,7 +47,7 @@ TOKEN_FILES = {
 
 
 def files_of(recipe, **options):
-    plan = plan_of(training_items(read_study(recipe).choose(k=3, **options)))
+    plan = plan_of(training_items(read_study(recipe), chosen := Settings().changed(k=3, **options)), chosen)
     with zipfile.ZipFile(io.BytesIO(fold_files(plan, recipe))) as archive:
         return plan, {name: archive.read(name) for name in archive.namelist()}
 

@@ -45,4 +45,4 @@ def test_a_saved_study_brings_its_choices(tmp_path):
     choices = Settings(decisions=(("2", ("a",)),), seed=9)
     (tmp_path / "s.evalcore").write_bytes(pack(Recipe((upload("labels.csv", LABELS),)), choices))
     first = first_workspace([str(tmp_path / "s.evalcore")], {}, {"seed": None})
-    assert (first.study().choices, first.unsaved()) == (choices, 0)
+    assert (first.choices, first.unsaved()) == (choices, 0)

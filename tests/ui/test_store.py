@@ -56,7 +56,7 @@ def test_a_visitor_who_is_away_keeps_files_and_choices_but_not_the_study():
     store.sweep()
     assert (study(), blob()) == (None, None)
     again = store.workspace_of("a").study()
-    assert (len(again.items), again.choices.decisions, mine.unsaved()) == (3, (("2", ("a",)),), 1)
+    assert (len(again.items), mine.choices.decisions, mine.unsaved()) == (3, (("2", ("a",)),), 1)
 
 
 def test_room_counts_shared_bytes_once():

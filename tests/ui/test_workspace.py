@@ -120,9 +120,11 @@ def test_choices_that_the_files_no_longer_allow_are_dropped():
     mine.choose(
         where={"site": "x"}, without="rater_a", exclude=["so-so", "neg"], prefer_votes=True, decisions={"1": "neg"}
     )
-    assert mine.study().choices.where == (("site", ("x",)),)
+    assert mine.study() is not None
+    assert mine.choices.where == (("site", ("x",)),)
     mine.remove("people.csv")
-    assert mine.study().choices == Settings(exclude=("neg",), decisions=(("1", ("neg",)),))
+    assert mine.study() is not None
+    assert mine.choices == Settings(exclude=("neg",), decisions=(("1", ("neg",)),))
 
 
 def test_the_last_file_takes_the_adjudications_with_it():

@@ -18,6 +18,7 @@ from evalcore.stats.agreement.coefficients import krippendorff_alpha
 from evalcore.stats.agreement.intervals import annotator_intervals
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import AgreementOptions
 
 NO_ANNOTATORS = "A table of counts does not say who voted, so there are no annotators to look at."
 MOST_IN_A_GRID = 20
@@ -62,12 +63,12 @@ class Annotators:
         return self.panel.describe(places, annotators=[place_of(self.panel, annotator)])
 
 
-def profile_annotators(study: Study) -> Annotators:
+def profile_annotators(study: Study, options: AgreementOptions) -> Annotators:
     """Workload, habits and agreement of every annotator, with alpha as it would be without them."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     ballots, voters, active = panel.ballots, voters_of(panel), panel.active
     found = standing(ballots, voters, panel.scale.weights)
-    agreement = annotator_intervals(ballots, found.credit, panel.groups, panel.study.choices.seed)
+    agreement = annotator_intervals(ballots, found.credit, panel.groups, panel.options.seed)
     alpha = krippendorff_alpha(ballots, panel.scale.metric)
     without = alpha_without_each(ballots, voters, panel.scale.metric)
     workload = np.asarray(found.own.sum(axis=1))
@@ -104,17 +105,17 @@ def _largest_excess(excess: sparse.csr_array) -> Ints:
     return largest
 
 
-def busiest(study: Study) -> tuple[str, ...]:
+def busiest(study: Study, options: AgreementOptions) -> tuple[str, ...]:
     """The annotators who have an item in common with another, those with most such items first."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     voters = voters_of(panel)
     workload = np.bincount(voters.annotator, panel.ballots.size[voters.ballot])
     return tuple(panel.study.annotators[place] for place in np.argsort(-workload, kind="stable") if workload[place])
 
 
-def partners_of(study: Study, annotator: str) -> pd.DataFrame:
+def partners_of(study: Study, options: AgreementOptions, annotator: str) -> pd.DataFrame:
     """One annotator with each other who shares items with them: `items`, raw `agreement` and Cohen's `kappa`."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     voters = voters_of(panel)
     items, observed, kappa = partners(panel.ballots, voters, panel.scale.weights, place_of(panel, annotator))
     columns = {"items": items.astype(np.int64), "agreement": observed, "kappa": kappa}
@@ -122,11 +123,11 @@ def partners_of(study: Study, annotator: str) -> pd.DataFrame:
     return frame[items > 0].sort_values("items", ascending=False, kind="stable").reset_index(drop=True)
 
 
-def pairwise(study: Study, most: int = MOST_IN_A_GRID) -> pd.DataFrame:
+def pairwise(study: Study, options: AgreementOptions, most: int = MOST_IN_A_GRID) -> pd.DataFrame:
     """Every pair among the busiest annotators that shares items, once, in the order of the files."""
-    shown = set(busiest(study)[:most])
-    order = {name: place for place, name in enumerate(panel_of(study).study.annotators) if name in shown}
-    pairs = pd.concat([partners_of(study, name) for name in order], ignore_index=True)
+    shown = set(busiest(study, options)[:most])
+    order = {name: place for place, name in enumerate(panel_of(study, options).study.annotators) if name in shown}
+    pairs = pd.concat([partners_of(study, options, name) for name in order], ignore_index=True)
     first, second = (pairs[side].map(order).to_numpy(float) for side in ("first", "second"))
     rows = np.lexsort((second, first))
     return pairs.iloc[rows[(first < second)[rows]]].reset_index(drop=True)
@@ -134,12 +135,15 @@ def pairwise(study: Study, most: int = MOST_IN_A_GRID) -> pd.DataFrame:
 
 def voters_of(panel: Panel) -> Voters:
     if panel.ballots.voters is None:
-        raise InputError(NO_ANNOTATORS)
+        raise InputError(NO_ANNOTATORS, code="counts-have-no-annotators")
     return panel.ballots.voters
 
 
 def place_of(panel: Panel, annotator: str) -> int:
     names = panel.study.annotators
     if annotator not in names or not (voters_of(panel).annotator == names.index(annotator)).any():
-        raise InputError(f"{quoted(annotator)} has no item in common with another annotator. Try {first_few(names)}.")
+        raise InputError(
+            f"{quoted(annotator)} has no item in common with another annotator. Try {first_few(names)}.",
+            code="annotator-not-compared",
+        )
     return names.index(annotator)

@@ -10,15 +10,16 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.caveats import agreement_caveats
-from evalcore.analysis.common.panel import Panel, nominal_panel, panel_of
+from evalcore.analysis.common.panel import Panel, class_agreement, panel_of
 from evalcore.analysis.common.scale import weights_in_force
 from evalcore.phrases import decimal, first_few, percent, quoted
 from evalcore.stats.agreement import coefficients
 from evalcore.stats.agreement.coefficients import COEFFICIENTS, COHEN, FLEISS, OBSERVED, Formula, label_use
 from evalcore.stats.agreement.distances import Nominal
-from evalcore.stats.agreement.intervals import class_intervals, coefficient_intervals
+from evalcore.stats.agreement.intervals import coefficient_intervals
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import AgreementOptions
 from evalcore.study.result import Estimate, Result
 
 BANDS = ("poor", "slight", "fair", "moderate", "substantial", "almost perfect")
@@ -80,7 +81,7 @@ class Agreement(Result):
         return {
             "observed": "Raw agreement, weighted" if self.weighted else "Raw agreement",
             "cohen_kappa": f"Conger's {kappa}" if (self.compared or 0) > 2 else f"Cohen's {kappa}",
-            "fleiss_kappa": f"Fleiss' {kappa}" + " (Scott's pi)" * (self.compared == 2),
+            "fleiss_kappa": f"Fleiss' {kappa} (Scott's pi)" if self.compared == 2 else f"Fleiss' {kappa}",
             "krippendorff_alpha": "Krippendorff's alpha",
             "gwet_ac1": "Gwet's AC2" if self.weighted else "Gwet's AC1",
             "brennan_prediger": "Brennan-Prediger",
@@ -112,20 +113,13 @@ class Agreement(Result):
         return sizes | {"coefficients": self.coefficients, "classes": classes}
 
 
-def measure_agreement(study: Study, **options: Any) -> Agreement:
-    """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals.
-
-    Each coefficient is (observed - chance) / (1 - chance): 1 is perfect, 0 is what chance gives. Kappa and alpha are
-    undefined when every judgment is the same. Items with fewer than two judgments are left out, and counted in a note.
-
-    Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
-    jaccard), `target`, `without`, `where` and `seed`.
-    """
-    panel = panel_of(study.choose(**options))
-    ballots, choices = panel.ballots, panel.study.choices
+def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
+    """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals."""
+    panel = panel_of(study, options)
+    ballots = panel.ballots
     strangers = _check_vocabularies(panel)
     formula = Formula(ballots, panel.scale)
-    found = coefficient_intervals(ballots, formula, panel.groups, choices.seed)
+    found = coefficient_intervals(ballots, formula, panel.groups, options.seed)
     estimates = {
         name: Estimate.of(*found.at(place), reason=_why_undefined(name, panel))
         for place, name in enumerate(COEFFICIENTS)
@@ -135,13 +129,13 @@ def measure_agreement(study: Study, **options: Any) -> Agreement:
     # Alpha weighs items and near misses in its own way, so its chance term cannot stand beside raw agreement.
     chance = float(expected[COHEN if panel.lead == "cohen_kappa" else FLEISS])
     n_items, n_judgments = len(panel.items), int(ballots.totals.sum())
-    classes = _by_class(panel)
+    classes = class_agreement(study, options)
     paradox = _paradox(panel, estimates, chance, classes)
     label_items = classes["share"].to_numpy() * n_items
     mismatches = Nominal().within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
     disputed = None if panel.groups is None else (mismatches > 0)[ballots.of_item]
     caveats = agreement_caveats(panel.classes, label_items, panel.groups, panel.unit, disputed)
-    settings = {"scale": choices.scale, "weights": weights_in_force(panel.study), "unit": panel.unit}
+    settings = {"scale": options.scale, "weights": weights_in_force(panel.study, panel.options), "unit": panel.unit}
     return Agreement(
         items=n_items,
         annotators=panel.n_annotators,
@@ -156,40 +150,27 @@ def measure_agreement(study: Study, **options: Any) -> Agreement:
         classes=classes,
         paradox=paradox,
         noun=panel.noun,
-        notes=(*strangers, *panel.notes, *_on_labels(panel), *caveats, *[Note.info(paradox)] * bool(paradox)),
-        settings=settings | choices.pick("target", "without", "where", "seed"),
+        notes=(
+            *strangers,
+            *panel.notes,
+            *_on_labels(panel),
+            *caveats,
+            *([Note.info(paradox, code="kappa-paradox")] if paradox else []),
+        ),
+        settings=settings | options.pick("target", "without", "where", "seed"),
     )
 
 
-def krippendorff_alpha(study: Study, **options: Any) -> float:
+def krippendorff_alpha(study: Study, options: AgreementOptions) -> float:
     """Alpha alone, without an interval; NaN where it is undefined."""
-    panel = panel_of(study.choose(**options))
+    panel = panel_of(study, options)
     return coefficients.krippendorff_alpha(panel.ballots, panel.scale.metric)
-
-
-def class_agreement(study: Study) -> pd.DataFrame:
-    """Each class's agreement among the annotators, as in `Agreement.classes`. It does not depend on the scale."""
-    return _by_class(nominal_panel(study))
 
 
 def band(value: float) -> str:
     """Landis and Koch's name for a value."""
     value = round(value, 9)
     return BANDS[(value >= 0) + sum(value > edge for edge in BAND_EDGES[1:])]
-
-
-def _by_class(panel: Panel) -> pd.DataFrame:
-    ballots, choices = panel.ballots, panel.study.choices
-
-    def work() -> pd.DataFrame:
-        given = ballots.size @ panel.class_counts
-        columns = {"label": panel.classes, "judgments": given.astype(np.int64), "share": given / ballots.totals.sum()}
-        found = class_intervals(ballots, panel.class_counts, panel.groups, choices.seed)
-        for name, (value, low, high) in zip(("specific_agreement", "alpha"), found, strict=True):
-            columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
-        return pd.DataFrame(columns)
-
-    return panel.study.remember(("agreement by class", choices.where, choices.without, choices.seed), work).copy()
 
 
 def _why_undefined(name: str, panel: Panel) -> str:
@@ -212,13 +193,17 @@ def _check_vocabularies(panel: Panel) -> list[Note]:
     if not len(alone):
         return []
     names = [panel.study.annotators[place] for place in alone]
-    advice = "Map the labels with --rename OLD=NEW or the label editor, or give the column another role."
+    step = Step("Give the column another role, or map the labels with {}.", rename="OLD=NEW")
     if in_common.any() or len(alone) < 2:
-        return [Note.warning(f"No other annotator uses any of the labels of {first_few(names)}. {advice}")]
+        return [
+            Note.warning(f"No other annotator uses any of the labels of {first_few(names)}.", step, code="own-labels")
+        ]
     first, second = (first_few(panel.classes[label] for label in sorted(uses[[at]].indices)) for at in alone[:2])
     raise InputError(
         f"The annotators have no label in common: {quoted(names[0])} uses {first}, and {quoted(names[1])} uses "
-        f"{second}. {advice} For measurements, use --scale interval."
+        f"{second}.",
+        Step("Map the labels, or for measurements set a scale: use {}.", rename="OLD=NEW", scale="interval"),
+        code="no-common-label",
     )
 
 
@@ -231,7 +216,7 @@ def _on_labels(panel: Panel) -> list[Note]:
         f"Nobody used {n_unused:,} of the {len(panel.names):,} labels. Declared labels still count as possible "
         "answers, which changes Gwet's and Brennan-Prediger's coefficients but not kappa or alpha."
     )
-    return [Note.info(text)]
+    return [Note.info(text, code="unused-labels")]
 
 
 def _paradox(panel: Panel, estimates: Mapping[str, Estimate], chance: float, classes: pd.DataFrame) -> str:
@@ -246,6 +231,5 @@ def _paradox(panel: Panel, estimates: Mapping[str, Estimate], chance: float, cla
         f"Raw agreement is high ({percent(raw)}) and {name} is low ({decimal(corrected)}), and both are right. "
         f"Because {cause if dominated else 'near misses earn part credit'}, people who labelled at random with the "
         f"same habits would already agree {percent(chance)} of the time, and {name} counts only what lies beyond that."
-        + " Agreement by class shows how they do on the rarer labels."
-        * bool(dominated)
+        + (" Agreement by class shows how they do on the rarer labels." if dominated else "")
     )

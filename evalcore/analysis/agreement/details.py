@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.panel import Panel, nominal_panel, panel_of
-from evalcore.analysis.common.scored import describe_items
 from evalcore.arrays import Bools, Floats, Ints, ratio
 from evalcore.phrases import counted
 from evalcore.stats.agreement.ballots import Ballots, pairs_within_rows, rows_of, scale_rows
@@ -18,19 +18,20 @@ from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import OnLine
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import AgreementOptions, Selection
 from evalcore.study.result import Estimate
 
 MOST_LABELS_TO_MERGE_ON_A_LINE = 200
 _ROUND_WIDTHS = (0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001)
 
 
-def mix_ups(study: Study) -> pd.DataFrame:
+def mix_ups(study: Study, options: Selection) -> pd.DataFrame:
     """The pairs of labels that annotators chose between, commonest first.
 
     `items` got both labels. `share_of_mix_ups` is the pair's part of all mix-ups, each item weighing the
     same. With label sets, a mix-up is one annotator having only the first label and another only the second.
     """
-    panel = nominal_panel(study)
+    panel = nominal_panel(study, options)
     ballots = panel.ballots
     weight = ballots.size / (ballots.votes * (ballots.votes - 1))
     if panel.members is None:
@@ -55,20 +56,20 @@ def _swaps(ballots: Ballots, members: sparse.csr_array) -> pd.DataFrame:
     the two and lacks the other."""
     counts, ballot = ballots.counts, rows_of(ballots.counts)
     found = [pd.DataFrame({"ballot": 0, "first": 0, "second": 0, "pairs": 0.0}, index=range(0))]
-    for one, other in pairs_within_rows(counts):
-        sides = members[counts.indices[one]], members[counts.indices[other]]
+    for entry, other in pairs_within_rows(counts):
+        sides = members[counts.indices[entry]], members[counts.indices[other]]
         only = (sparse.coo_array(side > opposite) for side, opposite in (sides, sides[::-1]))
         left, right = (pd.DataFrame({"at": side.row, "label": side.col}) for side in only)
         at, a, b = left.merge(right, on="at").to_numpy().T
-        columns = {"ballot": ballot[one[at]], "first": np.minimum(a, b), "second": np.maximum(a, b)}
-        found.append(pd.DataFrame(columns | {"pairs": counts.data[one[at]] * counts.data[other[at]]}))
+        columns = {"ballot": ballot[entry[at]], "first": np.minimum(a, b), "second": np.maximum(a, b)}
+        found.append(pd.DataFrame(columns | {"pairs": counts.data[entry[at]] * counts.data[other[at]]}))
     return pd.concat(found).groupby(["ballot", "first", "second"], as_index=False).sum()
 
 
-def items_split_on(study: Study, label: str, other: str | None = None) -> Ints:
+def items_split_on(study: Study, options: Selection, label: str, other: str | None = None) -> Ints:
     """The places in the panel of the items on which only some annotators gave a label, or with `other`, of those on
     which the two were mixed up."""
-    panel = nominal_panel(study)
+    panel = nominal_panel(study, options)
     classes = sorted(panel.classes.index(name) for name in (label, other) if name is not None)
     if other is not None and panel.members is not None:
         held = panel.members[:, classes].toarray()
@@ -86,9 +87,9 @@ class Merges:
     """Why the table is empty."""
 
 
-def best_merges(study: Study) -> Merges:
+def best_merges(study: Study, options: AgreementOptions) -> Merges:
     """The lead coefficient with two classes merged: those ever mixed up, or on an ordered scale, neighbours."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     ballots, cohen = panel.ballots, panel.lead == "cohen_kappa"
     distance, n_used = panel.scale.weights if cohen else panel.scale.metric, int((ballots.totals > 0).sum())
     nothing = pd.DataFrame(columns=["merge", "into", "after", "gain"])
@@ -122,9 +123,9 @@ class Disputes:
         return frame
 
 
-def disputed_items(study: Study) -> Disputes:
+def disputed_items(study: Study, options: AgreementOptions) -> Disputes:
     """Items by the share of their pairs of judgments that agree; among equals, those with more judgments first."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     ballots = panel.ballots
     apart = panel.scale.weights.within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
     rank = np.unique(np.stack([-apart.round(12), -ballots.votes]), axis=1, return_inverse=True)[1].ravel()
@@ -158,13 +159,13 @@ def suggested_width(estimate: Estimate) -> float:
     return next((width for width in _ROUND_WIDTHS if width < 0.85 * now), _ROUND_WIDTHS[-1])
 
 
-def plan_more_items(study: Study, estimate: Estimate, width: float) -> Plan:
+def plan_more_items(study: Study, options: AgreementOptions, estimate: Estimate, width: float) -> Plan:
     """Plan for an interval of `width`, given the lead coefficient's present estimate."""
     if estimate.low is None or estimate.high is None:
-        raise InputError(f"There is no interval to narrow. {estimate.reason}")
+        raise InputError(f"There is no interval to narrow. {estimate.reason}", code="no-interval")
     if not width > 0:
-        raise InputError("The width of an interval must be above 0.")
-    panel, width_now = panel_of(study), estimate.high - estimate.low
+        raise InputError("The width of an interval must be above 0.", code="bad-option")
+    panel, width_now = panel_of(study, options), estimate.high - estimate.low
     metric = panel.scale.weights if panel.lead == "cohen_kappa" else panel.scale.metric
     doubly, as_now = more_items(panel.ballots, metric, width / width_now)
     per_item = float(panel.ballots.totals.sum() / len(panel.items))
@@ -173,7 +174,7 @@ def plan_more_items(study: Study, estimate: Estimate, width: float) -> Plan:
 
 def _draw(panel: Panel, size: int) -> Ints:
     """Tokens are drawn as whole sentences, since nobody can tag a word alone."""
-    rng, waiting, tokens = np.random.default_rng(panel.study.choices.seed), panel.waiting, panel.study.tokens
+    rng, waiting, tokens = np.random.default_rng(panel.options.seed), panel.waiting, panel.study.tokens
     if tokens is None or not len(waiting):
         return rng.permutation(waiting)[:size]
     # A sentence that has compared tokens was labelled twice already; its other tokens were only split differently.

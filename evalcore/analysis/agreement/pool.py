@@ -11,14 +11,17 @@ from evalcore.reading.file import read_table
 from evalcore.reading.recipe import Upload
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
+from evalcore.study.options import SampleOptions
 
 
-def draw_from_pool(study: Study, pool: Upload, size: int) -> tuple[pd.DataFrame, tuple[Note, ...]]:
+def draw_from_pool(
+    study: Study, options: SampleOptions, pool: Upload, size: int
+) -> tuple[pd.DataFrame, tuple[Note, ...]]:
     """`size` of the file's rows, as they are, with an empty column for the label.
 
     Rows that were labelled twice already are skipped: known by their text, or without texts, by the first column.
     """
-    panel, table = nominal_panel(study), read_table(pool)
+    panel, table = nominal_panel(study, options), read_table(pool)
     columns = list(table.columns.values())
     if study.text is None:
         known, columns, by = study.ids(panel.items), columns[:1], "id"
@@ -27,14 +30,18 @@ def draw_from_pool(study: Study, pool: Upload, size: int) -> tuple[pd.DataFrame,
     labelled = np.zeros(len(table), dtype=bool)
     for cells in columns:
         labelled |= np.append(cells.distinct.names.isin(known), False)[cells.distinct.codes]
-    rows = np.random.default_rng(study.choices.seed).permutation(np.flatnonzero(~labelled))[:size]
+    rows = np.random.default_rng(options.seed).permutation(np.flatnonzero(~labelled))[:size]
 
     sheet = pd.DataFrame({name: cells.texts(rows) for name, cells in table.columns.items()}, dtype=str)
     sheet["new_label" if "label" in sheet else "label"] = ""
     said = f"Drew {len(rows):,} of the {counted(len(table), 'row')} of {quoted(pool.name)} at random."
     if labelled.any():
         said += f" Skipped {int(labelled.sum()):,} with the {by} of an item that was labelled twice already."
-    notes = [*table.notes, Note.info(said)]
+    notes = [*table.notes, Note.info(said, code="sample-drawn")]
     if len(rows) < size:
-        notes.append(Note.warning(f"That is {size - len(rows):,} short of the {size:,} needed. Give a larger file."))
+        notes.append(
+            Note.warning(
+                f"That is {size - len(rows):,} short of the {size:,} needed. Give a larger file.", code="sample-short"
+            )
+        )
     return sheet, tuple(notes)

@@ -18,6 +18,7 @@ from evalcore.stats.agreement.coefficients import COHEN, FLEISS, Formula
 from evalcore.stats.agreement.intervals import coefficient_intervals
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import AgreementOptions
 from evalcore.study.result import Estimate
 
 _ALL_THE_SAME = "Every judgment is the same, so chance alone explains the agreement and kappa is 0/0."
@@ -67,15 +68,17 @@ class Pair(Steps):
         )
 
 
-def pair_steps(study: Study, first: str, second: str) -> Pair:
+def pair_steps(study: Study, options: AgreementOptions, first: str, second: str) -> Pair:
     """Cohen's kappa of two annotators, with its table and every intermediate number."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     if first == second:
-        raise InputError("Choose two different annotators.")
+        raise InputError("Choose two different annotators.", code="same-annotator")
     mine, theirs = (labels_of(panel.ballots, voters_of(panel), place_of(panel, name)) for name in (first, second))
     shared = (mine >= 0) & (theirs >= 0)
     if not shared.any():
-        raise InputError(f"{quoted(first)} and {quoted(second)} have no item in common. Choose another pair.")
+        raise InputError(
+            f"{quoted(first)} and {quoted(second)} have no item in common. Choose another pair.", code="no-common-item"
+        )
     places, n_labels = panel.places_with(shared), len(panel.names)
 
     # Their own ballots are found among the panel's, which are far fewer than the items.
@@ -102,9 +105,9 @@ def pair_steps(study: Study, first: str, second: str) -> Pair:
     )
 
 
-def pooled_steps(study: Study) -> Steps:
+def pooled_steps(study: Study, options: AgreementOptions) -> Steps:
     """Fleiss' kappa, which needs no names: both factors are the label's mean share of an item's votes."""
-    panel = panel_of(study)
+    panel = panel_of(study, options)
     ballots = panel.ballots
     shares = ballots.size @ scale_rows(ballots.counts, 1 / ballots.votes) / len(panel.items)
     return _steps(panel, ballots, panel.groups, FLEISS, shares, shares)
@@ -112,7 +115,7 @@ def pooled_steps(study: Study) -> Steps:
 
 def _steps(panel: Panel, ballots: Ballots, groups: Ints | None, which: int, first: Floats, second: Floats) -> Steps:
     formula, n_items = Formula(ballots, panel.scale), len(ballots.of_item)
-    kappa = coefficient_intervals(ballots, formula, groups, panel.study.choices.seed).at(which)
+    kappa = coefficient_intervals(ballots, formula, groups, panel.options.seed).at(which)
     observed = float(1 - formula.disagreements(formula.total)[0][which])
     shares = pd.DataFrame({"label": panel.names, "first_share": first, "second_share": second})
     matching = second

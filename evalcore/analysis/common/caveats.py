@@ -9,7 +9,7 @@ import numpy as np
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.arrays import Bools, Floats, Ints
 from evalcore.phrases import counted, first_few, percent, quoted
-from evalcore.study.notes import Note
+from evalcore.study.notes import Note, Step
 
 FEW_GROUPS = 10
 LARGE_GROUP = 5
@@ -27,15 +27,15 @@ def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
             wrong = scored.predicted(source) != scored.gold
             if notes := rare_faults(scored.groups, wrong, scored.unit, f"errors of {quoted(source.name)}"):
                 break
-    sizes = np.bincount(scored.gold, minlength=len(study.space.names))
-    support = sizes if study.space.sets is None else sizes @ study.space.sets
+    support = study.space.support(scored.gold)
     rare = [study.labels[code] for code in np.flatnonzero((support > 0) & (support < FEW_ITEMS))]
-    if rare := [label for label in rare if label not in study.choices.exclude]:
+    if rare := [label for label in rare if label not in scored.options.exclude]:
+        each = "each of " if len(rare) > 1 else ""
         text = (
-            f"Gold has fewer than {FEW_ITEMS} {scored.noun}s of {'each of ' * (len(rare) > 1)}{first_few(rare)}. "
+            f"Gold has fewer than {FEW_ITEMS} {scored.noun}s of {each}{first_few(rare)}. "
             f"Macro averages move a long way with one such {scored.noun}, so their intervals are wide."
         )
-        notes += (Note.info(text),)
+        notes += (Note.info(text, code="rare-classes"),)
     return notes + _swapped_labels(scored) + _training_items(scored)
 
 
@@ -50,10 +50,10 @@ def _training_items(scored: ScoredItems) -> tuple[Note, ...]:
         if (n_trained := int(sizes[trained].sum())) and sizes[held_out].any():
             text = (
                 f"These scores include {counted(n_trained, scored.noun)} that {quoted(name)} marks as training data. "
-                "A model that was trained on them is flattered: use the Filter, or "
-                f"--where {name}={column.names[held_out & (sizes > 0)][0]}."
+                "A model that was trained on them is flattered."
             )
-            return (Note.warning(text),)
+            step = Step("To leave them out, use {}.", where=f"{name}={column.names[held_out & (sizes > 0)][0]}")
+            return (Note.warning(text, step, code="training-items"),)
     return ()
 
 
@@ -61,7 +61,7 @@ def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
     """A warning for each model that would be far better if its labels were exchanged one for one."""
     study, n_items, notes = scored.study, len(scored.items), []
     n_labels = len(study.labels)
-    if study.space.sets is not None or n_labels > _MOST_SWAPPED or n_items < max(_FEWEST_TO_SWAP, 10 * n_labels):
+    if study.space.has_sets or n_labels > _MOST_SWAPPED or n_items < max(_FEWEST_TO_SWAP, 10 * n_labels):
         return ()
     for model in study.models:
         outcomes, matrix = scored.outcomes(model)[0], np.zeros((n_labels, n_labels))
@@ -79,7 +79,7 @@ def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
                 f"{quoted(model)} would get {percent(best)} right, not {percent(now)}, if its labels were exchanged: "
                 f"{first_few(swaps)}. If it numbers the classes in another order than gold, correct its file."
             )
-            notes.append(Note.warning(text))
+            notes.append(Note.warning(text, code="exchanged-labels"))
     return tuple(notes)
 
 
@@ -103,7 +103,7 @@ def agreement_caveats(
             f"Labels other than {quoted(labels[int(label_items.argmax())])} add up to fewer than {FEW_ITEMS} items. "
             "Kappa and alpha move a long way with one such item, so their intervals are wide."
         )
-        notes += (Note.info(text),)
+        notes += (Note.info(text, code="rare-labels"),)
     return notes
 
 
@@ -118,7 +118,12 @@ def few_groups(groups: Ints | None, unit: str) -> tuple[Note, ...]:
     what = f"only {counted(n_groups, unit)}"
     if n_groups >= FEW_GROUPS:
         what = f"{counted(n_groups, unit)} of such unequal size that they are worth about {worth}"
-    return (Note.warning(f"The intervals rest on {what}, so they are wide and rough. More {unit}s would help most."),)
+    return (
+        Note.warning(
+            f"The intervals rest on {what}, so they are wide and rough. More {unit}s would help most.",
+            code="few-groups",
+        ),
+    )
 
 
 def rare_faults(groups: Ints, faulty: Bools, unit: str, faults: str) -> tuple[Note, ...]:
@@ -132,4 +137,4 @@ def rare_faults(groups: Ints, faulty: Bools, unit: str, faults: str) -> tuple[No
         f"{'holds' if affected < 2 else 'hold'} any {faults}. If these come in bursts, the data may have missed the "
         f"bad {unit}s, and the intervals may be too hopeful. More {unit}s would show."
     )
-    return (Note.warning(text),)
+    return (Note.warning(text, code="errors-in-few-groups"),)

@@ -7,24 +7,36 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.arrays import ABSENT, Ints
 from evalcore.stats.counts import Outcomes, count_labels
 from evalcore.study.data import Source, Tokens
+from evalcore.study.options import Matching, Options
 from evalcore.tagging.entities import Entities, Scheme, first_overlap, is_scheme, same_range, type_of
 
 KINDS = ("right", "wrong type", "wrong boundary", "missed", "spurious")
 _RIGHT, _WRONG_TYPE, _WRONG_BOUNDARY, _MISSED, _SPURIOUS = range(5)
 
 
+@depends_on(Options)
 def entity_types(scored: ScoredItems) -> tuple[str, ...]:
     """The types of entity in gold and the models; empty unless gold's tags are BIO or BIOES."""
-    return scored.remember("entity types", lambda: _types(scored))
+    study = scored.study
+    if study.tokens is None or study.space.has_sets:
+        return ()
+    in_gold = _tags(scored, scored.gold_standard.codes)
+    if not is_scheme(in_gold):
+        return ()
+    types = {type_of(tag) for tag in in_gold}
+    for source in study.predictions:
+        tags = _tags(scored, source.tokens.label if source.tokens else source.codes)
+        types |= {type_of(tag) for tag in tags if len(tag) > 1}
+    return tuple(sorted(kind for kind in types if kind))
 
 
+@depends_on(Matching)
 def entity_outcomes(scored: ScoredItems, model: str) -> tuple[Outcomes, ...]:
     """A model's entities against gold's in each repeat, over `entity_types`. An entity lies at its first token."""
-    choices = scored.study.choices
 
     def count(source: Source) -> Outcomes:
         gold, own, twin = _matched(scored, source)
@@ -36,8 +48,7 @@ def entity_outcomes(scored: ScoredItems, model: str) -> tuple[Outcomes, ...]:
             item=scored.places()[np.concatenate([gold.item, own.item[alone]])],
         )
 
-    key = ("entities", model, choices.entities, choices.project)
-    return scored.remember(key, lambda: tuple(map(count, scored.study.repeats_of(model))))
+    return tuple(map(count, scored.study.repeats_of(model)))
 
 
 def entity_cases(scored: ScoredItems, source: Source) -> pd.DataFrame:
@@ -83,20 +94,6 @@ class _Found:
         return [" ".join(words[first : last + 1]) for first, last in spans]
 
 
-def _types(scored: ScoredItems) -> tuple[str, ...]:
-    study = scored.study
-    if study.tokens is None or study.space.sets is not None:
-        return ()
-    in_gold = _tags(scored, scored.gold_standard.codes)
-    if not is_scheme(in_gold):
-        return ()
-    types = {type_of(tag) for tag in in_gold}
-    for source in study.predictions:
-        tags = _tags(scored, source.tokens.label if source.tokens else source.codes)
-        types |= {type_of(tag) for tag in tags if len(tag) > 1}
-    return tuple(sorted(kind for kind in types if kind))
-
-
 def _tags(scored: ScoredItems, codes: Ints) -> list[str]:
     return [scored.study.labels[code] for code in np.flatnonzero(np.bincount(codes[codes >= 0]))]
 
@@ -114,11 +111,11 @@ def _matched(scored: ScoredItems, source: Source) -> tuple[_Found, _Found, Ints]
         # Where gold has a gap, neither side has an entity.
         codes = np.where(gold_codes[anchor] >= 0, codes, ABSENT)
         found = scheme.entities(
-            codes, tokens.sentence, strict=study.choices.entities == "strict", marks_ends=marks_ends
+            codes, tokens.sentence, strict=scored.options.entities == "strict", marks_ends=marks_ends
         )
         found = found.take(is_scored[anchor[found.first]])
         start, end = tokens.start[found.first], tokens.end[found.last]
-        if study.choices.project and tokens is not reference:
+        if scored.options.project and tokens is not reference:
             last = np.minimum(np.searchsorted(reference.end, end), len(reference.end) - 1)
             start, end = reference.start[anchor[found.first]], reference.end[last]
         return _Found(tokens, found, start, end, anchor[found.first])

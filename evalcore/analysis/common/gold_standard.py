@@ -8,12 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.analysis.common.sources import judgments_in_force
-from evalcore.analysis.common.voting import RULE_TITLES, usable_rules, verdict_of, votes_of
+from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome, usable_rules, votes_of
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few
 from evalcore.stats.aggregation.votes import intern_sets, tally
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import Adjudicated, VoteOptions
 
 _MEANINGS = {
     "majority": "the annotators' majority",
@@ -45,41 +47,44 @@ class GoldStandard:
     """The items that a decision settled."""
 
 
-def gold_standard_of(study: Study) -> GoldStandard:
+@remembered
+def gold_standard_of(study: Study, options: Adjudicated) -> GoldStandard:
     """The gold standard of a study whose sources are all settled, under its choices."""
-    choices = study.choices
-    key = ("standard", choices.rule, choices.without, choices.fill_gaps, choices.prefer_votes)
-    gold_standard = study.remember(key, lambda: _before_decisions(study))
-    if not choices.decisions:
-        return gold_standard
-    return study.remember((*key, choices.decisions), lambda: _adjudicated(study, gold_standard))
+    gold_standard = _before_decisions(study, options)
+    return _adjudicated(study, options, gold_standard) if options.decisions else gold_standard
 
 
-def rules_for(study: Study) -> tuple[str, ...]:
+def rules_for(study: Study, options: VoteOptions) -> tuple[str, ...]:
     """The rules that can change a study's gold under its other choices; none if the votes play no part."""
-    return usable_rules(study) if _wants_votes(study) else ()
+    return usable_rules(study, options) if _wants_votes(study, options) else ()
 
 
-def _wants_votes(study: Study) -> bool:
-    if study.gold is None or study.choices.prefer_votes:
+def _wants_votes(study: Study, options: VoteOptions) -> bool:
+    if study.gold is None or options.prefer_votes:
         return True
-    return study.choices.fill_gaps and bool((study.gold[judgments_in_force(study).item] < 0).any())
+    return options.fill_gaps and bool((study.gold[judgments_in_force(study, options).item] < 0).any())
 
 
-def _before_decisions(study: Study) -> GoldStandard:
-    choices, has_votes = study.choices, len(judgments_in_force(study)) > 0
-    if study.gold is not None and not (_wants_votes(study) and len(study.judgments)):
-        return _uploaded(study, study.gold)
+@remembered
+def _before_decisions(study: Study, options: VoteOptions) -> GoldStandard:
+    has_votes = len(judgments_in_force(study, options)) > 0
+    if study.gold is not None and not (_wants_votes(study, options) and len(study.judgments)):
+        return _uploaded(study, options, study.gold)
     if not has_votes:
         if len(study.judgments):
-            raise InputError("Every annotator is left out, so there are no votes to make gold from. Keep at least one.")
-        raise InputError("There is no gold to score against. Add a file of gold labels or of annotators' labels.")
-    verdict, meaning = verdict_of(study, choices.rule), _MEANINGS[choices.rule]
-    if study.space.sets is not None and choices.rule != "unanimous":
+            raise InputError(
+                "Every annotator is left out, so there are no votes to make gold from. Keep at least one.",
+                code="all-left-out",
+            )
+        raise InputError(
+            "There is no gold to score against. Add a file of gold labels or of annotators' labels.", code="no-gold"
+        )
+    outcome, meaning = rule_outcome(study, options, options.rule), _MEANINGS[options.rule]
+    if study.space.has_sets and options.rule != "unanimous":
         meaning += ", label by label"
-    n_votes = votes_of(study).sum(axis=1)
-    codes, unresolved, description = verdict.codes, verdict.unresolved, _describe(study, n_votes)
-    from_votes = study.gold is None or choices.prefer_votes
+    n_votes = votes_of(study, options).sum(axis=1)
+    codes, unresolved, description = outcome.codes, outcome.unresolved, _describe(study, options, n_votes)
+    from_votes = study.gold is None or options.prefer_votes
     if study.gold is None:
         said = f"There is no uploaded gold, so gold is {meaning}."
     elif from_votes:
@@ -90,41 +95,46 @@ def _before_decisions(study: Study) -> GoldStandard:
         said += f", it is {meaning}."
         codes, unresolved, n_votes = np.where(gap, codes, study.gold), unresolved & gap, n_votes * gap
         description = f"uploaded, gaps from {description}"
-    notes = [Note.info(said), *verdict.notes]
+    notes = [Note.info(said, code="gold-in-force"), *outcome.notes]
     if n_single := int((n_votes == 1).sum()):
-        notes.append(Note.info(f"The gold of {counted(n_single, 'item')} rests on a single vote."))
-    return GoldStandard(codes, unresolved, description, from_votes, verdict.sets, tuple(notes), choices.rule)
+        notes.append(Note.info(f"The gold of {counted(n_single, 'item')} rests on a single vote.", code="single-votes"))
+    return GoldStandard(codes, unresolved, description, from_votes, outcome.sets, tuple(notes), options.rule)
 
 
-def _uploaded(study: Study, gold: Ints) -> GoldStandard:
-    choices, judgments, notes = study.choices, judgments_in_force(study), []
-    given = {f"--rule {choices.rule}": choices.rule != "majority"}
+def _uploaded(study: Study, options: VoteOptions, gold: Ints) -> GoldStandard:
+    judgments, notes = judgments_in_force(study, options), []
     if not len(study.judgments):
-        given |= {"--fill-gaps": choices.fill_gaps, "--prefer-votes": choices.prefer_votes}
-        idle = [flag for flag, is_given in given.items() if is_given]
-        notes = [Note.warning(f"{flag} has no effect: there are no annotators' votes.") for flag in idle]
-    elif any(given.values()):
-        text = f"--rule {choices.rule} has no effect, because uploaded gold outranks the votes."
-        notes.append(
-            Note.warning(f"{text} To use the votes, add --prefer-votes or choose them on the Gold standard page.")
-        )
+        for name, default in VoteOptions().pick("rule", "fill_gaps", "prefer_votes").items():
+            if (value := getattr(options, name)) != default:
+                notes.append(
+                    Note.warning(
+                        "There are no annotators' votes.",
+                        Step("So {} has no effect.", **{name: value}),
+                        code="idle-option",
+                    )
+                )
+    elif options.rule != "majority":
+        text = f"The rule {options.rule} has no effect, because uploaded gold outranks the votes."
+        notes.append(Note.warning(text, Step("To use the votes, use {}.", prefer_votes=True), code="idle-option"))
     else:
-        notes.append(Note.info("Gold is the uploaded gold, which outranks the annotators' votes."))
+        notes.append(
+            Note.info("Gold is the uploaded gold, which outranks the annotators' votes.", code="gold-in-force")
+        )
     if len(judgments) and (gold < 0).any():
         voted = np.zeros(len(gold), dtype=bool)
         voted[judgments.item] = True
         if n_gaps := int((voted & (gold < 0)).sum()):
             text = f"The uploaded gold lacks {counted(n_gaps, 'item')} with votes."
             notes.append(
-                Note.info(f"{text} To take their gold from the votes, add --fill-gaps or use the Gold standard page.")
+                Note.info(text, Step("To take their gold from the votes, use {}.", fill_gaps=True), code="gaps-in-gold")
             )
     return GoldStandard(gold, np.zeros(len(gold), dtype=bool), "uploaded", False, study.space.sets, tuple(notes))
 
 
-def _describe(study: Study, n_votes: Ints) -> str:
+def _describe(study: Study, options: VoteOptions, n_votes: Ints) -> str:
     """A crowd is described by its votes on an item, a panel by its size."""
-    rule, most = study.choices.rule, int(n_votes.max())
-    n_annotators = len(study.annotators) - len(study.choices.without)
+    rule, most = options.rule, int(n_votes.max())
+    n_annotators = len(study.annotators) - len(options.without)
     if rule not in ("majority", "unanimous"):
         return f"{RULE_TITLES[rule]} over {counted(n_annotators, 'annotator')}"
     always = ((n_votes == most) | (n_votes == 0)).all()
@@ -132,16 +142,20 @@ def _describe(study: Study, n_votes: Ints) -> str:
     return f"majority of {size}" if rule == "majority" else f"unanimity of {size}"
 
 
-def _adjudicated(study: Study, gold_standard: GoldStandard) -> GoldStandard:
-    ids, answers = zip(*study.choices.decisions, strict=True)
+def _adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard) -> GoldStandard:
+    ids, answers = zip(*options.decisions, strict=True)
     place, items = {label: code for code, label in enumerate(study.labels)}, study.find(ids)
-    fits = [set(answer) <= place.keys() and (study.space.sets is not None or len(answer) == 1) for answer in answers]
+    fits = [set(answer) <= place.keys() and (study.space.has_sets or len(answer) == 1) for answer in answers]
     valid = (items >= 0) & np.array(fits)
     kept = [[place[label] for label in answer] for answer, holds in zip(answers, valid, strict=True) if holds]
     notes = list(gold_standard.notes)
     if stale := [name for name, holds in zip(ids, valid, strict=True) if not holds]:
         text = f"Ignored {counted(len(stale), 'adjudication')} whose item or label is not in the files"
-        notes.append(Note.warning(f"{text}: {first_few(stale)}. Undo or redo them on the Gold standard page."))
+        notes.append(
+            Note.warning(
+                f"{text}: {first_few(stale)}. Undo or redo them on the Gold standard page.", code="stale-decisions"
+            )
+        )
     if not kept:
         return replace(gold_standard, notes=tuple(notes))
     items, sets = items[valid], gold_standard.sets
@@ -153,7 +167,10 @@ def _adjudicated(study: Study, gold_standard: GoldStandard) -> GoldStandard:
     text = f"Adjudication set the gold of {counted(len(items), 'item')}"
     n_overruled = int(((codes[items] >= 0) & (codes[items] != chosen)).sum())
     notes.append(
-        Note.info(f"{text}, and overruled the earlier gold of {n_overruled:,}." if n_overruled else f"{text}.")
+        Note.info(
+            f"{text}, and overruled the earlier gold of {n_overruled:,}." if n_overruled else f"{text}.",
+            code="adjudicated",
+        )
     )
     codes[items], unresolved[items] = chosen, False
     description = f"{gold_standard.description}, {len(items):,} adjudicated"

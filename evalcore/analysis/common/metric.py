@@ -1,4 +1,4 @@
-"""One metric of every model, on the basis in force: what Compare and Folds rank by."""
+"""One metric of every model, on the scored items: what Compare and Folds rank by."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ import numpy as np
 
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.exclusions import excluded_share
-from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
+from evalcore.arrays import Floats
 from evalcore.phrases import first_few
 from evalcore.stats.counts import Outcomes
-from evalcore.stats.scores.formulas import Averaging, mean_score
+from evalcore.stats.scores.formulas import METRICS, Averaging, Metric, mean_score
 from evalcore.stats.scores.intervals import metric_intervals, totals
-from evalcore.stats.scores.metrics import METRICS
-from evalcore.study.notes import InputError, Note
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import Matching, MetricOptions
 from evalcore.study.result import Estimate
-
-_TITLES = {"mcc": "Matthews' coefficient", "kappa": "Cohen's kappa"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,54 +31,77 @@ class BoundMetric:
     outcomes: dict[str, tuple[Outcomes, ...]]
     """For each model, by repeat."""
 
+    @property
+    def definition(self) -> Metric:
+        return METRICS[self.metric]
+
     def value(self, model: str) -> float:
         return float(mean_score(self.metric, totals(self.outcomes[model]), self.averaging))
 
     def estimate(self, model: str) -> Estimate:
         found = metric_intervals([self.metric], self.outcomes[model], self.averaging, self.scored.design)
-        return Estimate.of(*found.at(0), reason=undefined_because(self.metric))
+        return Estimate.of(*found.at(0), reason=self.definition.undefined)
 
 
-def bind_metric(scored: ScoredItems, *, default_classes: str = "seen") -> BoundMetric:
-    """The chosen metric; by default entity F1 for BIO tags, else macro F1."""
-    study, types = scored.study, entity_types(scored)
-    metric = study.choices.metric or ("entity-f1" if types else "macro-f1")
+def default_metric(scored: ScoredItems) -> str:
+    return "entity-f1" if entity_types(scored) else "macro-f1"
+
+
+def bind_metric(scored: ScoredItems) -> BoundMetric:
+    """The chosen metric, or the one that suits the study."""
+    study, metric = scored.study, scored.options.metric or default_metric(scored)
     if reason := why_not(metric, scored):
-        raise InputError(f"{reason} Choose another --metric, such as macro-f1.")
-    if metric.startswith("entity"):
+        raise InputError(reason, Step("Change {}.", metric=""), code="metric-does-not-apply")
+    if METRICS[metric].of_entities:
         outcomes = {model: entity_outcomes(scored, model) for model in study.models}
-        return BoundMetric(scored, metric, types, entity_averaging(scored), outcomes)
-    outcomes = {model: scored.outcomes(model, default_classes=default_classes) for model in study.models}
-    return BoundMetric(scored, metric, study.labels, scored.averaging(default_classes), outcomes)
+        return BoundMetric(scored, metric, entity_types(scored), entity_averaging(scored), outcomes)
+    outcomes = {model: scored.outcomes(model) for model in study.models}
+    return BoundMetric(scored, metric, study.labels, scored.averaging(), outcomes)
+
+
+def ranking_metric(study: Study, options: MetricOptions) -> BoundMetric:
+    """A ranking needs one set of classes for all models, so gold's are the default."""
+    return bind_metric(scored_items(study, options).scoring(classes=options.classes or "gold"))
+
+
+@depends_on(Matching)
+def rightness(scored: ScoredItems, model: str) -> Floats:
+    """For each scored item, the share of the model's repeats that give exactly the gold label."""
+    right = [scored.predicted(source) == scored.gold for source in scored.study.repeats_of(model)]
+    return np.asarray(np.mean(right, axis=0, dtype=np.float32))
 
 
 def entity_averaging(scored: ScoredItems) -> Averaging:
     """Every type that gold or the model has counts, as in conlleval, unless all its tags are excluded."""
-    allowed = np.array(excluded_share(scored.study, entity_types(scored))) < 1
+    allowed = np.array(excluded_share(scored.study, scored.options, entity_types(scored))) < 1
     if not allowed.any():
-        raise InputError("Every type of entity is excluded. Exclude fewer classes.")
+        raise InputError("Every type of entity is excluded. Exclude fewer classes.", code="all-excluded")
     return replace(scored.averaging(), allowed=allowed, classes="seen")
 
 
 def entity_notes(scored: ScoredItems) -> list[Note]:
     """A warning where only some of a type's tags are excluded, which entity scores cannot follow."""
     types = entity_types(scored)
-    partly = [kind for kind, share in zip(types, excluded_share(scored.study, types), strict=True) if 0 < share < 1]
+    partly = [
+        kind
+        for kind, share in zip(types, excluded_share(scored.study, scored.options, types), strict=True)
+        if 0 < share < 1
+    ]
     text = f"Entity scores still count {first_few(partly)}. To leave out a type of entity, exclude all of its tags."
-    return [Note.warning(text)] * bool(partly)
+    return [Note.warning(text, code="partly-excluded")] if partly else []
 
 
 def why_not(metric: str, scored: ScoredItems) -> str:
     """Why a metric does not apply to this study; empty if it does."""
-    has_sets = scored.study.space.sets is not None
-    if metric.startswith("entity") and not entity_types(scored):
+    needs, title, has_sets = METRICS[metric].needs, metric_title(metric, capital=True), scored.study.space.has_sets
+    if "entities" in needs and not entity_types(scored):
         return "Entity scores need tokens with BIO or BIOES tags."
-    if metric.startswith("samples") and not has_sets:
+    if "label sets" in needs and not has_sets:
         return "The samples average needs label sets; with one label on an item it equals accuracy."
-    if metric in ("mcc", "kappa", "balanced-accuracy") and has_sets:
-        return f"{metric_title(metric, capital=True)} needs one label on each item, and these are label sets."
-    if metric in ("mcc", "kappa") and not scored.study.choices.project and _has_extra_tokens(scored):
-        return f"{metric_title(metric, capital=True)} needs the same tokens on both sides, which --project gives."
+    if "single labels" in needs and has_sets:
+        return f"{title} needs one label on each item, and these are label sets."
+    if "same tokens" in needs and not scored.options.project and _has_extra_tokens(scored):
+        return f"{title} needs the same tokens on both sides, which projection onto gold's tokens gives."
     return ""
 
 
@@ -91,12 +114,6 @@ def metrics_for(scored: ScoredItems) -> tuple[str, ...]:
 
 
 def metric_title(metric: str, *, capital: bool = False) -> str:
-    """`macro-f1` as people write it."""
-    title = _TITLES.get(metric, metric.replace("-", " ").replace("f1", "F1"))
+    """A metric, or a measure such as `f1`, as people write it."""
+    title = METRICS[metric].title if metric in METRICS else metric.replace("-", " ").replace("f1", "F1")
     return title[0].upper() + title[1:] if capital else title
-
-
-def undefined_because(metric: str) -> str:
-    if metric in ("mcc", "kappa"):
-        return "gold or the predictions hold only one class"
-    return "it is 0/0 for every class that counts"

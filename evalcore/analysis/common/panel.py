@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from evalcore.analysis.common.describe import describe_items, spell_votes
 from evalcore.analysis.common.scale import scale_of
-from evalcore.analysis.common.scored import describe_items
 from evalcore.analysis.common.sources import as_annotators, groups_of, judgments_in_force, selected_items
-from evalcore.analysis.gold.ledger import spell_votes
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few, percent, quoted
 from evalcore.stats.agreement.annotators import labels_of
 from evalcore.stats.agreement.ballots import Ballots, tally
 from evalcore.stats.agreement.distances import Scale
+from evalcore.stats.agreement.intervals import class_intervals
 from evalcore.study.data import Judgments, Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import AgreementOptions, SampleOptions, Selection
 from evalcore.study.spelling import numeric_values
 
 _MOST_ANNOTATOR_COLUMNS = 8
@@ -55,6 +57,7 @@ class Panel:
     groups: Ints | None
     unit: str
     notes: tuple[Note, ...]
+    options: AgreementOptions = field(default_factory=AgreementOptions)
     scale: Scale = Scale()  # noqa: RUF009 (frozen)
     by_place: bool = False
     """Whether positions on the scale are places in the declared order, not the labels' values."""
@@ -95,27 +98,23 @@ class Panel:
         return frame
 
 
-def panel_of(study: Study) -> Panel:
-    """The panel under the study's choices. Raises `OrderNeeded` if the scale needs an order that the labels lack."""
-    panel = nominal_panel(study)
-    scale, by_place, notes = scale_of(panel.study, panel.names, panel.members)
-    return replace(panel, scale=scale, by_place=by_place, notes=(*panel.notes, *notes))
+def panel_of(study: Study, options: AgreementOptions) -> Panel:
+    """The panel under a scale. Refused (`order-needed`) if the scale needs an order that the labels lack."""
+    panel = nominal_panel(study, options)
+    scale, by_place, notes = scale_of(panel.study, options, panel.names, panel.members)
+    return replace(panel, options=options, scale=scale, by_place=by_place, notes=(*panel.notes, *notes))
 
 
-def nominal_panel(study: Study) -> Panel:
+@remembered
+def nominal_panel(study: Study, options: Selection) -> Panel:
     """The panel with labels that either match or do not, whatever scale is chosen."""
-    choices = study.choices
-    panel = study.remember(("panel", choices.where, choices.without), lambda: _build(as_annotators(study)))
-    return replace(panel, study=panel.study.under(choices))
-
-
-def _build(study: Study) -> Panel:
-    judgments = judgments_in_force(study)
-    selected, filter_notes = selected_items(study)
+    study = as_annotators(study)
+    judgments = judgments_in_force(study, options)
+    selected, filter_notes = selected_items(study, options)
     columns = (judgments.item, judgments.annotator, judgments.label, judgments.count)
     ballots, n_judgments = tally(*columns, n_labels=len(study.space.names), selected=selected)
     if not len(ballots):
-        raise InputError(_nothing_to_compare(study))
+        raise _nothing_to_compare(study, options)
     items = np.flatnonzero(n_judgments > 1)
 
     used = ballots.totals > 0
@@ -126,13 +125,13 @@ def _build(study: Study) -> Panel:
     classes, class_counts, members = names, ballots.counts, None
     if study.space.sets is not None:
         members = sparse.csr_array(study.space.sets[codes], dtype=float)
-        held = np.flatnonzero((members.sum(axis=0) > 0) | (np.arange(len(study.labels)) < study.space.declared))
+        held = np.flatnonzero((members.sum(axis=0) > 0) | (study.space.is_declared))
         classes, members = tuple(study.labels[label] for label in held), members[:, held]
         members.eliminate_zeros()
         class_counts = ballots.counts @ members
 
     active = None if ballots.voters is None else np.flatnonzero(np.bincount(ballots.voters.annotator))
-    n_annotators, annotator_notes = _who_took_part(study, judgments, active, n_judgments)
+    n_annotators, annotator_notes = _who_took_part(study, options, judgments, active, n_judgments)
     groups, unit = groups_of(study, items) if study.group or study.tokens else (None, "item")
     return Panel(
         study=study,
@@ -160,19 +159,24 @@ def _in_order(study: Study, codes: Ints) -> Ints:
     return codes if values is None else codes[np.argsort(values, kind="stable")]
 
 
-def _nothing_to_compare(study: Study) -> str:
-    present = [name for name in study.annotators if name not in study.choices.without]
+def _nothing_to_compare(study: Study, options: Selection) -> InputError:
+    present = [name for name in study.annotators if name not in options.without]
     if study.judgments.annotator is None:
-        return "No item has two or more votes, so there is no agreement to measure. Check the columns of counts."
+        return InputError(
+            "No item has two or more votes, so there is no agreement to measure. Check the counts.",
+            code="nothing-to-compare",
+        )
     if len(present) < 2:
         found = f"there is only {quoted(present[0])}" if present else "there is none"
-        advice = "Add their files, or name their columns with --role NAME=annotator."
-        advice = "Leave fewer annotators out." if study.choices.without else advice
-        return f"Agreement needs two or more annotators, and {found}. {advice}"
-    advice = "Remove a filter, or give" if study.choices.where else "Check that the files use the same ids, or give"
-    return (
+        step = Step("Add their files, or name their columns with {}.", role="NAME=annotator")
+        if options.without:
+            step = Step("Leave fewer annotators out: see {}.", without="")
+        return InputError(f"Agreement needs two or more annotators, and {found}.", step, code="nothing-to-compare")
+    advice = "Remove a filter, or give" if options.where else "Check that the files use the same ids, or give"
+    return InputError(
         f"No item was labelled by two or more of the annotators ({first_few(present)}), so there is no agreement to "
-        f"measure. {advice} some items to a second annotator."
+        f"measure. {advice} some items to a second annotator.",
+        code="nothing-to-compare",
     )
 
 
@@ -187,24 +191,52 @@ def _left_out(study: Study, selected: Bools, n_judgments: Ints) -> list[Note]:
             f"{percent(n_compared / n_selected)} of {n_selected:,}. The other {n_selected - n_compared:,} were split "
             "differently or not labelled twice, and do not count as disagreements."
         )
-        return [Note.warning(text) if 1 - n_compared / n_selected >= _MANY_LEFT_OUT else Note.info(text)]
+        return [
+            Note.warning(text, code="unshared-tokens")
+            if 1 - n_compared / n_selected >= _MANY_LEFT_OUT
+            else Note.info(text, code="unshared-tokens")
+        ]
     return [
-        Note.info(f"Left out {counted(len(items), 'item')} {why}: {first_few(study.ids(items[:3]), len(items))}.")
+        Note.info(
+            f"Left out {counted(len(items), 'item')} {why}: {first_few(study.ids(items[:3]), len(items))}.",
+            code="too-few-judgments",
+        )
         for items, why in ((once, "with only one judgment"), (never, "that no annotator labelled"))
         if len(items)
     ]
 
 
 def _who_took_part(
-    study: Study, judgments: Judgments, active: Ints | None, n_judgments: Ints
+    study: Study, options: Selection, judgments: Judgments, active: Ints | None, n_judgments: Ints
 ) -> tuple[int | None, list[Note]]:
     if active is None or judgments.annotator is None:
         return None, []
-    without = study.choices.without
-    notes = [Note.info(f"Left out by choice: {first_few(without)}.")] * bool(without)
+    without = options.without
+    notes = [Note.info(f"Left out by choice: {first_few(without)}.", code="annotators-left-out")] if without else []
     accounted_for = {study.annotators[place] for place in active} | set(without)
     if not (idle := [name for name in study.annotators if name not in accounted_for]):
         return len(active), notes
     text = f"Not compared, having no item in common with another annotator: {first_few(idle)}."
-    notes.append(Note.warning(text) if len(idle) > _MANY_LEFT_OUT * len(active) else Note.info(text))
+    notes.append(
+        Note.warning(text, code="annotator-not-compared")
+        if len(idle) > _MANY_LEFT_OUT * len(active)
+        else Note.info(text, code="annotator-not-compared")
+    )
     return len(np.union1d(active, judgments.annotator[(n_judgments == 1)[judgments.item]])), notes
+
+
+def class_agreement(study: Study, options: SampleOptions) -> pd.DataFrame:
+    """For each class: its judgments, their share, its specific agreement and its alpha. No scale plays a part."""
+    return _class_agreement(study, options).copy()
+
+
+@remembered
+def _class_agreement(study: Study, options: SampleOptions) -> pd.DataFrame:
+    panel = nominal_panel(study, options)
+    ballots = panel.ballots
+    given = ballots.size @ panel.class_counts
+    columns = {"label": panel.classes, "judgments": given.astype(np.int64), "share": given / ballots.totals.sum()}
+    found = class_intervals(ballots, panel.class_counts, panel.groups, options.seed)
+    for name, (value, low, high) in zip(("specific_agreement", "alpha"), found, strict=True):
+        columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
+    return pd.DataFrame(columns)

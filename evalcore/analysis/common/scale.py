@@ -10,7 +10,8 @@ from evalcore.phrases import first_few
 from evalcore.stats.agreement.distances import Distance, Linear, Ordinal, Quadratic, Ratio, Scale
 from evalcore.stats.agreement.sets import BetweenSets
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import AgreementOptions
 from evalcore.study.spelling import numeric_values
 
 _WEIGHTS = {"linear": Linear, "quadratic": Quadratic, "ratio": Ratio}
@@ -18,48 +19,50 @@ _OWN_WEIGHTS = {"ordinal": "linear", "interval": "quadratic", "ratio": "ratio"}
 _METRICS = {"ordinal": Ordinal, "interval": Quadratic, "ratio": Ratio}
 
 
-class OrderNeeded(InputError):
-    """The scale needs the labels in order, and they have none."""
-
-
-def weights_in_force(study: Study) -> str | None:
+def weights_in_force(study: Study, options: AgreementOptions) -> str | None:
     """`linear`, `quadratic`, `ratio`, `masi` or `jaccard`; None where labels only match or do not."""
-    choices = study.choices
-    return choices.set_distance if study.space.sets is not None else choices.weights or _OWN_WEIGHTS.get(choices.scale)
+    return options.set_distance if study.space.has_sets else options.weights or _OWN_WEIGHTS.get(options.scale)
 
 
-def scale_of(study: Study, names: tuple[str, ...], members: sparse.csr_array | None) -> tuple[Scale, bool, list[Note]]:
+def scale_of(
+    study: Study, options: AgreementOptions, names: tuple[str, ...], members: sparse.csr_array | None
+) -> tuple[Scale, bool, list[Note]]:
     """The scale over these labels, whether its positions are places in the declared order, and notes on it."""
-    choices, weights = study.choices, weights_in_force(study)
+    weights = weights_in_force(study, options)
     if members is not None:
-        if choices.scale != "nominal" or choices.weights:
+        if options.scale != "nominal" or options.weights:
             raise InputError(
-                "Sets of labels have no order, so --scale and --weights do not apply to them. "
-                "Leave both out, and choose --set-distance masi or jaccard."
+                "Sets of labels have no order, so a scale and weights do not apply to them.",
+                Step("Leave both out, and choose MASI or Jaccard with {}.", set_distance=""),
+                code="sets-have-no-order",
             )
-        between_sets = BetweenSets(members, masi=choices.set_distance == "masi")
+        between_sets = BetweenSets(members, masi=options.set_distance == "masi")
         name = "MASI" if between_sets.masi else "Jaccard's overlap"
-        return Scale(between_sets, between_sets), False, [Note.info(f"Sets that overlap earn part credit, by {name}.")]
+        return (
+            Scale(between_sets, between_sets),
+            False,
+            [Note.info(f"Sets that overlap earn part credit, by {name}.", code="part-credit")],
+        )
     if weights is None:
         return Scale(), False, []
 
-    positions, by_place = _positions(study, names)
+    positions, by_place = _positions(study, options, names)
     distance: Distance = _WEIGHTS[weights](positions)
-    metric_type = _METRICS.get(choices.scale, type(distance))
-    metric = distance if type(distance) is metric_type else _METRICS[choices.scale](positions)
+    metric_type = _METRICS.get(options.scale, type(distance))
+    metric = distance if type(distance) is metric_type else _METRICS[options.scale](positions)
     source = "places in the declared order" if by_place else "values"
     text = f"Near misses earn part credit, by {weights} weights on the labels' {source}."
     if metric is not distance:
-        text += f" Alpha uses Krippendorff's {choices.scale} metric."
-    notes = [Note.info(text)]
-    if by_place and choices.scale == "ratio":
+        text += f" Alpha uses Krippendorff's {options.scale} metric."
+    notes = [Note.info(text, code="part-credit")]
+    if by_place and options.scale == "ratio":
         text = "A ratio scale needs numbers with a true zero. The labels were numbered 1, 2, 3 and so on, in order."
-        notes.append(Note.warning(text))
+        notes.append(Note.warning(text, code="no-true-zero"))
     return Scale(distance, metric), by_place, notes
 
 
-def _positions(study: Study, names: tuple[str, ...]) -> tuple[Floats, bool]:
-    scale, unplaced = study.choices.scale, names[study.space.declared :]
+def _positions(study: Study, options: AgreementOptions, names: tuple[str, ...]) -> tuple[Floats, bool]:
+    scale, unplaced = options.scale, names[study.space.declared :]
     places = np.arange(1.0, len(names) + 1)
     if (numbers := numeric_values(names)) is not None:
         values = np.array(numbers)
@@ -68,7 +71,11 @@ def _positions(study: Study, names: tuple[str, ...]) -> tuple[Floats, bool]:
             return places, True
         if scale == "ratio" and (values < 0).any():
             negative = first_few(name for name, value in zip(names, values, strict=True) if value < 0)
-            raise InputError(f"A ratio scale has no negative values, but there is {negative}. Use --scale interval.")
+            raise InputError(
+                f"A ratio scale has no negative values, but there is {negative}.",
+                Step("Use {}.", scale="interval"),
+                code="negative-ratio",
+            )
         return values, False
     if not unplaced:
         return places, True
@@ -79,16 +86,17 @@ def _positions(study: Study, names: tuple[str, ...]) -> tuple[Floats, bool]:
         lack = f"the declared order lacks {first_few(unplaced, most=6)}"
     else:
         lack = f"words such as {first_few(words, most=6)} have none"
-    stray = " If one of them means no answer, use --missing." if study.space.declared or len(words) < len(names) else ""
-    raise OrderNeeded(
-        f"{needs} the labels in order, and {lack}. List all labels, from lowest to highest, with --labels.{stray}"
-    )
+    step = Step("List all labels, from lowest to highest, with {}.", labels="")
+    if study.space.declared or len(words) < len(names):
+        step = Step(
+            "List all labels from lowest to highest, or mark one that means no answer: use {}.", labels="", missing=""
+        )
+    raise InputError(f"{needs} the labels in order, and {lack}.", step, code="order-needed")
 
 
 def labels_to_order(study: Study) -> tuple[str, ...]:
     """What a declared order must list: every label that anyone but a model gave, whatever the filters."""
-    used = np.arange(len(study.labels) + 2) < study.space.declared
-    sources = [study.judgments.label, *(source.codes for source in study.undecided)]
+    used, sources = study.space.is_declared, [study.judgments.label, *(source.codes for source in study.undecided)]
     for codes in sources if study.gold is None else [*sources, study.gold]:
-        used[codes] = True
-    return tuple(study.labels[code] for code in np.flatnonzero(used[:-2]))
+        used |= study.space.used(codes)
+    return tuple(study.labels[code] for code in np.flatnonzero(used))

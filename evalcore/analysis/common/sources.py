@@ -9,31 +9,32 @@ import numpy as np
 from evalcore.arrays import ABSENT, Bools, Ints, compact
 from evalcore.phrases import counted, first_few, listed, quoted
 from evalcore.study.data import Judgments, Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import Selection, Voters
 
-_OVERRULE = "Use --role NAME=gold, NAME=model or NAME=annotator to say otherwise."
+_OVERRULE = Step("To make any of them gold, a model or an annotator, use {}.", role="NAME=ROLE")
 
 
 def as_annotators(study: Study) -> Study:
     """For agreement and gold: undecided sources are annotators."""
-    if not study.undecided:
-        return study
-    return study.remember("as annotators", lambda: _as_annotators(study)).under(study.choices)
+    return _as_annotators(study) if study.undecided else study
 
 
 def as_models(study: Study) -> Study:
     """For scoring: undecided sources are models, except that the first is gold if nothing else can give gold."""
-    if not study.undecided:
-        return study
-    return study.remember("as models", lambda: _as_models(study)).under(study.choices)
+    return _as_models(study) if study.undecided else study
 
 
+@remembered
 def _as_annotators(study: Study) -> Study:
     old, new = study.judgments, Judgments.from_columns({source.name: source.codes for source in study.undecided})
     if old.annotator is None or new.annotator is None:
         raise InputError(
             f"A table of counts cannot be combined with the labels of {first_few(new.annotators)}, because it does "
-            "not say who voted. Use --role NAME=gold, NAME=model or NAME=ignore for them."
+            "not say who voted.",
+            Step("Make them gold or models, or ignore them, with {}.", role="NAME=ROLE"),
+            code="counts-with-annotators",
         )
     judgments = Judgments(
         item=np.concatenate([old.item, new.item]),
@@ -41,13 +42,16 @@ def _as_annotators(study: Study) -> Study:
         label=np.concatenate([old.label, new.label]),
         annotators=old.annotators + new.annotators,
     )
-    note = Note.info(f"Taken for annotators: {first_few(new.annotators, most=6)}. {_OVERRULE}")
+    note = Note.info(
+        f"Taken for annotators: {first_few(new.annotators, most=6)}.", _OVERRULE, code="taken-for-annotators"
+    )
     return replace(study, judgments=judgments, undecided=(), notes=(*study.notes, note))
 
 
+@remembered
 def _as_models(study: Study) -> Study:
     if conflict := next((source.conflict for source in study.undecided if source.conflict), ""):
-        raise InputError(conflict)
+        raise InputError(conflict, code="conflicting-labels")
     gold, folds, models, said = study.gold, study.folds, study.undecided, []
     if gold is None and not len(study.judgments):
         first, models = models[0], tuple(source for source in models if source.name != models[0].name)
@@ -56,46 +60,73 @@ def _as_models(study: Study) -> Study:
     if models:
         said.append(f"Taken for models: {first_few(dict.fromkeys(source.name for source in models), most=6)}.")
     predictions = tuple(sorted((*study.predictions, *models), key=lambda source: source.place))
-    note = Note.info(" ".join([*said, _OVERRULE]))
+    note = Note.info(" ".join(said), _OVERRULE, code="taken-for-models")
     return replace(study, gold=gold, folds=folds, predictions=predictions, undecided=(), notes=(*study.notes, note))
 
 
-def judgments_in_force(study: Study) -> Judgments:
+@remembered
+def judgments_in_force(study: Study, options: Voters) -> Judgments:
     """The judgments of the annotators who are not left out. Filters do not apply: see `selected_items`."""
-    judgments, without = study.judgments, study.choices.without
+    judgments, without = study.judgments, options.without
     if unknown := [name for name in without if name not in judgments.annotators]:
         known = f"The annotators are {first_few(judgments.annotators, most=6)}" if judgments.annotators else "None is"
-        raise InputError(f"No annotator is called {first_few(unknown)}. {known} in the files; check --without.")
+        raise InputError(
+            f"No annotator is called {first_few(unknown)}. {known} in the files.",
+            Step("Check {}.", without=""),
+            code="unknown-annotator",
+        )
     if not without or judgments.annotator is None:
         return judgments
     kept = np.array([name not in without for name in judgments.annotators])
-    return study.remember(("without", without), lambda: judgments.take(kept[judgments.annotator]))
+    return judgments.take(kept[judgments.annotator])
 
 
-def selected_items(study: Study) -> tuple[Bools, tuple[Note, ...]]:
+def selected_items(study: Study, options: Selection) -> tuple[Bools, tuple[Note, ...]]:
     """The items that pass the filters on slice columns, and a note if there are filters."""
     selected = np.ones(len(study.items), dtype=bool)
-    for name, values in study.choices.where:
+    for name, values in options.where:
         if name not in study.slices:
-            known = f"The slice columns are {first_few(study.slices, most=6)}. " if study.slices else ""
-            raise InputError(f"{quoted(name)} is not a slice column. {known}Make it one with --role NAME=slice.")
+            known = f" The slice columns are {first_few(study.slices, most=6)}." if study.slices else ""
+            raise InputError(
+                f"{quoted(name)} is not a slice column.{known}",
+                Step("Make it one with {}.", role="NAME=slice"),
+                code="unknown-slice",
+            )
         column = study.slices[name]
         if unknown := [value for value in values if value not in column.names]:
             raise InputError(
                 f"No item has {first_few(unknown)} in {quoted(name)}. Filter by one of its values: "
-                f"{first_few(column.names, len(column.names), most=6)}."
+                f"{first_few(column.names, len(column.names), most=6)}.",
+                code="unknown-slice-value",
             )
         selected &= np.append(column.names.isin(values), False)[column.codes]
-    if not study.choices.where:
+    if not options.where:
         return selected, ()
     if not selected.any():
-        raise InputError(f"No item passes the filters ({describe_filters(study)}). Remove one of them.")
+        raise InputError(
+            f"No item passes the filters ({describe_filters(options)}). Remove one of them.", code="empty-filter"
+        )
     kept = f"{int(selected.sum()):,} of {counted(len(selected), 'item')}"
-    return selected, (Note.info(f"Filtered to {kept}: {describe_filters(study)}."),)
+    return selected, (Note.info(f"Filtered to {kept}: {describe_filters(options)}.", code="filtered"),)
 
 
-def describe_filters(study: Study) -> str:
-    return "; ".join(f"{name} is {listed(map(quoted, values), 'or')}" for name, values in study.choices.where)
+def describe_filters(options: Selection) -> str:
+    return "; ".join(f"{name} is {listed(map(quoted, values), 'or')}" for name, values in options.where)
+
+
+def supports(study: Study, need: str | None) -> bool:
+    """Whether a study has what a question needs: `annotators`, `gold`, `models` or `tokens`."""
+    has_gold = study.gold is not None or len(study.judgments) > 0
+    n_models = len(study.predictions) + len(study.undecided)
+    return (
+        need is None
+        or {
+            "annotators": study.judgments.annotator is None or len(study.annotators) + len(study.undecided) > 1,
+            "gold": has_gold or bool(study.undecided),
+            "models": n_models > 0 if has_gold else bool(study.undecided) and n_models > 1,
+            "tokens": study.tokens is not None,
+        }[need]
+    )
 
 
 def groups_of(study: Study, items: Ints) -> tuple[Ints | None, str]:

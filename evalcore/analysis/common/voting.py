@@ -22,19 +22,19 @@ from evalcore.stats.aggregation.votes import (
     tally,
 )
 from evalcore.study.data import Judgments, Study
-from evalcore.study.notes import InputError, Note
-from evalcore.study.options import RULES
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import RULES, Voters
 
 RULE_TITLES = {"majority": "Majority", "unanimous": "Unanimous", "dawid-skene": "Dawid-Skene", "bwa": "BWA"}
 _MODELS = {"dawid-skene": models.dawid_skene, "bwa": models.bwa}
 _TIE = 1e-9
 _SMALL_PANEL, _FEWEST_FOLLOWED, _SHARE_FOLLOWED = 10, 3, 0.1
 _MOST_SET_VOTES = 50_000_000
-_INSTEAD = "Choose the rule majority or unanimous."
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class RuleOutcome:
     """One rule's outcome for every item of a study."""
 
     codes: Ints
@@ -50,7 +50,7 @@ class Verdict:
     notes: tuple[Note, ...] = ()
 
     def credit(self, truth: Ints, sets: sparse.csr_array | None = None) -> Floats:
-        """1 where the verdict equals `truth`, else 0; for a tie, the chance that drawing lots would. NaN if unknown.
+        """1 where the outcome equals `truth`, else 0; for a tie, the chance that drawing lots would. NaN if unknown.
 
         `sets` spells `truth` where that may hold label sets that are not the study's.
         """
@@ -71,21 +71,21 @@ class Verdict:
         return credit
 
 
-def votes_of(study: Study) -> sparse.csr_array:
+@remembered
+def votes_of(study: Study, options: Voters) -> sparse.csr_array:
     """Items by codes (labels, or sets of them): the votes of the annotators who are not left out."""
-    judgments, shape = judgments_in_force(study), (len(study.items), len(study.space.names))
-    key = ("votes", study.choices.without)
-    return study.remember(key, lambda: tally(judgments.item, judgments.label, judgments.count, *shape))
+    judgments, shape = judgments_in_force(study, options), (len(study.items), len(study.space.names))
+    return tally(judgments.item, judgments.label, judgments.count, *shape)
 
 
-def usable_rules(study: Study) -> tuple[str, ...]:
+def usable_rules(study: Study, options: Voters) -> tuple[str, ...]:
     """The rules that can be worked out from the votes; none without votes."""
-    return tuple(rule for rule in RULES if not obstacle(study, rule)) if votes_of(study).nnz else ()
+    return tuple(rule for rule in RULES if not obstacle(study, options, rule)) if votes_of(study, options).nnz else ()
 
 
-def obstacle(study: Study, rule: str) -> str:
+def obstacle(study: Study, options: Voters, rule: str) -> str:
     """Why a rule cannot be used on these votes; empty if it can."""
-    judgments = judgments_in_force(study)
+    judgments = judgments_in_force(study, options)
     if rule not in _MODELS:
         return ""
     if judgments.annotator is None:
@@ -95,36 +95,33 @@ def obstacle(study: Study, rule: str) -> str:
     if study.space.sets is not None:
         too_large = len(judgments) * len(study.labels) > _MOST_SET_VOTES
     elif too_large := len(judgments) * min(len(study.labels), len(study.annotators)) > models.MOST_LINKS:
-        too_large = study.remember(
-            ("too large", study.choices.without), lambda: _too_large(judgments, len(study.items))
-        )
+        too_large = _too_large(study, options)
     size = f"{counted(len(judgments), 'judgment')} over {counted(len(study.labels), 'label')}"
     return f"{size} are too many for {RULE_TITLES[rule]}." if too_large else ""
 
 
-def verdict_of(study: Study, rule: str) -> Verdict:
+@remembered
+def rule_outcome(study: Study, options: Voters, rule: str) -> RuleOutcome:
     """The outcome of a rule on a study that has votes."""
-
-    def work() -> Verdict:
-        if why := obstacle(study, rule):
-            raise InputError(f"{why} {_INSTEAD}")
-        votes = votes_of(study)
-        if rule == "unanimous":
-            return Verdict(sole(votes), row_sizes(votes) > 1, study.space.sets)
-        if study.space.sets is not None:
-            return _vote_on_each_label(study, study.space.sets, rule)
-        if rule == "majority":
-            top = leaders(votes)
-            unresolved = row_sizes(top) > 1
-            return Verdict(sole(top), unresolved, None, top[unresolved])
-        return _weigh(study, rule)
-
-    return study.remember(("verdict", rule, study.choices.without), work)
+    if why := obstacle(study, options, rule):
+        raise InputError(why, Step("Choose majority or unanimous with {}.", rule=""), code="rule-does-not-apply")
+    votes = votes_of(study, options)
+    if rule == "unanimous":
+        return RuleOutcome(sole(votes), row_sizes(votes) > 1, study.space.sets)
+    if study.space.sets is not None:
+        return _vote_on_each_label(study, options, study.space.sets, rule)
+    if rule == "majority":
+        top = leaders(votes)
+        unresolved = row_sizes(top) > 1
+        return RuleOutcome(sole(top), unresolved, None, top[unresolved])
+    return _weigh(study, options, rule)
 
 
-def _too_large(judgments: Judgments, n_items: int) -> bool:
+@remembered
+def _too_large(study: Study, options: Voters) -> bool:
+    judgments = judgments_in_force(study, options)
     try:
-        _ballots_for(judgments, judgments.label, n_items)
+        _ballots_for(judgments, judgments.label, len(study.items))
     except models.TooLarge:
         return True
     return False
@@ -135,59 +132,66 @@ def _ballots_for(judgments: Judgments, label: Ints, n_items: int) -> models.Ball
     return models.Ballots.of(judgments.item, judgments.annotator, label, n_items)
 
 
-def _weigh(study: Study, rule: str) -> Verdict:
-    judgments = judgments_in_force(study)
+def _weigh(study: Study, options: Voters, rule: str) -> RuleOutcome:
+    judgments = judgments_in_force(study, options)
     ballots = _ballots_for(judgments, judgments.label, len(study.items))
     fit = _MODELS[rule](ballots)
     top = leaders(ballots.table(fit.scores, len(study.labels)), _TIE)
     codes, unresolved = sole(top)[ballots.pattern], (row_sizes(top) > 1)[ballots.pattern]
-    notes, title = _doubts(study, rule, [fit], [ballots.lone_dissents(fit.scores)]), RULE_TITLES[rule]
+    notes, title = _doubts(study, options, rule, [fit], [ballots.lone_dissents(fit.scores)]), RULE_TITLES[rule]
     if not ballots.every_label:
-        notes.append(Note.info(f"With this many votes, {title} chose only among the labels that each item was given."))
-    elif n_unvoted := int(((codes >= 0) & (entries_at(votes_of(study), codes) == 0)).sum()):
+        notes.append(
+            Note.info(
+                f"With this many votes, {title} chose only among the labels that each item was given.",
+                code="only-given-labels",
+            )
+        )
+    elif n_unvoted := int(((codes >= 0) & (entries_at(votes_of(study, options), codes) == 0)).sum()):
         text = f"{title} gave {counted(n_unvoted, 'item')} a label that no annotator chose, going by their habits."
-        notes.append(Note.warning(f"{text} Check them on the Gold standard page."))
-    return Verdict(codes, unresolved, None, top[ballots.pattern[unresolved]], notes=tuple(notes))
+        notes.append(Note.warning(f"{text} Check them on the Gold standard page.", code="unvoted-gold"))
+    return RuleOutcome(codes, unresolved, None, top[ballots.pattern[unresolved]], notes=tuple(notes))
 
 
-def _doubts(study: Study, rule: str, fits: list[models.Fit], dissents: list[tuple[int, int]]) -> list[Note]:
+def _doubts(
+    study: Study, options: Voters, rule: str, fits: list[models.Fit], dissents: list[tuple[int, int]]
+) -> list[Note]:
     notes = []
     if stopped := [fit.iterations for fit in fits if not fit.converged]:
         text = f"{RULE_TITLES[rule]} was still moving after {max(stopped)} iterations; its last labels are used."
-        notes.append(Note.info(text))
+        notes.append(Note.info(text, code="not-converged"))
     # BWA's weights feed on themselves: gold moves towards the heaviest annotator, who then looks better still.
     lone, followed = map(sum, zip(*dissents, strict=True))
-    small_panel = len(study.annotators) - len(study.choices.without) <= _SMALL_PANEL
+    small_panel = len(study.annotators) - len(options.without) <= _SMALL_PANEL
     if rule == "bwa" and small_panel and followed >= max(_FEWEST_FOLLOWED, _SHARE_FOLLOWED * lone):
         text = (
             f"BWA sided with one annotator against all the others in {followed:,} of {counted(lone, 'such vote')}. On "
             "a small panel it can give one person nearly all the weight, by chance. Unless that person is known to "
             "be better, choose majority or Dawid-Skene."
         )
-        notes.append(Note.warning(text))
+        notes.append(Note.warning(text, code="one-annotator-dominates"))
     return notes
 
 
-def _vote_on_each_label(study: Study, sets: sparse.csr_array, rule: str) -> Verdict:
+def _vote_on_each_label(study: Study, options: Voters, sets: sparse.csr_array, rule: str) -> RuleOutcome:
     """An item stays open if any label ties, or if no label wins although every annotator gave one."""
-    votes, notes = votes_of(study), list[Note]()
+    votes, notes = votes_of(study, options), list[Note]()
     if rule == "majority":
         leads = label_leads(votes, sets)
         carried, tied = keep_entries(leads, leads.data > 0), keep_entries(leads, leads.data == 0)
     else:
-        carried, tied, notes = _weigh_each_label(study, sets, rule)
+        carried, tied, notes = _weigh_each_label(study, options, sets, rule)
     someone_said_none = votes @ (row_sizes(sets) == 0) > 0
     settled = (row_sizes(tied) == 0) & ((row_sizes(carried) > 0) | someone_said_none)
     unresolved = (row_sizes(votes) > 0) & ~settled
     codes = np.full(len(study.items), ABSENT, dtype=np.int32)
     all_sets, codes[settled] = intern_sets(sets, carried[settled])
-    return Verdict(codes, unresolved, all_sets, tied[unresolved], carried[unresolved], tuple(notes))
+    return RuleOutcome(codes, unresolved, all_sets, tied[unresolved], carried[unresolved], tuple(notes))
 
 
 def _weigh_each_label(
-    study: Study, sets: sparse.csr_array, rule: str
+    study: Study, options: Voters, sets: sparse.csr_array, rule: str
 ) -> tuple[sparse.csr_array, sparse.csr_array, list[Note]]:
-    judgments, by_label = judgments_in_force(study), sets.tocsc()
+    judgments, by_label = judgments_in_force(study, options), sets.tocsc()
     carried, tied, fits, dissents = [], [], [], []
     for label in range(len(study.labels)):
         says_yes = (by_label[:, [label]].toarray().ravel() > 0).astype(np.int32)[judgments.label]
@@ -197,10 +201,5 @@ def _weigh_each_label(
         top = leaders(ballots.table(fits[-1].scores, 2), _TIE)
         carried.append(sparse.csr_array((sole(top) == 1)[None, ballots.pattern]))
         tied.append(sparse.csr_array((row_sizes(top) > 1)[None, ballots.pattern]))
-    notes = _doubts(study, rule, fits, dissents)
+    notes = _doubts(study, options, rule, fits, dissents)
     return sparse.vstack(carried).T.tocsr(), sparse.vstack(tied).T.tocsr(), notes
-
-
-def with_sets(study: Study, sets: sparse.csr_array | None) -> Study:
-    """The study with a longer list of label sets, so that it can spell the codes of a verdict or a standard."""
-    return study if sets is study.space.sets else replace(study, space=study.space.with_sets(sets))

@@ -7,15 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.metric import BoundMetric, bind_metric
-from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.compare.pairs import rightness
-from evalcore.arrays import Bools, Ints, compact, mean_defined
-from evalcore.stats.counts import Outcomes
-from evalcore.stats.intervals.sampling import Design
+from evalcore.analysis.common.metric import BoundMetric, ranking_metric, rightness
+from evalcore.arrays import Bools, Ints, mean_defined
+from evalcore.stats.scores.folds import outcomes_of_some
 from evalcore.stats.scores.formulas import class_scores, mean_score
 from evalcore.stats.scores.intervals import class_difference_intervals, difference_interval, totals
 from evalcore.study.data import Study
+from evalcore.study.options import MetricOptions
 from evalcore.study.result import Estimate
 
 MOST_SLICES = 30
@@ -35,15 +33,10 @@ class Breakdown:
     """Smaller parts that are not listed."""
 
 
-def ranking_metric(study: Study) -> BoundMetric:
-    """A ranking needs one set of classes for all models, so gold's are the default."""
-    return bind_metric(scored_items(study), default_classes="gold")
-
-
-def class_differences(study: Study, a: str, b: str) -> Breakdown:
+def class_differences(study: Study, options: MetricOptions, a: str, b: str) -> Breakdown:
     """Each class of gold, in the measure of the metric in force (F1 if it has none), the largest difference first."""
-    bound = ranking_metric(study)
-    measure = next((word for word in ("precision", "recall") if bound.metric.endswith(word)), "f1")
+    bound = ranking_metric(study, options)
+    measure = bound.definition.measure or "f1"
     first, second = bound.outcomes[a], bound.outcomes[b]
     found = class_difference_intervals(measure, first, second, bound.scored.design)
     a_score, b_score = (mean_defined(class_scores(measure, totals(model)), axis=0) for model in (first, second))
@@ -56,9 +49,9 @@ def class_differences(study: Study, a: str, b: str) -> Breakdown:
     return Breakdown(a, b, measure, frame.reset_index(drop=True))
 
 
-def slice_differences(study: Study, a: str, b: str, column: str) -> Breakdown:
+def slice_differences(study: Study, options: MetricOptions, a: str, b: str, column: str) -> Breakdown:
     """The metric in force within each of the commonest values of a slice column, as a filter on it would give."""
-    bound = ranking_metric(study)
+    bound = ranking_metric(study, options)
     scored, metric, averaging = bound.scored, bound.metric, bound.averaging
     codes, names = scored.take(study.slices[column].codes), study.slices[column].names
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
@@ -66,8 +59,8 @@ def slice_differences(study: Study, a: str, b: str, column: str) -> Breakdown:
     rows = []
     for code in present[:MOST_SLICES]:
         inside = codes == code
-        first, second = (narrowed(bound.outcomes[model], inside) for model in (a, b))
-        found = difference_interval(metric, first, second, averaging, design_of(scored, inside))
+        first, second = ([outcomes_of_some(repeat, inside) for repeat in bound.outcomes[model]] for model in (a, b))
+        found = difference_interval(metric, first, second, averaging, scored.design_of(inside))
         a_score, b_score = (float(mean_score(metric, totals(model), averaging)) for model in (first, second))
         row = {"slice": names[code], "items": int(sizes[code]), "a_score": a_score, "b_score": b_score}
         rows.append(row | Estimate.of(*found, reason="").cells("difference"))
@@ -75,29 +68,14 @@ def slice_differences(study: Study, a: str, b: str, column: str) -> Breakdown:
     return Breakdown(a, b, metric, pd.DataFrame(rows, columns=columns), max(0, len(present) - MOST_SLICES))
 
 
-def narrowed(model: tuple[Outcomes, ...], inside: Bools) -> tuple[Outcomes, ...]:
-    """A model's outcomes on some of the items."""
-    repeats = []
-    for one in model:
-        events = inside if one.item is None else inside[one.item]
-        cell, used = compact(one.cell[events], len(one.gold))
-        item = None if one.item is None else (np.cumsum(inside) - 1)[one.item[events]]
-        repeats.append(Outcomes(cell, item, one.gold[used], one.predicted[used], one.table[used]))
-    return tuple(repeats)
-
-
-def design_of(scored: ScoredItems, inside: Bools) -> Design:
-    """How some of the scored items were sampled. Within a single group, only its items can be resampled."""
-    groups = None if scored.groups is None else compact(scored.groups[inside], len(scored.items))[0]
-    return Design(int(inside.sum()), groups if groups is not None and groups.any() else None, scored.study.choices.seed)
-
-
-def only_right(study: Study, model: str, other: str, part: tuple[str | None, str] | None = None) -> Ints:
+def only_right(
+    study: Study, options: MetricOptions, model: str, other: str, part: tuple[str | None, str] | None = None
+) -> Ints:
     """The study's items that `model` gets right and `other` wrong; with repeats, right more often.
 
     `part` is a slice column and one of its values, or None and a class that gold or either model gave.
     """
-    bound = ranking_metric(study)
+    bound = ranking_metric(study, options)
     scored = bound.scored
     found = rightness(scored, model) > rightness(scored, other)
     if part and part[0] is not None:
@@ -111,11 +89,13 @@ def only_right(study: Study, model: str, other: str, part: tuple[str | None, str
 def _touching(bound: BoundMetric, name: str, *models: str) -> Bools:
     """The scored items that count for or against a class in some of the models."""
     scored, n_classes, place = bound.scored, len(bound.classes), bound.classes.index(name)
-    if bound.metric.startswith("entity"):
+    if bound.definition.of_entities:
         tags = np.array([label[2:] == name for label in scored.study.labels] + [False, False])
         sources = (source for model in models for source in scored.study.repeats_of(model))
-        return np.asarray(np.logical_or.reduce([tags[scored.gold], *(tags[scored.predicted(one)] for one in sources)]))
+        return np.asarray(
+            np.logical_or.reduce([tags[scored.gold], *(tags[scored.predicted(source)] for source in sources)])
+        )
     found = np.zeros(len(scored.items), dtype=bool)
-    for one in (one for model in models for one in bound.outcomes[model]):
-        found[one.items_in(one.table[:, [n_classes + place, 2 * n_classes + place]].sum(axis=1) > 0)] = True
+    for repeat in (repeat for model in models for repeat in bound.outcomes[model]):
+        found[repeat.items_in(repeat.table[:, [n_classes + place, 2 * n_classes + place]].sum(axis=1) > 0)] = True
     return found

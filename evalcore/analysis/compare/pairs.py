@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.analysis.common.metric import BoundMetric, undefined_because
+from evalcore.analysis.common.metric import BoundMetric, rightness
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.arrays import Floats
 from evalcore.stats.scores.intervals import difference_interval
 from evalcore.stats.scores.paired import LEVEL, PERMUTATIONS, holm, items_to_settle, mcnemar_p, permutation_p
 from evalcore.study.result import Estimate
@@ -61,7 +60,7 @@ class Pair:
             return "undefined"
         if self.better is not None:
             return f"{self.better} is better"
-        return "too close to call" + " (borderline)" * self.borderline
+        return "too close to call (borderline)" if self.borderline else "too close to call"
 
     def seen_from(self, model: str) -> Estimate:
         """The difference as this model minus the other."""
@@ -99,7 +98,7 @@ def compare_pairs(bound: BoundMetric) -> tuple[Pair, ...]:
         if not ((found.low > 0 or found.high < 0) and p_adjusted <= LEVEL):
             # Holm's level for a pair depends on how many pairs are no clearer than it.
             needed = items_to_settle(found, len(scored.items), tests=max(1, int((p_values >= p_value).sum())))
-        difference = Estimate.of(*found, reason=undefined_because(bound.metric))
+        difference = Estimate.of(*found, reason=bound.definition.undefined)
         exact = math.nan if why_no_mcnemar(scored, a, b) else mcnemar_p(*only)
         tests = float(p_value), float(p_adjusted), exact
         pairs.append(Pair(a, b, difference, *tests, *only, int(needed) if needed < 1e15 else None))
@@ -112,13 +111,3 @@ def why_no_mcnemar(scored: ScoredItems, *models: str) -> str:
     if any(len(scored.study.repeats_of(model)) > 1 for model in models):
         return "it needs one prediction for each item, and there are repeats"
     return ""
-
-
-def rightness(scored: ScoredItems, model: str) -> Floats:
-    """For each scored item, the share of the model's repeats that give exactly the gold label."""
-
-    def work() -> Floats:
-        right = [scored.predicted(source) == scored.gold for source in scored.study.repeats_of(model)]
-        return np.asarray(np.mean(right, axis=0, dtype=np.float32))
-
-    return scored.remember(("rightness", model, scored.study.choices.project), work)

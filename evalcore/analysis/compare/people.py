@@ -5,22 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.scored import describe_items, scored_items
+from evalcore.analysis.common.describe import spell_votes
+from evalcore.analysis.common.gold_standard import gold_standard_of
+from evalcore.analysis.common.scored import predictions_of, scored_items
 from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
-from evalcore.analysis.common.voting import verdict_of, votes_of
+from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
 from evalcore.stats.aggregation.peers import Peers
 from evalcore.stats.intervals.guarded import Interval, wilson
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.intervals import share_interval
 from evalcore.stats.scores.paired import items_to_settle
-from evalcore.study.data import Source, Study
+from evalcore.study.data import Judgments, Study
+from evalcore.study.memo import remembered
+from evalcore.study.options import CompareOptions, SampleOptions, ScoreOptions
 from evalcore.study.result import Estimate
 
 PEERS, GOLD = "other_annotators", "gold"
@@ -105,33 +108,33 @@ class _Reference:
     majority: Callable[[], Floats] | None = None
 
 
-def against_people(study: Study) -> dict[str, Standing]:
+def against_people(study: Study, options: CompareOptions) -> dict[str, Standing]:
     """Against the other annotators where items have two votes or more, then against any uploaded gold.
 
     Empty where the study has neither.
     """
-    study, choices = as_models(study), study.choices
-    standings = {}
-    for against in (PEERS, GOLD):
-        key: tuple[Any, ...] = ("people", against, choices.where, choices.without, choices.project, choices.seed)
-        if against == GOLD:
-            key += (choices.decisions, choices.prefer_votes)
-        if found := study.remember(key, partial(_standing, study, against)):
-            standings[against] = replace(found, margin=choices.margin)
-    return standings
+    study = as_models(study)
+    matched = ScoreOptions(**vars(SampleOptions.of(options)), project=options.project)
+    found = {
+        PEERS: _standing(study, matched, PEERS),
+        GOLD: _standing(study, replace(matched, decisions=options.decisions, prefer_votes=options.prefer_votes), GOLD),
+    }
+    return {against: replace(standing, margin=options.margin) for against, standing in found.items() if standing}
 
 
-def _reference(study: Study, against: str) -> _Reference | None:
-    if not len(judgments_in_force(study)) or (against == GOLD and (study.gold is None or study.choices.prefer_votes)):
+def _reference(study: Study, options: ScoreOptions, against: str) -> _Reference | None:
+    if not len(judgments_in_force(study, options)) or (
+        against == GOLD and (study.gold is None or options.prefer_votes)
+    ):
         return None
-    peers, counted = Peers(votes_of(study)), selected_items(study)[0]
+    peers, counted = Peers(votes_of(study, options)), selected_items(study, options)[0]
     for source in study.predictions:
         counted = counted & (source.codes != ABSENT)
     if against == PEERS:
         # Items whose votes tie stay in: leaving out the disagreements would flatter the annotators.
         return _Reference(peers, counted & (peers.votes >= 2), peers.credit)
     assert study.gold is not None
-    gold_standard = scored_items(study).gold_standard
+    gold_standard = gold_standard_of(study, options)
     gold = gold_standard.codes
 
     def credit(labels: Ints | None) -> Floats:
@@ -140,15 +143,18 @@ def _reference(study: Study, against: str) -> _Reference | None:
 
     # Gaps in gold that were filled from the votes would have the annotators mark their own work.
     counted = counted & (peers.votes >= 1) & (study.gold >= 0) & (gold >= 0)
-    return _Reference(peers, counted, credit, lambda: verdict_of(study, "majority").credit(gold, gold_standard.sets))
+    return _Reference(
+        peers, counted, credit, lambda: rule_outcome(study, options, "majority").credit(gold, gold_standard.sets)
+    )
 
 
-def _standing(study: Study, against: str) -> Standing | None:
-    reference = _reference(study, against)
+@remembered
+def _standing(study: Study, options: ScoreOptions, against: str) -> Standing | None:
+    reference = _reference(study, options, against)
     if reference is None or not reference.counted.any():
         return None
     peers, items = reference.peers, np.flatnonzero(reference.counted).astype(np.int32)
-    design = Design(len(items), groups_of(study, items)[0], study.choices.seed)
+    design = Design(len(items), groups_of(study, items)[0], options.seed)
 
     def row(name: str, kind: str, by_item: Floats) -> dict[str, Any]:
         return {"name": name, "kind": kind, "items": len(items)} | _cells(share_interval(by_item, design))
@@ -157,20 +163,20 @@ def _standing(study: Study, against: str) -> Standing | None:
         """By item and by annotator, so that the much longer array by entry need not be kept."""
         return peers.per_item(credit)[items], annotators.of(credit)
 
-    annotators = _Annotators(study, reference)
+    annotators = _Annotators(judgments_in_force(study, options), reference)
     people = peers.per_item(reference.credit(None))[items]
     rows, gaps, same_items = [], {}, []
     for model in study.models:
-        by_item, by_annotator = averaged(_model_credit(study, model, reference))
+        by_item, by_annotator = averaged(_model_credit(study, options, model, reference))
         rows.append(row(model, "model", by_item))
         gaps[model] = share_interval(by_item - people, design, lowest=-1.0)
         same_items.append(pd.DataFrame({"annotator": annotators.names, "model": model, "value": by_annotator}))
-    rows.sort(key=lambda one: -one["value"])
+    rows.sort(key=lambda row: -row["value"])
     rows.append(row(AVERAGE, "people", people))
     if reference.majority:
         rows.append(row(MAJORITY, "people", reference.majority()[items]))
     # By the interval's lower end, so that one lucky item does not put an annotator first.
-    rows += sorted(annotators.rows(reference.credit(None), design), key=lambda one: -one["low"])
+    rows += sorted(annotators.rows(reference.credit(None), design), key=lambda row: -row["low"])
     commonest = np.full(len(study.items), np.argmax(reference.counted @ peers.table), dtype=np.int32)
     constant = share_interval(peers.per_item(reference.credit(commonest))[items] - people, design, lowest=-1.0)
     return Standing(against, len(items), 0.0, pd.DataFrame(rows), pd.concat(same_items), gaps, constant)
@@ -179,8 +185,8 @@ def _standing(study: Study, against: str) -> Standing | None:
 class _Annotators:
     """Means over each annotator's votes on the counted items. A table of counts has no annotators."""
 
-    def __init__(self, study: Study, reference: _Reference) -> None:
-        votes, peers = judgments_in_force(study), reference.peers
+    def __init__(self, votes: Judgments, reference: _Reference) -> None:
+        peers = reference.peers
         who, entries = np.empty((2, 0), dtype=np.int32)
         if votes.annotator is not None:
             votes = votes if reference.counted.all() else votes.take(reference.counted[votes.item])
@@ -216,27 +222,23 @@ def _cells(found: Interval) -> dict[str, float]:
     return Estimate.of(*found, reason="").cells()
 
 
-def _labels(study: Study, source: Source) -> Ints:
-    return source.tokens.projected if source.tokens and study.choices.project else source.codes
-
-
-def _model_credit(study: Study, model: str, reference: _Reference) -> Floats:
+def _model_credit(study: Study, options: ScoreOptions, model: str, reference: _Reference) -> Floats:
     first, *others = study.repeats_of(model)
-    credit = reference.credit(_labels(study, first))
+    credit = reference.credit(predictions_of(first, options))
     for source in others:
-        credit += reference.credit(_labels(study, source))
+        credit += reference.credit(predictions_of(source, options))
     credit /= 1 + len(others)
     return credit
 
 
-def departures(study: Study, against: str, name: str, kind: str) -> Ints:
+def departures(study: Study, options: ScoreOptions, against: str, name: str, kind: str) -> Ints:
     """The study's items on which a row of `Standing.scores` lost credit, the most lost first."""
     study = as_models(study)
-    reference, votes = _reference(study, against), judgments_in_force(study)
+    reference, votes = _reference(study, options, against), judgments_in_force(study, options)
     assert reference is not None
     peers = reference.peers
     if kind == "model":
-        credit = peers.per_item(_model_credit(study, name, reference))
+        credit = peers.per_item(_model_credit(study, options, name, reference))
     elif kind == "annotator":
         mine, credit = votes.annotator == votes.annotators.index(name), np.ones(len(study.items))
         credit[votes.item[mine]] = reference.credit(None)[peers.entries(votes.item[mine], votes.label[mine])]
@@ -248,19 +250,9 @@ def departures(study: Study, against: str, name: str, kind: str) -> Ints:
     return items[np.argsort(credit[items], kind="stable")]
 
 
-def describe_with_votes(study: Study, items: Ints) -> pd.DataFrame:
+def describe_with_votes(study: Study, options: ScoreOptions, items: Ints) -> pd.DataFrame:
     """Some of the study's items, with or without gold, for people to read: gold, the votes and each model's label."""
-    scored = scored_items(study)
-    study = scored.study
-    frame = describe_items(study, items).assign(gold=study.space.spell(scored.gold_standard.codes[items]))
-    if len(judgments_in_force(study)):
-        votes = votes_of(study)[items].tocoo()
-        order = np.lexsort((-votes.data, votes.row))
-        words = pd.Series(study.space.spell(votes.col[order]) + " ×" + pd.Index(votes.data[order]).astype(str) + ", ")
-        frame["votes"] = words.groupby(votes.row[order]).sum().str[:-2].reindex(frame.index)
-    for source in study.predictions:
-        name = f"{source.name} ({source.repeat})" if source.repeat else source.name
-        while name in frame:
-            name += " (model)"
-        frame[name] = study.space.spell(_labels(study, source)[items])
-    return frame
+    scored = scored_items(study, options)
+    if not len(judgments_in_force(scored.study, options)):
+        return scored.describe_any(items)
+    return scored.describe_any(items, votes=spell_votes(scored.study, votes_of(scored.study, options)[items]))

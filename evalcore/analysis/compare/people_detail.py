@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.agreement.coefficients import class_agreement
+from evalcore.analysis.common.metric import ranking_metric, rightness
+from evalcore.analysis.common.panel import class_agreement
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.voting import votes_of
-from evalcore.analysis.compare.detail import design_of, narrowed, ranking_metric
-from evalcore.analysis.compare.pairs import rightness
 from evalcore.arrays import Bools, Ints
 from evalcore.stats.aggregation.votes import row_sizes
+from evalcore.stats.scores.folds import outcomes_of_some
 from evalcore.stats.scores.intervals import class_intervals, metric_intervals, totals
 from evalcore.study.data import Study
+from evalcore.study.options import MetricOptions, ScoreOptions
 from evalcore.study.result import Estimate
 
 CLEAR = 0.7
@@ -40,19 +41,19 @@ class Disputes:
     noun: str
 
 
-def diagnose_classes(study: Study, model: str) -> Diagnosis:
+def diagnose_classes(study: Study, options: ScoreOptions, model: str) -> Diagnosis:
     """Each class's F1 beside the annotators' specific agreement on it, which is their F1 against each other.
 
     The model is weak on a class if its F1's interval lies wholly below that of the agreement.
     """
-    scored = scored_items(study)
-    outcomes = scored.outcomes(model, default_classes="gold")
+    scored = scored_items(study, options)
+    outcomes = scored.outcomes(model)
     f1 = class_intervals(outcomes, scored.design)["f1"]
     frame = pd.DataFrame(
         {"class": scored.study.labels, "items": totals(outcomes).gold[0].round().astype(int)}
         | {"f1": f1.value, "f1_low": f1.low, "f1_high": f1.high}
     )
-    people = class_agreement(scored.study).set_index("label").reindex(frame["class"])
+    people = class_agreement(scored.study, options).set_index("label").reindex(frame["class"])
     frame = frame.assign(
         **{f"agreement{end}": people[f"specific_agreement{end}"].array for end in ("", "_low", "_high")}
     )
@@ -61,14 +62,16 @@ def diagnose_classes(study: Study, model: str) -> Diagnosis:
     return Diagnosis(model, frame[frame["items"] > 0].sort_values("f1", kind="stable", ignore_index=True))
 
 
-def score_disputes(study: Study) -> Disputes:
+def score_disputes(study: Study, options: MetricOptions) -> Disputes:
     """The metric in force on the scored items whose votes are all alike, and on those whose votes differ."""
-    bound = ranking_metric(study)
+    bound = ranking_metric(study, options)
     scored, rows = bound.scored, []
-    parts = {name: (inside, design_of(scored, inside)) for name, inside in _parts(scored).items() if inside.any()}
+    parts = {name: (inside, scored.design_of(inside)) for name, inside in _parts(scored).items() if inside.any()}
     for model, outcomes in bound.outcomes.items():
         for name, (inside, design) in parts.items():
-            found = metric_intervals([bound.metric], narrowed(outcomes, inside), bound.averaging, design)
+            found = metric_intervals(
+                [bound.metric], [outcomes_of_some(repeat, inside) for repeat in outcomes], bound.averaging, design
+            )
             errors = int((rightness(scored, model)[inside] < 1).sum())
             row = {"model": model, "annotators": name, "items": design.n_items, "errors": errors}
             rows.append(row | Estimate.of(*found.at(0), reason="").cells())
@@ -76,23 +79,23 @@ def score_disputes(study: Study) -> Disputes:
     return Disputes(bound.metric, pd.DataFrame(rows, columns=columns), scored.unresolved, scored.noun)
 
 
-def errors_among(study: Study, model: str, part: str) -> Ints:
+def errors_among(study: Study, options: ScoreOptions, model: str, part: str) -> Ints:
     """The study's `unanimous` or `disputed` items that a model gets wrong."""
-    scored = scored_items(study)
+    scored = scored_items(study, options)
     return scored.items[_parts(scored)[part] & (rightness(scored, model) < 1)]
 
 
-def errors_on_class(study: Study, model: str, label: str) -> Ints:
+def errors_on_class(study: Study, options: ScoreOptions, model: str, label: str) -> Ints:
     """The study's items on which a model misses a class or gives it wrongly."""
-    scored = scored_items(study)
+    scored = scored_items(study, options)
     found, place = np.zeros(len(scored.items), dtype=bool), [scored.study.labels.index(label)]
-    for one in scored.outcomes(model, default_classes="gold"):
-        _, predicted, gold = (part[:, place].toarray().ravel() for part in one.by_class())
-        found[one.items_in(predicted != gold)] = True
+    for repeat in scored.outcomes(model):
+        _, predicted, gold = (part[:, place].toarray().ravel() for part in repeat.by_class())
+        found[repeat.items_in(predicted != gold)] = True
     return scored.items[found]
 
 
 def _parts(scored: ScoredItems) -> dict[str, Bools]:
-    votes = votes_of(scored.study)
+    votes = votes_of(scored.study, scored.options)
     labels, several = scored.take(row_sizes(votes)), scored.take(votes.sum(axis=1)) > 1
     return {UNANIMOUS: several & (labels == 1), DISPUTED: labels > 1}

@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.caveats import score_caveats
-from evalcore.analysis.common.metric import BoundMetric, bind_metric, entity_notes, metric_title
-from evalcore.analysis.compare.detail import ranking_metric
+from evalcore.analysis.common.metric import BoundMetric, bind_metric, entity_notes, metric_title, ranking_metric
+from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.analysis.compare.pairs import Pair, compare_pairs, permutations_for, why_no_mcnemar
 from evalcore.analysis.compare.people import GOLD, PEERS, Standing, against_people
 from evalcore.analysis.compare.robustness import Robustness, robustness_of
-from evalcore.phrases import decimal, listed, quoted
+from evalcore.phrases import decimal, listed_at_most, quoted
 from evalcore.study.data import Study
-from evalcore.study.notes import Note
+from evalcore.study.notes import Note, Step
+from evalcore.study.options import CompareOptions, MetricOptions
 from evalcore.study.result import Estimate, Result
 
 _REFERENCE_TITLES = {PEERS: "Agreement with the other annotators", GOLD: "Accuracy against gold, beside the annotators"}
@@ -46,8 +47,8 @@ class Comparison(Result):
         """The best first; an undefined score comes last."""
         return self.robustness.in_force.ranking if self.robustness else list(self.scores)
 
-    def pair(self, one: str, other: str) -> Pair:
-        return next(pair for pair in self.pairs if {pair.a, pair.b} == {one, other})
+    def pair(self, model: str, other: str) -> Pair:
+        return next(pair for pair in self.pairs if {pair.a, pair.b} == {model, other})
 
     @property
     def rivals(self) -> list[str]:
@@ -82,12 +83,14 @@ class Comparison(Result):
         tables = {f"Leaderboard by {metric_title(self.metric)}": self.leaderboard}
         if self.pairs:
             tables["Differences, a minus b"] = self.differences
-        return tables | {_REFERENCE_TITLES[against]: one.verdicts for against, one in self.people.items()}
+        return tables | {_REFERENCE_TITLES[against]: standing.verdicts for against, standing in self.people.items()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
         grid = {"Ranking under each choice": self.robustness.frame} if self.robustness else {}
         titles = {PEERS: "Everyone against the other annotators", GOLD: "Everyone against gold"}
-        return self.main_tables() | grid | {titles[against]: one.scores for against, one in self.people.items()}
+        return (
+            self.main_tables() | grid | {titles[against]: standing.scores for against, standing in self.people.items()}
+        )
 
     def _payload(self) -> dict[str, Any]:
         return {
@@ -95,37 +98,27 @@ class Comparison(Result):
             "items": self.items,
             "models": self.scores,
             "pairs": [pair.payload() for pair in self.pairs],
-            "people": {against: one.payload() for against, one in self.people.items()} or None,
+            "people": {against: standing.payload() for against, standing in self.people.items()} or None,
             "robustness": self.robustness and self.robustness.payload(),
         }
 
 
-def compare_models(study: Study, **options: Any) -> Comparison:
-    """Rank the models, test each pair, repeat the ranking under other choices, and set the models beside people.
-
-    A pair has a better model only if the 95% interval of its difference excludes zero and its permutation test,
-    adjusted by Holm's method, gives p <= 0.05. Averages run over gold's classes unless `classes` says otherwise.
-    `margin` is how far a model's agreement may fall below the annotators' for it to replace one.
-    """
-    study = study.choose(**options)
-    bound = ranking_metric(study)
+def compare_models(study: Study, options: CompareOptions) -> Comparison:
+    """Rank the models, test each pair, repeat the ranking under other choices, and set the models beside people."""
+    bound = ranking_metric(study, options)
     scored = bound.scored
-    scoring = study.choices.pick("classes", "exclude", "zero_division", "macro_f1", "entities", "project", "seed")
-    scores, pairs = scored.remember(
-        ("comparison", bound.metric, *scoring.values()),
-        lambda: ({model: bound.estimate(model) for model in bound.outcomes}, compare_pairs(bound)),
-    )
-    people, robustness = against_people(study), robustness_of(study)
+    scores, pairs = _scores_and_pairs(scored)
+    people, robustness = against_people(study, options), robustness_of(study, options)
     notes = (
         *scored.notes,
         *entity_notes(scored),
         *score_caveats(scored),
-        *_class_set_notes(bound),
+        *(_class_set_notes(bound) if options.classes is None else ()),
         *_pair_notes(bound, pairs),
         *(robustness.notes if robustness else ()),
         *_people_notes(scored.study, people),
     )
-    settings = {"metric": bound.metric, **scored.settings("gold"), "margin": study.choices.margin}
+    settings = {"metric": bound.metric, **scored.settings(), "margin": options.margin}
     return Comparison(
         metric=bound.metric,
         items=len(scored.items),
@@ -140,11 +133,15 @@ def compare_models(study: Study, **options: Any) -> Comparison:
     )
 
 
+@depends_on(MetricOptions)
+def _scores_and_pairs(scored: ScoredItems) -> tuple[dict[str, Estimate], tuple[Pair, ...]]:
+    bound = bind_metric(scored)
+    return {model: bound.estimate(model) for model in bound.outcomes}, compare_pairs(bound)
+
+
 def _class_set_notes(bound: BoundMetric) -> list[Note]:
     """Say where gold's classes, the default here, give other figures than the default of Scores."""
-    if bound.scored.study.choices.classes is not None:
-        return []
-    own = bind_metric(bound.scored)
+    own = bind_metric(bound.scored.scoring(classes="seen"))
     values = {model: (bound.value(model), own.value(model)) for model in bound.outcomes}
     changes = [
         f"{quoted(model)} has {decimal(here)} here and {decimal(there)} there"
@@ -153,39 +150,51 @@ def _class_set_notes(bound: BoundMetric) -> list[Note]:
     ]
     if not changes:
         return []
-    shown = changes[:3] + ["so on"] * (len(changes) > 3)
     text = (
         "A ranking needs the same classes for every model, so these averages run over gold's. Scores also counts "
-        f"the classes that only a model uses: {listed(shown)}. Use --classes seen for those figures."
+        f"the classes that only a model uses: {listed_at_most(changes)}."
     )
-    return [Note.info(text)]
+    return [Note.info(text, Step("For those figures, use {}.", classes="seen"), code="gold-classes")]
 
 
 def _pair_notes(bound: BoundMetric, pairs: tuple[Pair, ...]) -> list[Note]:
     if not pairs:
-        return [Note.info("There is one model, so there is no ranking to test. Add another's predictions for that.")]
+        return [
+            Note.info(
+                "There is one model, so there is no ranking to test. Add another's predictions for that.",
+                code="one-model",
+            )
+        ]
     notes = []
     if reason := why_no_mcnemar(bound.scored, *bound.outcomes):
-        notes.append(Note.info(f"McNemar's test is left out where it does not apply: {reason}."))
+        notes.append(Note.info(f"McNemar's test is left out where it does not apply: {reason}.", code="no-mcnemar"))
     elif bound.metric != "accuracy":
-        notes.append(Note.info(f"McNemar's p is about accuracy; the other two are about {metric_title(bound.metric)}."))
+        notes.append(
+            Note.info(
+                f"McNemar's p is about accuracy; the other two are about {metric_title(bound.metric)}.",
+                code="mcnemar-is-accuracy",
+            )
+        )
     if borderline := [f"{quoted(pair.a)} against {quoted(pair.b)}" for pair in pairs if pair.borderline]:
-        shown = borderline[:3] + [f"{len(borderline) - 3} more"] * (len(borderline) > 3)
-        text = f"The interval and the adjusted test disagree on {listed(shown)}, which counts as too close to call."
-        notes.append(Note.info(text))
+        text = f"The interval and the adjusted test disagree on {listed_at_most(borderline)}: too close to call."
+        notes.append(Note.info(text, code="borderline-pairs"))
     return notes
 
 
 def _people_notes(study: Study, people: dict[str, Standing]) -> list[Note]:
     notes = []
-    if people and study.space.sets is not None:
-        notes.append(Note.info("Against people, two label sets agree only if they are equal."))
+    if people and study.space.has_sets:
+        notes.append(Note.info("Against people, two label sets agree only if they are equal.", code="whole-sets"))
     if people and study.tokens is not None:
-        notes.append(Note.info("Against people, tags are compared one by one, on the tokens that people labelled."))
+        notes.append(
+            Note.info(
+                "Against people, tags are compared one by one, on the tokens that people labelled.", code="tag-by-tag"
+            )
+        )
     if any(standing.undemanding for standing in people.values()):
         text = (
             "Always giving the commonest label would also come within the margin of the annotators, so a model that "
             "does so has shown little. Narrow the margin, or judge it class by class."
         )
-        notes.append(Note.warning(text))
+        notes.append(Note.warning(text, code="constant-passes"))
     return notes

@@ -12,19 +12,17 @@ import pandas as pd
 
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.gold_standard import rules_for
-from evalcore.analysis.common.metric import BoundMetric, metric_title, why_not
-from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.common.voting import RULE_TITLES, verdict_of
-from evalcore.analysis.compare.detail import ranking_metric
+from evalcore.analysis.common.metric import BoundMetric, bind_metric, metric_title, ranking_metric, why_not
+from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
+from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome
 from evalcore.arrays import Floats
 from evalcore.stats.counts import Counts
-from evalcore.stats.scores.formulas import mean_score
+from evalcore.stats.scores.formulas import OTHER_SUMMARIES, mean_score
 from evalcore.stats.scores.intervals import totals, unstack
-from evalcore.stats.scores.metrics import MEASURES
 from evalcore.stats.scores.paired import win_shares
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
-from evalcore.study.options import ENTITY_MODES
+from evalcore.study.options import ENTITY_MODES, MetricOptions, Sampling, ScoreOptions
 
 RESAMPLES = 1000
 _FEWEST_RESAMPLES = 200
@@ -55,7 +53,7 @@ class Scoring:
     def averaging(self) -> str:
         """In words, such as `macro F1`."""
         kind = self.entities or ("harmonic" if self.macro_f1 == "harmonic" else "")
-        return " ".join(filter(None, ["per-tag" * self.of_tags, kind, metric_title(self.metric)]))
+        return " ".join(filter(None, ["per-tag" if self.of_tags else "", kind, metric_title(self.metric)]))
 
 
 @dataclass(frozen=True)
@@ -112,14 +110,14 @@ class Robustness:
     def distinct(self) -> tuple[Combination, ...]:
         """The first of each set of identical combinations: the choices that are counted."""
         first: dict[tuple[float, ...], Combination] = {}
-        for one in self.combinations:
-            first.setdefault(one.outcome, one)
+        for choice in self.combinations:
+            first.setdefault(choice.outcome, choice)
         return tuple(first.values())
 
     @property
     def leads(self) -> dict[str, int]:
         """Under how many choices each model leads alone, the most first."""
-        counts = {model: sum(one.leader == model for one in self.distinct) for model in self.in_force.ranking}
+        counts = {model: sum(choice.leader == model for choice in self.distinct) for model in self.in_force.ranking}
         return dict(sorted(counts.items(), key=lambda entry: -entry[1]))
 
     @property
@@ -127,58 +125,69 @@ class Robustness:
         """One row for each distinct choice and model."""
         return pd.DataFrame(
             {
-                "gold": RULE_TITLES.get(one.rule or "", "Uploaded"),
-                "averaging": one.scoring.averaging,
-                "classes": CLASS_TITLES.get(one.scoring.classes or "", "any"),
-                "items": one.items,
-                "rank": one.rank(model),
+                "gold": RULE_TITLES.get(choice.rule or "", "Uploaded"),
+                "averaging": choice.scoring.averaging,
+                "classes": CLASS_TITLES.get(choice.scoring.classes or "", "any"),
+                "items": choice.items,
+                "rank": choice.rank(model),
                 "model": model,
-                "score": one.scores[model],
-                "resamples_won": one.won[model],
+                "score": choice.scores[model],
+                "resamples_won": choice.won[model],
             }
-            for one in self.distinct
-            for model in one.ranking
+            for choice in self.distinct
+            for model in choice.ranking
         )
 
     def payload(self) -> dict[str, Any]:
         choices = [
-            {"options": one.options, "items": one.items, "scores": one.scores, "resamples_won": one.won}
-            for one in self.distinct
+            {"options": choice.options, "items": choice.items, "scores": choice.scores, "resamples_won": choice.won}
+            for choice in self.distinct
         ]
         return {"leads": self.leads, "choices": choices}
 
 
-def robustness_of(study: Study) -> Robustness | None:
+def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
     """The grid around the choices in force; None with one model. Filters and excluded classes hold in every cell."""
-    bound, choices = ranking_metric(study), study.choices
+    bound = ranking_metric(study, options)
     if len(bound.outcomes) < 2:
         return None
     scorings = tuple(_scorings(bound))
-    rules: Sequence[str | None] = rules_for(bound.scored.study) or [None]
-    if rules[0] is not None and choices.rule not in rules:
-        rules = [*rules, choices.rule]
+    rules: Sequence[str | None] = rules_for(bound.scored.study, bound.scored.options) or [None]
+    if rules[0] is not None and options.rule not in rules:
+        rules = [*rules, options.rule]
     combinations: list[Combination] = []
     notes = []
+    # Clicking through the grid changes only options that it varies, and so computes nothing anew.
+    unvaried = replace(options, classes=None, macro_f1="mean", entities="lenient")
     for rule in rules:
-        if rule != choices.rule and _slow_to_fit(bound.scored.study, rule):
+        if rule != options.rule and _slow_to_fit(bound.scored.study, rule):
             text = (
                 f"The robustness grid leaves out the rule {rule}, which is slow on so many votes. Choose it to add it."
             )
-            notes.append(Note.info(text))
+            notes.append(Note.info(text, code="rule-not-in-grid"))
             continue
         try:
-            combinations += _column(study.choose(rule=rule), scorings, rule)
+            combinations += _column(other := scored_items(study, unvaried.changed(rule=rule)), scorings, rule)
         except InputError:
-            notes.append(Note.info(f"The robustness grid leaves out the rule {rule}, which leaves nothing to score."))
+            notes.append(
+                Note.info(
+                    f"The robustness grid leaves out the rule {rule}, which leaves nothing to score.",
+                    code="rule-not-in-grid",
+                )
+            )
         else:
-            if rule is not None and rule != choices.rule:
-                other = scored_items(study.choose(rule=rule))
+            if rule is not None and rule != options.rule:
                 other.forget_counts()
-                doubts = (note for note in verdict_of(other.study, rule).notes if note.level == "warning")
-                notes += [Note.info(f"In the robustness grid: {note.text}") for note in doubts]
-    now = choices.pick("rule", "macro_f1", "entities") | {"metric": bound.metric}
-    now["classes"] = choices.classes or "gold"
-    in_force = next(one for one in combinations if one.options.items() <= now.items())
+                doubts = (
+                    note for note in rule_outcome(other.study, other.options, rule).notes if note.level == "warning"
+                )
+                notes += [
+                    Note.info(f"In the robustness grid: {note.cause}", note.step, code="doubt-in-grid")
+                    for note in doubts
+                ]
+    now = options.pick("rule", "macro_f1", "entities") | {"metric": bound.metric}
+    now["classes"] = options.classes or "gold"
+    in_force = next(choice for choice in combinations if choice.options.items() <= now.items())
     return Robustness(tuple(combinations), in_force, tuple(notes))
 
 
@@ -190,11 +199,11 @@ def _slow_to_fit(study: Study, rule: str | None) -> bool:
 def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
     """The averagings of the measure in force, each over every class set; then any other metric in force."""
     scored, metric = bound.scored, bound.metric
-    measure = next((word for word in MEASURES if metric.endswith(word)), "f1")
+    measure = bound.definition.measure or "f1"
     of_tags = bool(entity_types(scored))
     if of_tags:
         yield from (Scoring(f"entity-{measure}", entities=mode) for mode in ENTITY_MODES)
-    declared = scored.study.space.declared or scored.study.choices.classes == "declared"
+    declared = scored.study.space.declared or scored.options.classes == "declared"
     for average in ("macro", "weighted", "micro", "samples"):
         name = f"{average}-{measure}"
         for definition in [] if why_not(name, scored) else ["mean", "harmonic"] if name == "macro-f1" else [None]:
@@ -202,43 +211,37 @@ def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
                 yield Scoring(name, classes, definition, of_tags=of_tags)
     if measure == "f1":
         yield Scoring("accuracy", of_tags=of_tags)
-    if metric in ("balanced-accuracy", "mcc", "kappa"):
+    if metric in OTHER_SUMMARIES:
         yield Scoring(metric, of_tags=of_tags)
 
 
-def _column(study: Study, scorings: tuple[Scoring, ...], rule: str | None) -> list[Combination]:
-    """Every scoring against one gold standard. Clicking through the grid changes nothing in the key."""
-    scored = scored_items(study)
-    unvaried = study.choices.pick("exclude", "zero_division", "project", "seed")
-    key = ("robustness", scorings, rule, *unvaried.values())
-    return scored.remember(key, lambda: list(_combinations(study, scored, scorings, rule)))
-
-
-def _combinations(
-    study: Study, scored: ScoredItems, scorings: Sequence[Scoring], rule: str | None
-) -> Iterator[Combination]:
+@depends_on(ScoreOptions)
+def _column(scored: ScoredItems, scorings: tuple[Scoring, ...], rule: str | None) -> list[Combination]:
+    """Every scoring against one gold standard."""
     first: dict[tuple[float, ...], Combination] = {}
+    column, scored = [], replace(scored, options=MetricOptions.of(scored.options).changed(classes="gold"))
     for scoring in scorings:
-        bound = ranking_metric(study.choose(**scoring.options))
+        bound = bind_metric(scored.scoring(**scoring.options))
         scores = {model: bound.value(model) for model in bound.outcomes}
         if (outcome := _outcome(len(scored.items), scores)) not in first:
             won = win_shares(_resampled_scores(bound)).tolist()
             first[outcome] = Combination(scoring, rule, len(scored.items), scores, dict(zip(scores, won, strict=True)))
-        yield replace(first[outcome], scoring=scoring)
+        column.append(replace(first[outcome], scoring=scoring))
+    return column
 
 
 def _resampled_scores(bound: BoundMetric) -> Floats:
     """Resamples by models, all models on the same resamples. Scorings of the same outcomes share them."""
-    scored, choices = bound.scored, bound.scored.study.choices
+    scored, options = bound.scored, bound.scored.options
 
     def resample() -> Counts:
         outcomes = [repeat for model in bound.outcomes.values() for repeat in model]
         sample = scored.design.sample(outcomes)
         times = int(np.clip(_BUDGET // sample.rows.shape[1], _FEWEST_RESAMPLES, RESAMPLES))
-        return unstack(sample.resample(times, np.random.default_rng(choices.seed)), len(outcomes))
+        return unstack(sample.resample(times, np.random.default_rng(options.seed)), len(outcomes))
 
-    entities = choices.entities if bound.metric.startswith("entity") else None
-    resamples = scored.remember(("resamples", choices.seed, entities, scored.counting("gold")), resample)
+    key = ("resamples", Sampling.of(options), scored.counting, bound.definition.of_entities)
+    resamples = scored.memo.recall(key, resample)
     ends = np.cumsum([len(model) for model in bound.outcomes.values()])
     parts = np.split(resamples.sums, ends[:-1], axis=-2)
     scores = [

@@ -13,6 +13,7 @@ from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import ABSENT, Ints
 from evalcore.stats.aggregation.votes import entries_at
 from evalcore.study.data import Study
+from evalcore.study.options import ScoreOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +44,12 @@ def fewest_agreeing(n_models: int) -> int:
     return max(2, n_models // 2 + 1)
 
 
-def suspect_gold(study: Study, at_least: int | None = None) -> Suspects:
+def suspect_gold(study: Study, options: ScoreOptions, at_least: int | None = None) -> Suspects:
     """Items to which `at_least` models (by default all) give one label that is not gold's.
 
     They are ordered by how many models agree, then by the share of annotators who chose that label too.
     """
-    scored = scored_items(study)
+    scored = scored_items(study, options)
     study = scored.study
     n_models = len(study.models)
     at_least = max(at_least or n_models, fewest_agreeing(n_models))
@@ -57,9 +58,9 @@ def suspect_gold(study: Study, at_least: int | None = None) -> Suspects:
     label, agreeing = _majority(np.stack([codes[places] for codes in labels]))
     kept = (agreeing >= at_least) & (label >= 0) & (label != scored.gold[places])
     items, gold, label, agreeing = scored.items[places[kept]], scored.gold[places[kept]], label[kept], agreeing[kept]
-    backing, has_votes = np.zeros(len(items)), len(judgments_in_force(study)) > 0
+    backing, has_votes = np.zeros(len(items)), len(judgments_in_force(study, options)) > 0
     if has_votes:
-        votes = votes_of(study)[items]
+        votes = votes_of(study, options)[items]
         backing = entries_at(votes, label) / np.maximum(votes.sum(axis=1), 1)
     order = np.lexsort((-backing, -agreeing))
     change, changes = _changes(study, gold[order], label[order])

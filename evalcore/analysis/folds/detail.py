@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.metric import BoundMetric, undefined_because
-from evalcore.analysis.folds.plan import Split, narrowed
+from evalcore.analysis.common.metric import BoundMetric
+from evalcore.analysis.folds.plan import Split
 from evalcore.analysis.folds.result import FoldScores, Run
 from evalcore.arrays import Bools, Floats, Ints, mean_defined
 from evalcore.stats.counts import Counts, Outcomes
@@ -54,14 +54,14 @@ class OpenFold:
 def open_fold(result: FoldScores, run: Run, name: str) -> OpenFold:
     """A fold's score and its classes' scores, with the intervals that a test set of its size gives."""
     inside = run.split.fold == run.split.names.index(name)
-    part, outcomes = narrowed(run.scored, inside), [outcomes_of_some(one, inside) for one in run.outcomes]
+    part, outcomes = run.scored.narrowed(inside), [outcomes_of_some(repeat, inside) for repeat in run.outcomes]
     counts, intervals = totals(outcomes), class_intervals(outcomes, part.design)
     frame = pd.DataFrame({"label": result.bound.classes, "support": counts.gold[0].astype(int)})
     for measure, (value, low, high) in intervals.items():
         frame[[measure, f"{measure}_low", f"{measure}_high"]] = np.column_stack([value, low, high])
     wrong = np.zeros(len(inside), dtype=bool)
-    for one in run.outcomes:
-        wrong[one.items_in(one.gold != one.predicted)] = True
+    for repeat in run.outcomes:
+        wrong[repeat.items_in(repeat.gold != repeat.predicted)] = True
     return OpenFold(
         score=estimate_on(result.bound, run.outcomes, inside),
         classes=frame[(totals(run.outcomes).gold[0] + counts.predicted.sum(0)) > 0].reset_index(drop=True),
@@ -81,9 +81,9 @@ def class_items(result: FoldScores, run: Run, name: str, label: str) -> Ints:
 
 def estimate_on(bound: BoundMetric, repeats: Sequence[Outcomes], keep: Bools) -> Estimate:
     """A model's score on some of the scored items, as if they were the whole test set."""
-    outcomes, design = [outcomes_of_some(one, keep) for one in repeats], narrowed(bound.scored, keep).design
+    outcomes, design = [outcomes_of_some(repeat, keep) for repeat in repeats], bound.scored.narrowed(keep).design
     found = metric_intervals([bound.metric], outcomes, bound.averaging, design)
-    return Estimate.of(*found.at(0), reason=undefined_because(bound.metric))
+    return Estimate.of(*found.at(0), reason=bound.definition.undefined)
 
 
 def split_picture(split: Split) -> pd.DataFrame:

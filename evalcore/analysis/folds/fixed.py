@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,10 +16,8 @@ from evalcore.analysis.folds.plan import (
     folds_column,
     given_split,
     models_with_folds,
-    narrowed,
     plan_of,
     straddling_notes,
-    with_models,
 )
 from evalcore.analysis.folds.result import (
     PAIR_COLUMNS,
@@ -40,41 +37,41 @@ from evalcore.stats.scores.intervals import totals
 from evalcore.stats.scores.paired import holm
 from evalcore.stats.splits import by_first_appearance
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import FoldOptions, MetricOptions
 
 SWEEP = tuple(range(2, 21))
 
 
-def score_folds(study: Study, **options: Any) -> FoldScores:
-    """Score each model fold by fold, beside its pooled score.
-
-    If the files say in which fold each prediction was made, those folds are scored, and models are compared by
-    Nadeau and Bengio's corrected t-test. Otherwise, or when `split` or another `k` is asked for, the fixed
-    predictions are split anew: once for each `k` given, or by default up to 20 times for every k from 2 to 20.
-    A re-split shows how scores move on smaller test sets, and says nothing about training.
-    """
-    study = study.choose(**options)
-    choices, scored = study.choices, scored_items(study)
+def score_folds(study: Study, options: FoldOptions) -> FoldScores:
+    """Score each model fold by fold, beside its pooled score."""
+    scored = scored_items(study, options)
     if not models_with_folds(scored):
-        return _resplit(scored, plan_of(scored) if choices.k else _sweep_plan(scored))
-    if choices.split is None:
-        given = score_given_folds(study)
-        if choices.k in (None, given.ks):
-            unused = [Note.info("The folds come from the files, so --repeats has no effect.")] * bool(choices.repeats)
-            return replace(given, notes=(*given.notes, *unused))
-    flag = "--k" if choices.split is None else "--split"
+        return _resplit(scored, plan_of(scored, options) if options.k else _sweep_plan(scored, options))
+    if options.split is None:
+        given = score_given_folds(study, options)
+        if options.k in (None, given.ks):
+            if not options.repeats:
+                return given
+            unused = Note.info(
+                "The folds come from the files.", Step("So {} has no effect.", repeats=""), code="idle-option"
+            )
+            return replace(given, notes=(*given.notes, unused))
     note = Note.warning(
-        f"The folds in the files are set aside, because {flag} asks for others. The same predictions are split anew, "
-        f"which does not show what training on those folds would give. Leave out {flag} to score the given folds."
+        "The folds in the files are set aside, because others were asked for. The same predictions are split anew, "
+        "which does not show what training on those folds would give.",
+        Step("To score the given folds, leave out {}.", **{"k" if options.split is None else "split": ""}),
+        code="folds-set-aside",
     )
-    return _resplit(scored, plan_of(scored) if choices.k else _sweep_plan(scored), note)
+    return _resplit(scored, plan_of(scored, options) if options.k else _sweep_plan(scored, options), note)
 
 
-def sweep_folds(study: Study) -> FoldScores:
+def sweep_folds(study: Study, options: FoldOptions) -> FoldScores:
     """Re-split for every k from 2 to 20, and for the chosen k, of which the headline then speaks."""
-    chosen = plan_of(scored_items(study.choose(repeats=1)))
-    scored = scored_items(study.choose(k=[*chosen.ks, *(k for k in SWEEP if k <= chosen.splitter.n_units)]))
-    plan = replace(_sweep_plan(scored), notes=chosen.notes)
+    scored = scored_items(study, options)
+    chosen = plan_of(scored, options.changed(repeats=1))
+    ks = [*chosen.ks, *(k for k in SWEEP if k <= chosen.splitter.n_units)]
+    plan = replace(_sweep_plan(scored, options.changed(k=ks)), notes=chosen.notes)
     return replace(_resplit(scored, plan), k=leading_k(chosen.ks))
 
 
@@ -84,8 +81,8 @@ def usual_repeats(scored: ScoredItems) -> int:
     return int(np.clip(2_000_000 // work, 2, 20))
 
 
-def _sweep_plan(scored: ScoredItems) -> Plan:
-    return plan_of(scored, ks=SWEEP, repeats=usual_repeats(scored))
+def _sweep_plan(scored: ScoredItems, options: FoldOptions) -> Plan:
+    return plan_of(scored, options, ks=SWEEP, repeats=usual_repeats(scored))
 
 
 def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
@@ -94,7 +91,8 @@ def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
     pooled = {model: bound.estimate(model) for model in bound.outcomes}
     limit = Note.info(
         "The predictions are fixed and only split anew. That shows how scores move on smaller test sets; it says "
-        "nothing about training, and the folds are no basis for a significance test."
+        "nothing about training, and the folds are no basis for a significance test.",
+        code="resplit-limits",
     )
     notes += (*plan.notes, *fold_notes(bound, scores), *_class_set_notes(bound), limit)
     return FoldScores(
@@ -132,9 +130,9 @@ def _sweep(bound: BoundMetric, plan: Plan) -> pd.DataFrame:
     return pd.DataFrame(columns | {"absent_classes": absent.astype(int), "score": score})
 
 
-def score_given_folds(study: Study) -> FoldScores:
+def score_given_folds(study: Study, options: MetricOptions) -> FoldScores:
     """Score out-of-fold predictions on the folds in which they were made."""
-    scored, notes = _in_folds(scored_items(study))
+    scored, notes = _in_folds(scored_items(study, options))
     bound = bind_metric(scored)
     runs: dict[str, dict[str, Run]] = {}
     frames, pooled = {}, []
@@ -148,7 +146,10 @@ def score_given_folds(study: Study) -> FoldScores:
         pooled.append((model, k, bound.estimate(model)))
         notes += _given_notes(scored, model, list(runs[model].values()))
     scores = pd.concat([frame for own in frames.values() for frame in own], ignore_index=True)
-    limit = Note.info("These are the files' own folds. They say nothing about another k, nor that nothing leaked.")
+    limit = Note.info(
+        "These are the files' own folds. They say nothing about another k, nor that nothing leaked.",
+        code="given-folds-limits",
+    )
     notes += [*fold_notes(bound, scores), *_class_set_notes(bound), limit]
     ks = sorted({k for _, k, _ in pooled})
     return FoldScores(
@@ -159,7 +160,7 @@ def score_given_folds(study: Study) -> FoldScores:
         pairs=_pairs({model: _by_item_order(runs[model], frames[model]) for model in runs}, bound.metric),
         k=ks[0],
         bound=bound,
-        palette=scored_items(study).study.models,
+        palette=scored_items(study, options).study.models,
         plan=None,
         run=lambda model, _k, repeat: runs[model][repeat],
         notes=(*scored.notes, *notes, *score_caveats(scored)),
@@ -171,13 +172,18 @@ def _in_folds(scored: ScoredItems) -> tuple[ScoredItems, list[Note]]:
     """Keep the models that have folds, and the items that have one in each of those."""
     models, study, notes = models_with_folds(scored), scored.study, []
     if not models:
-        raise InputError("No model's predictions lie in two or more folds. Name a column with --role NAME=fold.")
+        raise InputError(
+            "No model's predictions lie in two or more folds.",
+            Step("Name a column with {}.", role="NAME=fold"),
+            code="no-folds",
+        )
     if others := [model for model in study.models if model not in models]:
-        scored = with_models(scored, [source for source in study.predictions if source.name in models])
+        scored = scored.with_models([source for source in study.predictions if source.name in models])
         notes.append(
             Note.warning(
-                f"Left out {first_few(others)}: the files do not say in which folds those predictions were made. "
-                "Add a fold column, or re-split all models with --split."
+                f"Left out {first_few(others)}: the files do not say in which folds those predictions were made.",
+                Step("Add a fold column, or re-split all models with {}.", split=""),
+                code="models-without-folds",
             )
         )
     columns = {folds_column(study, source) for source in scored.study.predictions}
@@ -185,9 +191,11 @@ def _in_folds(scored: ScoredItems) -> tuple[ScoredItems, list[Note]]:
     if not placed.all():
         lost = scored.items[~placed]
         text = f"{counted(len(lost), scored.noun)} without a fold: {first_few(study.ids(lost[:3]), len(lost))}."
-        if not placed.any() or models_with_folds(scored := narrowed(scored, placed)) != models:
-            raise InputError(f"Fewer than two folds remain after leaving out {text} Fill in the fold column.")
-        notes.append(Note.warning(f"Left out, of the pooled score too, {text}"))
+        if not placed.any() or models_with_folds(scored := scored.narrowed(placed)) != models:
+            raise InputError(
+                f"Fewer than two folds remain after leaving out {text} Fill in the fold column.", code="no-folds"
+            )
+        notes.append(Note.warning(f"Left out, of the pooled score too, {text}", code="items-without-fold"))
     return scored, notes
 
 
@@ -195,12 +203,12 @@ def _given_notes(scored: ScoredItems, model: str, runs: list[Run]) -> list[Note]
     notes = next(filter(None, (straddling_notes(scored, model, run.split) for run in runs)), [])
     if len({len(run.split) for run in runs}) > 1:
         text = f"The repeats of {quoted(model)} have different numbers of folds; they are listed under the largest."
-        notes.append(Note.warning(text))
+        notes.append(Note.warning(text, code="uneven-repeats"))
     if len(runs) > 1 and len({by_first_appearance(run.split.fold).tobytes() for run in runs}) < len(runs):
         text = (
             f"Repeats of {quoted(model)} use the same folds. The t-test takes them for new splits, so p is too small."
         )
-        notes.append(Note.warning(text))
+        notes.append(Note.warning(text, code="same-repeats"))
     return notes
 
 
@@ -249,10 +257,13 @@ def _test(a: dict[bytes, list[Floats]], b: dict[bytes, list[Floats]]) -> tuple[t
 def _class_set_notes(bound: BoundMetric) -> list[Note]:
     """Models that are averaged over different classes cannot be ranked."""
     class_sets = {bound.averaging.counted(totals(own)).any(0).tobytes() for own in bound.outcomes.values()}
-    if len(class_sets) < 2 or not bound.metric.startswith("macro"):
+    if len(class_sets) < 2 or bound.definition.average != "macro":
         return []
-    text = (
-        "The models are averaged over different classes, because some predict labels that gold lacks. To rank them, "
-        "count only gold's classes (--classes gold), as Compare does."
-    )
-    return [Note.warning(text)]
+    text = "The models are averaged over different classes, because some predict labels that gold lacks."
+    return [
+        Note.warning(
+            text,
+            Step("To rank them, count only gold's classes, as Compare does, with {}.", classes="gold"),
+            code="different-classes",
+        )
+    ]

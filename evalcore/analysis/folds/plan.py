@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from evalcore.analysis.common.scored import ScoredItems
-from evalcore.analysis.common.sources import groups_of
-from evalcore.arrays import ABSENT, Bools, Ints, compact
+from evalcore.analysis.common.scored import ScoredItems, depends_on
+from evalcore.arrays import ABSENT, Ints, compact
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.stats.splits import Splitter, by_first_appearance, rarest_in_unit, straddling
 from evalcore.study.data import Column, Source, Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import FoldOptions, Options
 
 USUAL_K = 5
 MOST_FOLDS = 200_000
@@ -49,7 +49,7 @@ class Plan:
 
     @property
     def seed(self) -> int:
-        return self.scored.study.choices.seed
+        return self.scored.options.seed
 
     def deal(self, k: int, repeat: int = 0) -> Split:
         return Split(self.splitter.folds(k, self.seed, repeat), tuple(str(fold + 1) for fold in range(k)))
@@ -64,51 +64,68 @@ def default_split(scored: ScoredItems) -> str:
     return "stratified" if scored.study.tokens is None else "shuffled"
 
 
-def plan_of(scored: ScoredItems, *, ks: Sequence[int] = (USUAL_K,), repeats: int = 1) -> Plan:
+def plan_of(scored: ScoredItems, options: FoldOptions, *, ks: Sequence[int] = (USUAL_K,), repeats: int = 1) -> Plan:
     """The choices in force. Where they are open, `repeats` and those of `ks` that the data allows."""
-    choices = scored.study.choices
-    split = choices.split or default_split(scored)
-    splitter, unit = scored.remember(("dealer", split), lambda: _splitter(scored, split))
+    split = options.split or default_split(scored)
+    splitter, unit = _splitter(scored, split)
     have = f"{'are' if splitter.n_units != 1 else 'is'} only {counted(splitter.n_units, unit)} to deal"
     if splitter.n_units < 2:
-        raise InputError(f"Folds need at least 2 {unit}s, and there {have}. Add data, or remove a filter.")
-    ks = choices.k or tuple(k for k in ks if k <= splitter.n_units) or (splitter.n_units,)
-    if max(ks) > splitter.n_units:
-        finer = ", or another --split" if unit in ("group", "document") else ""
         raise InputError(
-            f"Cannot make {max(ks)} folds: there {have}. Choose a --k of at most {splitter.n_units}{finer}."
+            f"Folds need at least 2 {unit}s, and there {have}. Add data, or remove a filter.", code="too-few-units"
         )
-    repeats, notes = choices.repeats or repeats, []
+    ks = options.k or tuple(k for k in ks if k <= splitter.n_units) or (splitter.n_units,)
+    if max(ks) > splitter.n_units:
+        step = Step(f"Give {{}} a value of at most {splitter.n_units}.", k="")
+        if unit in ("group", "document"):
+            step = Step(
+                f"Ask for at most {splitter.n_units} folds, or split in another way: change {{}}.", k="", split=""
+            )
+        raise InputError(f"Cannot make {max(ks)} folds: there {have}.", step, code="too-few-units")
+    repeats, notes = options.repeats or repeats, []
     if split == "ordered":
-        if choices.repeats not in (None, 1):
-            notes.append(Note.info("File order gives the same folds every time, so there is one repeat."))
+        if options.repeats not in (None, 1):
+            notes.append(
+                Note.info("File order gives the same folds every time, so there is one repeat.", code="one-repeat")
+            )
         repeats = 1
     if sum(ks) * repeats > MOST_FOLDS:
         raise InputError(
-            f"That makes {sum(ks) * repeats:,} folds in all, and the limit is {MOST_FOLDS:,}. Lower --k or --repeats."
+            f"That makes {sum(ks) * repeats:,} folds in all, and the limit is {MOST_FOLDS:,}.",
+            Step("Lower {}.", k="", repeats=""),
+            code="too-many-folds",
         )
     if scored.groups is not None and unit != scored.unit:
         notes.append(
             Note.warning(
                 f"This split deals {unit}s, so one {scored.unit} can lie in several folds, which makes folds look more "
-                f"alike than new {scored.unit}s would be. Choose the grouped --split to keep them whole."
+                f"alike than new {scored.unit}s would be.",
+                Step("For a grouped split, which keeps them whole, use {}.", split="grouped"),
+                code="groups-split",
             )
         )
     if unit == "token":
-        notes.append(Note.info("The files mark no sentence breaks, so single tokens are dealt into folds."))
+        notes.append(
+            Note.info("The files mark no sentence breaks, so single tokens are dealt into folds.", code="tokens-dealt")
+        )
     if split == "stratified" and unit == "sentence":
-        notes.append(Note.info("Sentences stay whole, so they are stratified by the rarest tag in each."))
+        notes.append(
+            Note.info(
+                "Sentences stay whole, so they are stratified by the rarest tag in each.", code="stratified-sentences"
+            )
+        )
     return Plan(scored, split, unit, splitter, tuple(ks), repeats, (*notes, *_rarer_than(scored, max(ks))))
 
 
+@depends_on(Options)
 def _splitter(scored: ScoredItems, split: str) -> tuple[Splitter, str]:
     unit = sentences_of(scored)
     noun = scored.noun if unit is None else "sentence"
     if split == "grouped":
         if scored.groups is None and scored.study.group is None and unit is None:
             raise InputError(
-                "A grouped split needs groups, such as documents or authors. Name their column with "
-                "--role NAME=group, or choose another --split."
+                "A grouped split needs groups, such as documents or authors.",
+                Step("Name their column, or split in another way: use {}.", role="NAME=group", split=""),
+                code="no-groups",
             )
         if scored.groups is not None:
             unit, noun = scored.groups, scored.unit
@@ -138,8 +155,7 @@ def sentences_of(scored: ScoredItems) -> Ints | None:
 
 def _rarer_than(scored: ScoredItems, k: int) -> list[Note]:
     study = scored.study
-    sizes = np.bincount(scored.gold, minlength=len(study.space.names))
-    support = sizes if study.space.sets is None else sizes @ study.space.sets
+    support = study.space.support(scored.gold)
     rare = [code for code in np.argsort(support, kind="stable") if 0 < support[code] < k]
     if not rare:
         return []
@@ -147,7 +163,8 @@ def _rarer_than(scored: ScoredItems, k: int) -> list[Note]:
     return [
         Note.warning(
             f"With k = {k}, some folds must lack {names}: the rarest has {counted(support[rare[0]], scored.noun)}. "
-            "Averages over such folds mislead, so quote the pooled score, or choose a smaller k."
+            "Averages over such folds mislead, so quote the pooled score, or choose a smaller k.",
+            code="class-rarer-than-k",
         )
     ]
 
@@ -157,6 +174,7 @@ def folds_column(study: Study, source: Source) -> Column | None:
     return source.folds or study.folds
 
 
+@depends_on(Options)
 def models_with_folds(scored: ScoredItems) -> tuple[str, ...]:
     """The models whose scored items lie in two or more folds, in each of their repeats."""
 
@@ -166,9 +184,7 @@ def models_with_folds(scored: ScoredItems) -> tuple[str, ...]:
         return bool(((codes >= 0) & (codes != codes.max(initial=ABSENT))).any())
 
     study = scored.study
-    return scored.remember(
-        "with folds", lambda: tuple(m for m in study.models if all(map(several, study.repeats_of(m))))
-    )
+    return tuple(model for model in study.models if all(map(several, study.repeats_of(model))))
 
 
 def given_split(scored: ScoredItems, column: Column) -> Split:
@@ -196,19 +212,7 @@ def straddling_notes(scored: ScoredItems, model: str, split: Split) -> list[Note
         f"{quoted(model)}: {examples}. It was tested on {scored.unit}s that it had partly seen in training, which can "
         f"leak and flatter its score. Split by {scored.unit} instead."
     )
-    return [Note.warning(text)]
-
-
-def narrowed(scored: ScoredItems, keep: Bools) -> ScoredItems:
-    """The same basis on some of its scored items."""
-    items = scored.items[keep]
-    groups, unit = groups_of(scored.study, items)
-    return replace(scored, items=items, gold=scored.gold[keep], groups=groups, unit=unit, _memo={})
-
-
-def with_models(scored: ScoredItems, sources: Sequence[Source]) -> ScoredItems:
-    """The same items and gold, with these predictions, which cover them all, in place of the study's."""
-    return replace(scored, study=replace(scored.study, predictions=tuple(sources)), _memo={})
+    return [Note.warning(text, code="groups-straddle-folds")]
 
 
 def over_all_items(plan: Plan, split: Split) -> Ints:

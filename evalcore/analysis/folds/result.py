@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evalcore.analysis.common.metric import BoundMetric, entity_notes, undefined_because
+from evalcore.analysis.common.metric import BoundMetric, entity_notes
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.folds.plan import USUAL_K, Plan, Split
 from evalcore.arrays import Floats, Ints
@@ -192,14 +192,15 @@ def _empty_fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
     first = next(iter(bound.outcomes))
     n_classes = int((bound.averaging.allowed & (totals(bound.outcomes[first]).gold[0] > 0)).sum())
     empty = scores[(scores["absent_classes"] == n_classes) & scores["score"].notna()]
-    if not len(empty) or bound.metric in ("accuracy", "kappa", "mcc") or bound.metric.startswith("samples"):
+    by_class = bound.definition.equal_classes or bound.definition.average not in (None, "samples")
+    if not len(empty) or not by_class:
         return []
-    what = "entity" if bound.metric.startswith("entity") else "class that counts"
+    what = "entity" if bound.definition.of_entities else "class that counts"
     text = (
         f"At k = {empty['k'].min()}, gold has no {what} in some folds. Their score says nothing about the model but "
         "enters the mean and the range, so quote the pooled score, or choose a smaller k."
     )
-    return [Note.warning(text)]
+    return [Note.warning(text, code="empty-folds")]
 
 
 def fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
@@ -210,20 +211,25 @@ def fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
         own = (scores["k"] == first) & (scores["model"] == scores["model"][lacking].iloc[0])
         start = f"From k = {first} on, some folds lack" if scores["k"].nunique() > 1 else "Some folds lack"
         text = f"{start} a class of gold ({int((own & lacking).sum()):,} of {int(own.sum()):,} at k = {first})."
-        if bound.metric.startswith(("macro", "balanced")):
+        if bound.definition.equal_classes:
             effect = "counts there as 0/0" if bound.averaging.classes == "declared" else "leaves that fold's average"
-            if bound.averaging.classes == "seen" and bound.metric.startswith("macro"):
+            if bound.averaging.classes == "seen" and bound.definition.average == "macro":
                 effect += " unless the model predicts it there"
-            notes.append(Note.warning(f"{text} An absent class {effect}, so prefer the pooled score to the mean."))
+            notes.append(
+                Note.warning(
+                    f"{text} An absent class {effect}, so prefer the pooled score to the mean.", code="absent-classes"
+                )
+            )
         else:
-            notes.append(Note.info(text))
+            notes.append(Note.info(text, code="absent-classes"))
     notes += _empty_fold_notes(bound, scores)
     if n_undefined := int(scores["score"].isna().sum()):
         where = first_few(scores["model"][scores["score"].isna()].unique())
         notes.append(
             Note.warning(
                 f"The score is undefined in {counted(n_undefined, 'fold')} of {where}, because "
-                f"{undefined_because(bound.metric)}. The mean and the spread leave those folds out."
+                f"{bound.definition.undefined}. The mean and the spread leave those folds out.",
+                code="undefined-folds",
             )
         )
     return notes

@@ -13,7 +13,7 @@ from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.metric import bind_metric
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.folds.detail import estimate_on
-from evalcore.analysis.folds.plan import Plan, Split, narrowed, with_models
+from evalcore.analysis.folds.plan import Plan, Split
 from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scores, summarise
 from evalcore.analysis.folds.training import Schedule, Training, schedule_of, train
 from evalcore.arrays import Bools, Ints, mean_defined, ratio
@@ -23,6 +23,7 @@ from evalcore.stats.scores.intervals import difference_interval, share_interval,
 from evalcore.stats.splits import straddling
 from evalcore.study.data import Source, Study
 from evalcore.study.notes import InputError, Note
+from evalcore.study.options import FoldOptions
 from evalcore.study.result import Estimate
 
 _ESTIMATE = ["value", "low", "high"]
@@ -76,21 +77,15 @@ class CrossValidation(FoldScores):
 
 def cross_validate(
     study: Study,
+    options: FoldOptions,
     *,
     learner: Any = "linear",
     curve: bool = False,
     leakage: bool = False,
     progress: Callable[[int, int], object] | None = None,
-    **options: Any,
 ) -> CrossValidation:
-    """Train a learner on the study's texts or tokens in each fold, five by default, and score it on the rest.
-
-    `learner` is `majority`, `bayes`, `linear`, or any scikit-learn classifier. One that starts with a vectorizer gets
-    the texts (for tokens, the words); any other gets the built-in features. `curve` adds a learning curve, and
-    `leakage` the same run split by item and by group. `progress` is called with the fits done and their total.
-    The result describes that learner, and says nothing about the models in the study.
-    """
-    schedule = schedule_of(study.choose(**options), curve=curve, leakage=leakage)
+    """Train a learner on the study's texts or tokens in each fold, five by default, and score it on the rest."""
+    schedule = schedule_of(study, options, curve=curve, leakage=leakage)
     bind_metric(schedule.plan.scored)  # Refuses a metric that does not apply before any time is spent.
     return score_training(schedule, train(schedule, learner, progress=progress))
 
@@ -98,11 +93,11 @@ def cross_validate(
 def score_training(schedule: Schedule, training: Training) -> CrossValidation:
     """Score a finished training under the scoring choices of the schedule's study."""
     if training.fingerprint != schedule.fingerprint:
-        raise InputError("The data or the folds have changed since this training. Train again.")
+        raise InputError("The data or the folds have changed since this training. Train again.", code="stale-training")
     plan, name, scored = schedule.plan, training.learner, schedule.plan.scored
 
     def of_k(k: int, repeats: Sequence[int]) -> ScoredItems:
-        return with_models(scored, [Source(name, training.predicted["folds", k, repeat]) for repeat in repeats])
+        return scored.with_models([Source(name, training.predicted["folds", k, repeat]) for repeat in repeats])
 
     by_k = {k: bind_metric(of_k(k, range(plan.repeats))) for k in plan.ks}
 
@@ -160,7 +155,7 @@ def _words(scored: ScoredItems, known: Bools, predicted: Ints) -> pd.DataFrame:
     for title, keep in zip(titles, (known, ~known), strict=True):
         accuracy = Estimate(None)
         if keep.any():
-            accuracy = Estimate.of(*share_interval(right[keep], narrowed(scored, keep).design), reason="")
+            accuracy = Estimate.of(*share_interval(right[keep], scored.narrowed(keep).design), reason="")
         rows.append({"words": title, "items": int(keep.sum()), "share": keep.mean()} | accuracy.cells("accuracy"))
     return pd.DataFrame(rows)
 
@@ -171,7 +166,7 @@ def _curve(schedule: Schedule, training: Training) -> pd.DataFrame:
     draws: dict[int, list[list[float]]] = {}
     for size, first in schedule.curve:
         trained = schedule.curve_training(size, first)
-        whole = bind_metric(with_models(scored, [Source("", training.predicted["curve", size, first])]))
+        whole = bind_metric(scored.with_models([Source("", training.predicted["curve", size, first])]))
         estimate = estimate_on(whole, whole.outcomes[""], ~trained)
         draws.setdefault(size, []).append([trained.sum(), (~trained).sum(), *estimate.cells().values()])
     means = [mean_defined(np.array(own), axis=0) for own in draws.values()]
@@ -185,7 +180,7 @@ def _leakage(schedule: Schedule, training: Training) -> pd.DataFrame:
     rows = []
     if units := list(schedule.leakage):
         sources = [Source(unit, training.predicted["leakage", unit]) for unit in units]
-        bound = bind_metric(with_models(schedule.plan.scored, sources))
+        bound = bind_metric(schedule.plan.scored.with_models(sources))
         outcomes, design = bound.outcomes, bound.scored.design
         for unit in units:
             gain = Estimate(None)
@@ -202,19 +197,32 @@ def _notes(scored: ScoredItems, split: Split) -> list[Note]:
         codes = scored.take(study.text.codes)
         has_text = np.append(study.text.names.str.strip() != "", False)[codes]
         if n_blank := int((~has_text).sum()):
-            notes.append(Note.warning(f"The learner had to guess for {counted(n_blank, 'item')} without text."))
+            notes.append(
+                Note.warning(
+                    f"The learner had to guess for {counted(n_blank, 'item')} without text.", code="blank-texts"
+                )
+            )
         if has_text.any() and (n_twice := len(straddling(codes[has_text], split.fold[has_text]))):
             text = (
                 f"The learner was tested on {counted(n_twice, 'text')} that it had also trained on, because the same "
                 "text lies in several folds. Remove the copies, or give them one value in a group column."
             )
-            notes.append(Note.warning(text))
-    if study.space.sets is not None:
-        notes.append(Note.info("The learner takes each set of labels for one class, so it predicts only sets it saw."))
+            notes.append(Note.warning(text, code="repeated-texts"))
+    if study.space.has_sets:
+        notes.append(
+            Note.info(
+                "The learner takes each set of labels for one class, so it predicts only sets it saw.",
+                code="sets-as-classes",
+            )
+        )
     if study.folds is not None:
-        notes.append(Note.info("Retraining makes its own folds; the fold column in the files is not used."))
+        notes.append(
+            Note.info(
+                "Retraining makes its own folds; the fold column in the files is not used.", code="folds-set-aside"
+            )
+        )
     limit = (
         "These scores describe the retrained learner, not the models in the files. The interval covers the sampling "
         "of test items; repeats show what another split changes."
     )
-    return [*notes, Note.info(limit)]
+    return [*notes, Note.info(limit, code="retrain-limits")]

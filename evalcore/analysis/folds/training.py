@@ -20,8 +20,9 @@ from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import first_few, listed, quoted
 from evalcore.stats.splits import Splitter, by_first_appearance
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError
-from evalcore.study.options import LEARNERS
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Step
+from evalcore.study.options import LEARNERS, FoldOptions, GoldSelection
 
 MOST_FITS = 5000
 _CURVE_PARTS = 10
@@ -101,22 +102,28 @@ class Schedule:
         return digest.hexdigest()
 
 
-def training_items(study: Study) -> ScoredItems:
+def training_items(study: Study, options: GoldSelection) -> ScoredItems:
     """The selected items that have gold, whether or not the study's models have rows for them."""
-    settled = as_models(study)
-    bare = study.remember("without models", lambda: replace(settled, predictions=()))
-    return scored_items(bare.under(study.choices), need_models=False)
+    return scored_items(_without_models(study), options, need_models=False)
 
 
-def schedule_of(study: Study, *, curve: bool = False, leakage: bool = False) -> Schedule:
+@remembered
+def _without_models(study: Study) -> Study:
+    return replace(as_models(study), predictions=())
+
+
+def schedule_of(study: Study, options: FoldOptions, *, curve: bool = False, leakage: bool = False) -> Schedule:
     if study.text is None and study.tokens is None:
         raise InputError(
-            "Retraining needs the texts or tokens that were labelled, and the files have neither. Add them, or name "
-            "their column with --role NAME=text."
+            "Retraining needs the texts or tokens that were labelled, and the files have neither.",
+            Step("Add them, or name their column with {}.", role="NAME=text"),
+            code="no-texts",
         )
-    plan = plan_of(training_items(study))
+    plan = plan_of(training_items(study, options), options)
     if len(np.unique(plan.scored.gold)) < 2:
-        raise InputError("Gold has only one label, so there is nothing to learn. Add items with other labels.")
+        raise InputError(
+            "Gold has only one label, so there is nothing to learn. Add items with other labels.", code="one-class"
+        )
     schedule = Schedule(plan, {}, ())
     if curve:
         parts = schedule.n_parts
@@ -127,7 +134,9 @@ def schedule_of(study: Study, *, curve: bool = False, leakage: bool = False) -> 
         schedule = replace(schedule, leakage=leakage_plans(plan, schedule.k))
     if schedule.n_fits > MOST_FITS:
         raise InputError(
-            f"That would train {schedule.n_fits:,} times, and the limit is {MOST_FITS:,}. Lower --k or --repeats."
+            f"That would train {schedule.n_fits:,} times, and the limit is {MOST_FITS:,}.",
+            Step("Lower {}.", k="", repeats=""),
+            code="too-many-fits",
         )
     return schedule
 
@@ -175,7 +184,10 @@ def train(
         codes = answers if built_in else names.get_indexer(answers)
         if (codes < 0).any():
             strange = first_few(pd.unique(answers[codes < 0]))
-            raise InputError(f"The learner predicted {strange}, which gold does not have. Pass a classifier.")
+            raise InputError(
+                f"The learner predicted {strange}, which gold does not have. Pass a classifier.",
+                code="not-a-classifier",
+            )
         predicted.setdefault(key, np.full(len(study.items), ABSENT, dtype=np.int32))[tested] = codes
         if progress:
             progress(count, schedule.n_fits)
@@ -192,11 +204,12 @@ def _pipeline(learner: Any, scored: ScoredItems) -> tuple[str, Any]:
         return learner, (learners.tagger if tokens else learners.text_classifier)(learner)
     if isinstance(learner, type) or not all(hasattr(learner, method) for method in ("fit", "predict", "get_params")):
         raise InputError(
-            f"--learner cannot be {quoted(learner)}. Choose {listed(LEARNERS, 'or')}, or from Python pass a "
-            "scikit-learn classifier, such as LogisticRegression()."
+            f"There is no learner {quoted(learner)}.",
+            Step(f"For {{}}, give {listed(LEARNERS, 'or')}, or from Python a scikit-learn classifier.", learner=""),
+            code="bad-option",
         )
     last = learner.steps[-1][1] if hasattr(learner, "steps") else learner
-    return type(last).__name__, learners.adapted(learner, tokens=tokens, seed=scored.study.choices.seed % 2**32)
+    return type(last).__name__, learners.adapted(learner, tokens=tokens, seed=scored.options.seed % 2**32)
 
 
 def _inputs(study: Study) -> Any:

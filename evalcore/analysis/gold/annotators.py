@@ -11,6 +11,7 @@ from evalcore.analysis.gold.ledger import Ledger, ledger_of
 from evalcore.arrays import ABSENT, Ints, combine, ratio
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import GoldSelection
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class AnnotatorConfusion:
     def items_in(self, gold: str, given: str) -> Ints:
         """The items of one cell."""
         return np.flatnonzero(
-            self.ledger.holds(gold)[self.ledger.gold_standard.codes] & self.ledger.holds(given)[self.given]
+            self.ledger.space.holding([gold])[self.ledger.gold_standard.codes]
+            & self.ledger.space.holding([given])[self.given]
         )
 
     def departures(self) -> Ints:
@@ -42,24 +44,24 @@ class AnnotatorConfusion:
         return frame
 
 
-def annotator_records(study: Study) -> pd.DataFrame:
+def annotator_records(study: Study, options: GoldSelection) -> pd.DataFrame:
     """`annotator`, `items` judged that have gold, how many `match` it, that `share`, and whether they are `left_out`.
 
     The lowest share comes first.
     """
-    ledger = ledger_of(study)
+    ledger = ledger_of(study, options)
     judgments, names = ledger.study.judgments, ledger.study.annotators
     gold = _selected_gold(ledger)[judgments.item]
     annotator = _who(ledger)
     items, match = (np.bincount(annotator[rows], minlength=len(names)) for rows in (gold >= 0, gold == judgments.label))
     frame = pd.DataFrame({"annotator": names, "items": items, "match": match, "share": ratio(match, items)})
-    frame["left_out"] = frame["annotator"].isin(study.choices.without)
+    frame["left_out"] = frame["annotator"].isin(options.without)
     return frame.sort_values("share", kind="stable", ignore_index=True)
 
 
-def annotator_confusion(study: Study, annotator: str) -> AnnotatorConfusion:
+def annotator_confusion(study: Study, options: GoldSelection, annotator: str) -> AnnotatorConfusion:
     """An annotator's confusion matrix, estimated by taking the gold standard in force for the truth."""
-    ledger = ledger_of(study)
+    ledger = ledger_of(study, options)
     judgments, labels, gold = ledger.study.judgments, pd.Index(study.labels, dtype=str), _selected_gold(ledger)
     own = _who(ledger) == ledger.study.annotators.index(annotator)
     given = np.full(len(gold), ABSENT, dtype=np.int32)
@@ -81,7 +83,10 @@ def annotator_confusion(study: Study, annotator: str) -> AnnotatorConfusion:
 
 def _who(ledger: Ledger) -> Ints:
     if ledger.study.judgments.annotator is None:
-        raise InputError("A table of counts does not say who voted. Upload each annotator's labels to see them.")
+        raise InputError(
+            "A table of counts does not say who voted. Upload each annotator's labels to see them.",
+            code="counts-have-no-annotators",
+        )
     return ledger.study.judgments.annotator
 
 

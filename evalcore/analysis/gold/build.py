@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.sources import as_annotators, groups_of, judgments_in_force
-from evalcore.analysis.common.voting import verdict_of, votes_of
+from evalcore.analysis.common.sources import as_annotators, groups_of, judgments_in_force, selected_items
+from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.analysis.gold.ledger import GROUNDS, NONE, UNRESOLVED, Ledger, ledger_of
-from evalcore.arrays import Bools, Ints
+from evalcore.arrays import Ints
 from evalcore.phrases import counted, first_few, percent
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.intervals import share_interval
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import GoldOptions, VoteOptions
 from evalcore.study.result import Estimate, Result
 
 _MANY_UNRESOLVED = 0.05
@@ -57,44 +59,44 @@ class GoldResult(Result):
 
     def _payload(self) -> dict[str, Any]:
         ledger = self.ledger
-        names = np.array([*ledger.spelling.space.names, None, None], dtype=object)
+        names = np.array([*ledger.space.names, None, None], dtype=object)
         ids, labels = ledger.study.ids(ledger.items), names[ledger.gold_standard.codes[ledger.items]]
         payload = {"gold": dict(zip(ids.tolist(), labels.tolist(), strict=True)), "unresolved": self.unresolved}
         return payload if self.accuracy is None else payload | {"accuracy": self.accuracy}
 
 
-def build_gold(study: Study, **options: Any) -> GoldResult:
-    """Build a gold standard from the annotators' votes.
-
-    `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene` or `bwa`, and
-    `without` names annotators to leave out. Uploaded gold checks the result: `accuracy` runs over the items that
-    have both, and a tie earns its expected share. With `fill_gaps`, the result keeps the uploaded labels and takes
-    only the others from the votes. Models never vote.
-    """
-    study = as_annotators(study.choose(**options))
-    choices, has_votes = study.choices, len(study.judgments) > 0
+def build_gold(study: Study, options: GoldOptions) -> GoldResult:
+    """Build a gold standard from the annotators' votes."""
+    study = as_annotators(study)
+    has_votes = len(study.judgments) > 0
     if study.gold is None and not has_votes:
         raise InputError(
-            "There are no annotators' labels to build gold from, and models never vote. Add the annotators' file, "
-            "or name their columns with --role NAME=annotator."
+            "There are no annotators' labels to build gold from, and models never vote.",
+            Step("Add the annotators' file, or name their columns with {}.", role="NAME=annotator"),
+            code="no-votes",
         )
-    only_checks = study.gold is not None and has_votes and not choices.fill_gaps and not choices.prefer_votes
-    ledger = ledger_of(study.choose(prefer_votes=True) if only_checks else study)
+    only_checks = study.gold is not None and has_votes and not options.fill_gaps and not options.prefer_votes
+    ledger = ledger_of(study, replace(options, prefer_votes=True) if only_checks else options)
     counts = np.bincount(ledger.grounds[ledger.items], minlength=len(GROUNDS))
     grounds = pd.DataFrame({"grounds": GROUNDS, "items": counts, "share": counts / len(ledger.items)})
     notes = [*ledger.notes, *_open_items(ledger, int(counts[UNRESOLVED]), in_force=not only_checks)]
     if only_checks:
         notes[notes.index(ledger.gold_standard.notes[0])] = Note.info(
-            f"This gold is built from the votes ({ledger.gold_standard.description}); uploaded gold only checks it. "
-            "Models are still scored against the upload, unless you add --prefer-votes or choose the votes on the "
-            "Gold standard page."
+            f"This gold is built from the votes ({ledger.gold_standard.description}); uploaded gold only checks it.",
+            Step(
+                "Models are still scored against the upload; to score them against the votes, use {}.",
+                prefer_votes=True,
+            ),
+            code="gold-only-checks",
         )
     elif not has_votes:
-        notes.append(Note.warning("There are no annotators' votes, so this is the uploaded gold as it stands."))
+        notes.append(
+            Note.warning("There are no annotators' votes, so this is the uploaded gold as it stands.", code="no-votes")
+        )
     accuracy, checked = None, 0
-    if study.gold is not None and len(judgments_in_force(study)):
-        accuracy, checked = accuracy_of(study, choices.rule, ledger.items)
-        notes += _on_accuracy(study, study.gold, ledger.items)
+    if study.gold is not None and len(judgments_in_force(study, options)):
+        accuracy, checked = accuracy_of(study, options)
+        notes += _on_accuracy(study, options, study.gold, ledger.items)
     return GoldResult(
         items=len(ledger.items),
         settled=int(counts[:UNRESOLVED].sum()),
@@ -107,25 +109,21 @@ def build_gold(study: Study, **options: Any) -> GoldResult:
         ledger=ledger,
         notes=tuple(notes),
         settings={"gold": ledger.gold_standard.description}
-        | choices.pick("rule", "without", "fill_gaps", "prefer_votes", "where", "seed"),
+        | options.pick("rule", "without", "fill_gaps", "prefer_votes", "where", "seed"),
     )
 
 
-def accuracy_of(study: Study, rule: str, items: Ints) -> tuple[Estimate, int]:
-    """A rule's accuracy against uploaded gold, and on how many of the items it could be checked."""
-
-    def work() -> tuple[Estimate, int]:
-        assert study.gold is not None
-        credit = verdict_of(study, rule).credit(study.gold)
-        checked = items[~np.isnan(credit[items])]
-        reason = "No item has both uploaded gold and a label from the votes."
-        if not len(checked):
-            return Estimate(None, reason=reason), 0
-        design = Design(len(checked), groups_of(study, checked)[0], study.choices.seed)
-        return Estimate.of(*share_interval(credit[checked], design), reason=reason), len(checked)
-
-    choices = study.choices
-    return study.remember(("accuracy of votes", rule, choices.without, choices.where, choices.seed), work)
+@remembered
+def accuracy_of(study: Study, options: GoldOptions) -> tuple[Estimate, int]:
+    """The rule's accuracy against uploaded gold, and on how many of the selected items it could be checked."""
+    assert study.gold is not None
+    credit = rule_outcome(study, options, options.rule).credit(study.gold)
+    checked = np.flatnonzero(selected_items(study, options)[0] & ~np.isnan(credit))
+    reason = "No item has both uploaded gold and a label from the votes."
+    if not len(checked):
+        return Estimate(None, reason=reason), 0
+    design = Design(len(checked), groups_of(study, checked)[0], options.seed)
+    return Estimate.of(*share_interval(credit[checked], design), reason=reason), len(checked)
 
 
 def _open_items(ledger: Ledger, n_open: int, *, in_force: bool) -> list[Note]:
@@ -134,31 +132,45 @@ def _open_items(ledger: Ledger, n_open: int, *, in_force: bool) -> list[Note]:
         share = n_open / len(ledger.items)
         text = f"The votes leave {counted(n_open, 'item')} ({percent(share)}) unresolved."
         many = " These are the hard ones, so leaving them out flatters every score. Adjudicate them or add votes."
-        notes.append(Note.warning(text + many) if in_force and share >= _MANY_UNRESOLVED else Note.info(text))
+        notes.append(
+            Note.warning(text + many, code="unresolved-items")
+            if in_force and share >= _MANY_UNRESOLVED
+            else Note.info(text, code="unresolved-items")
+        )
     if len(unvoted := ledger.on_grounds(GROUNDS[NONE])):
         examples = first_few(ledger.study.ids(unvoted[:3]), len(unvoted))
-        notes.append(Note.info(f"No vote, and so no gold, for {counted(len(unvoted), 'item')}: {examples}."))
+        notes.append(
+            Note.info(
+                f"No vote, and so no gold, for {counted(len(unvoted), 'item')}: {examples}.", code="items-without-votes"
+            )
+        )
     return notes
 
 
-def _on_accuracy(study: Study, gold: Ints, items: Ints) -> list[Note]:
+def _on_accuracy(study: Study, options: VoteOptions, gold: Ints, items: Ints) -> list[Note]:
     """Refuse gold that shares no label with the votes, and say how unresolved items enter the accuracy."""
-    voted, uploaded = _labels_used(study, votes_of(study).indices), _labels_used(study, gold[gold >= 0])
+    voted, uploaded = study.space.used(votes_of(study, options).indices), study.space.used(gold[gold >= 0])
     if uploaded.any() and not (voted & uploaded).any():
         names = np.array(study.labels, dtype=object)
         raise InputError(
             f"The annotators have no label in common with gold: they use {first_few(names[voted])}, and gold uses "
-            f"{first_few(names[uploaded])}. Map one to the other with --rename OLD=NEW or the label editor."
+            f"{first_few(names[uploaded])}.",
+            Step("Map one to the other with {}.", rename="OLD=NEW"),
+            code="no-common-label",
         )
-    verdict = verdict_of(study, study.choices.rule)
-    if not (n_open := int((verdict.unresolved & (gold >= 0))[items].sum())):
+    outcome = rule_outcome(study, options, options.rule)
+    if not (n_open := int((outcome.unresolved & (gold >= 0))[items].sum())):
         return []
-    if verdict.tied is None:
-        return [Note.warning(f"The accuracy leaves out {counted(n_open, 'disputed item')}, which flatters it.")]
-    return [Note.info(f"In the accuracy, each tie ({n_open:,} here) earns the chance that drawing lots gets it right.")]
-
-
-def _labels_used(study: Study, codes: Ints) -> Bools:
-    used = np.zeros(len(study.space.names), dtype=bool)
-    used[codes] = True
-    return used if study.space.sets is None else np.asarray(study.space.sets[used].sum(axis=0) > 0)
+    if outcome.tied is None:
+        return [
+            Note.warning(
+                f"The accuracy leaves out {counted(n_open, 'disputed item')}, which flatters it.",
+                code="disputed-left-out",
+            )
+        ]
+    return [
+        Note.info(
+            f"In the accuracy, each tie ({n_open:,} here) earns the chance that drawing lots gets it right.",
+            code="ties-earn-share",
+        )
+    ]

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from evalcore.analysis.common.scored import describe_items
+from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.sources import judgments_in_force
-from evalcore.analysis.common.voting import verdict_of, votes_of
-from evalcore.analysis.gold.ledger import ADJUDICATED, UNRESOLVED, UPLOADED, WEIGHTED, Ledger, labels_of, ledger_of
+from evalcore.analysis.common.voting import rule_outcome, votes_of
+from evalcore.analysis.gold.ledger import ADJUDICATED, UNRESOLVED, UPLOADED, WEIGHTED, Ledger, ledger_of
 from evalcore.arrays import Bools, Ints
 from evalcore.stats.aggregation.votes import keep_entries, label_leads, lead, row_sizes
 from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.options import GoldSelection, Voters
 
 KINDS = ("unresolved", "close", "contested")
 """Left open by the rule; won by one vote, or by weights; and uploaded gold that the votes contradict."""
@@ -49,8 +50,8 @@ class Queue:
     """For each kind, the selected items that have no decision yet, in the files' order."""
 
     def case(self, item: int) -> Case:
-        study, judgments = self.ledger.study, judgments_in_force(self.ledger.study)
-        votes, own = votes_of(study)[[item]], np.flatnonzero(judgments.item == item)
+        study, judgments = self.ledger.study, judgments_in_force(self.ledger.study, self.ledger.options)
+        votes, own = votes_of(study, self.ledger.options)[[item]], np.flatnonzero(judgments.item == item)
         counts = dict(zip(votes.indices.tolist(), votes.data.tolist(), strict=True))
         gold, uploaded = int(self.ledger.gold_standard.codes[item]), -1 if study.gold is None else int(study.gold[item])
         counts |= {code: 0 for code in (gold, uploaded) if code >= 0 and code not in counts}
@@ -58,7 +59,7 @@ class Queue:
         def option(code: int) -> Option:
             who = [] if judgments.annotator is None else judgments.annotator[own[judgments.label[own] == code]]
             voters = tuple(judgments.annotators[place] for place in sorted(who))
-            return Option(labels_of(self.ledger.spelling, code), counts[code], voters, code == gold, code == uploaded)
+            return Option(self.ledger.space.labels_of(code), counts[code], voters, code == gold, code == uploaded)
 
         shown = describe_items(study, np.array([item])).iloc[0]
         options = tuple(option(code) for code in sorted(counts, key=lambda code: -counts[code]))
@@ -69,29 +70,30 @@ class Queue:
 
         `in_force` is false for one whose item or label is no longer in the files.
         """
-        study = self.ledger.study
-        made = study.choices.decisions[::-1]
+        made = self.ledger.options.decisions[::-1]
         ids = pd.Index([item for item, _ in made], dtype=str)
         frame = pd.DataFrame({"item": ids, "decision": pd.Index(["|".join(labels) for _, labels in made], dtype=str)})
         about = self.ledger.describe(self.ledger.gold_standard.adjudicated).drop(columns=["gold", "grounds"])
         return frame.merge(about, how="left", on="item").assign(in_force=ids.isin(about["item"]))
 
 
-def queue_of(study: Study) -> Queue:
+def queue_of(study: Study, options: GoldSelection) -> Queue:
     """What is worth deciding about the gold standard in force."""
-    ledger = ledger_of(study)
+    ledger = ledger_of(study, options)
     study, grounds = ledger.study, ledger.grounds
-    narrow = study.remember(("narrow votes", study.choices.without), lambda: _narrow(votes_of(study), study.space.sets))
+    narrow = _narrow(study, options)
     contested = np.zeros(len(grounds), dtype=bool)
-    if study.gold is not None and votes_of(study).nnz:
-        voted = verdict_of(study, study.choices.rule).codes
+    if study.gold is not None and votes_of(study, options).nnz:
+        voted = rule_outcome(study, options, options.rule).codes
         contested = (study.gold >= 0) & (voted >= 0) & (voted != study.gold) & (grounds != ADJUDICATED)
     kinds = (grounds == UNRESOLVED, (narrow & (grounds < UPLOADED)) | (grounds == WEIGHTED), contested)
     return Queue(ledger, {kind: ledger.items[found[ledger.items]] for kind, found in zip(KINDS, kinds, strict=True)})
 
 
-def _narrow(votes: sparse.csr_array, sets: sparse.csr_array | None) -> Bools:
+@remembered
+def _narrow(study: Study, options: Voters) -> Bools:
     """Disputed items on which the winner, or with sets any one label, leads by one vote at most."""
+    votes, sets = votes_of(study, options), study.space.sets
     if sets is None:
         return (row_sizes(votes) > 1) & (lead(votes) <= 1)
     leads = label_leads(votes, sets)

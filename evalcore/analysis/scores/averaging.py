@@ -12,14 +12,14 @@ import pandas as pd
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.metric import entity_averaging
 from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.scores.models import CHANCE_CORRECTED, score_models
+from evalcore.analysis.scores.models import score_models
 from evalcore.analysis.scores.sheet import Sheet
 from evalcore.arrays import mean_defined, ratio
-from evalcore.stats.scores.formulas import Averaging, class_scores, class_weights
+from evalcore.stats.scores.formulas import AVERAGES, OTHER_SUMMARIES, Averaging, class_scores, class_weights
 from evalcore.stats.scores.intervals import Repeats, metric_intervals, totals
-from evalcore.stats.scores.metrics import AVERAGES
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
+from evalcore.study.options import ScoreOptions
 from evalcore.study.result import Estimate, Result
 
 _TIE = 1e-12
@@ -64,9 +64,11 @@ class AveragingResult(Result):
         return {"measure": self.measure, "averages": self.averages.to_dict("records")}
 
 
-def weigh_averages(study: Study, measure: str = "f1", *, entities: bool = True) -> AveragingResult:
+def weigh_averages(
+    study: Study, options: ScoreOptions, measure: str = "f1", *, entities: bool = True
+) -> AveragingResult:
     """Every average of one measure, and what each class adds to it. BIO tags count as `entities` unless declined."""
-    scored, scores = scored_items(study), score_models(study)
+    scored, scores = scored_items(study, options), score_models(study, options)
     types = entity_types(scored) if entities else ()
     averaging = entity_averaging(scored) if types else scored.averaging()
     sheets = {model: (types and found.entities) or found.sheet for model, found in scores.models.items()}
@@ -76,10 +78,9 @@ def weigh_averages(study: Study, measure: str = "f1", *, entities: bool = True) 
         [_class_parts(model, measure, outcomes[model], names, averaging) for model in sheets], ignore_index=True
     )
     ends = classes.groupby("model", sort=False)[["equal", "by_support"]].sum().reset_index()
-    kinds = [*AVERAGES, *["samples"] * scores.has_sets]
     averages = [
         {"model": model, "average": average, **sheet.metrics[f"{average}-{measure}"].cells()}
-        for average in kinds
+        for average in scores.averages
         for model, sheet in sheets.items()
     ]
     others = [
@@ -124,7 +125,7 @@ def _other_summaries(scored: ScoredItems, sheet: Sheet, outcomes: Repeats, avera
     other = metric_intervals(["macro-f1"], outcomes, replace(averaging, harmonic=not averaging.harmonic), scored.design)
     both = [sheet.metrics["macro-f1"], Estimate.of(*other.at(0), reason="no class counts")]
     macro = dict(zip(("macro-f1-mean", "macro-f1-harmonic"), both[::-1] if averaging.harmonic else both, strict=True))
-    return macro | {name: sheet.metrics[name] for name in ("accuracy", *CHANCE_CORRECTED) if name in sheet.metrics}
+    return macro | {name: sheet.metrics[name] for name in ("accuracy", *OTHER_SUMMARIES) if name in sheet.metrics}
 
 
 def _counts_every_item_once(sheet: Sheet) -> bool:
@@ -157,4 +158,4 @@ def _class_set_note(classes: pd.DataFrame, of_entities: bool) -> list[Note]:
         "The models' macro averages cover different classes, because some predict labels that gold lacks. "
         "To rank them, let only gold's classes count (under Options), as the Compare page does."
     )
-    return [Note.warning(text)]
+    return [Note.warning(text, code="different-classes")]

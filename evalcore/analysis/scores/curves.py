@@ -13,6 +13,7 @@ from evalcore.phrases import counted, quoted
 from evalcore.stats.scores.curves import Ranking, average_precision, roc_auc
 from evalcore.study.data import Source, Study
 from evalcore.study.notes import Note
+from evalcore.study.options import ScoreOptions
 from evalcore.study.result import Estimate
 
 AREAS = {"average_precision": average_precision, "roc_auc": roc_auc}
@@ -63,11 +64,11 @@ def areas(scored: ScoredItems, model: str) -> tuple[dict[str, dict[str, Estimate
         reason = "gold needs items of this class, and of others"
         found[label] = {name: Estimate.of(*np.array(each).mean(0), reason=reason) for name, each in intervals.items()}
     text = f"{quoted(model)} lacks a probability on {counted(int(unscored.sum()), 'item')}, which its curves leave out."
-    return found, [Note.warning(text)] * bool(unscored.any())
+    return found, [Note.warning(text, code="items-without-probability")] if unscored.any() else []
 
 
-def curves(study: Study, label: str) -> Curves:
-    scored, frames = scored_items(study), []
+def curves(study: Study, options: ScoreOptions, label: str) -> Curves:
+    scored, frames = scored_items(study, options), []
     for model in scored.study.models:
         if label in scored_labels(scored.study, model):
             ranking, _ = _ranking(scored, scored.study.repeats_of(model)[0], label)
@@ -77,9 +78,9 @@ def curves(study: Study, label: str) -> Curves:
     return Curves(label, pd.concat(frames, ignore_index=True), float(_is_of(scored, scored.gold, label).mean()))
 
 
-def thresholds(study: Study, model: str, label: str) -> Thresholds | None:
+def thresholds(study: Study, options: ScoreOptions, model: str, label: str) -> Thresholds | None:
     """None if the model scored no item of the class."""
-    scored = scored_items(study)
+    scored = scored_items(study, options)
     ranking, _ = _ranking(scored, scored.study.repeats_of(model)[0], label)
     if not ranking.n_positive:
         return None
@@ -92,9 +93,9 @@ def thresholds(study: Study, model: str, label: str) -> Thresholds | None:
     return Thresholds(label, frame, step, float(ranking.thresholds[best]), float(ranking.f1[best]))
 
 
-def confident_errors(study: Study, model: str) -> tuple[Ints, Floats]:
+def confident_errors(study: Study, options: ScoreOptions, model: str) -> tuple[Ints, Floats]:
     """The wrongly labelled items, surest first, and each scored item's highest score for a wrong label it was given."""
-    scored = scored_items(study)
+    scored = scored_items(study, options)
     source = scored.study.repeats_of(model)[0]
     predicted, sureness = scored.predicted(source), np.full(len(scored.items), np.nan)
     for label in scored_labels(scored.study, model):
@@ -118,10 +119,7 @@ def _even_steps(scores: Floats) -> tuple[Floats, float]:
 
 def _is_of(scored: ScoredItems, codes: Ints, label: str) -> Bools:
     """Which codes are the label, or sets that hold it."""
-    study, place = scored.study, scored.study.labels.index(label)
-    if study.space.sets is None:
-        return np.asarray(codes == place)
-    return np.append(study.space.sets[:, [place]].toarray().ravel() > 0, [False, False])[codes]
+    return scored.study.space.holding([label])[codes]
 
 
 def _scores(scored: ScoredItems, source: Source, label: str) -> Floats:

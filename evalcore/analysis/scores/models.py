@@ -9,23 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.alignment import alignment_summary
 from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.metric import entity_averaging, entity_notes, why_not
-from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.analysis.scores.confusion import confusion, none_name
 from evalcore.analysis.scores.curves import areas
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
-from evalcore.analysis.tokens.diagnosis import alignment_summary
 from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
+from evalcore.stats.scores.formulas import AVERAGES, OTHER_SUMMARIES
 from evalcore.stats.scores.intervals import share_interval, totals
-from evalcore.stats.scores.metrics import AVERAGES
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
+from evalcore.study.options import ScoreOptions
 from evalcore.study.result import Estimate, Result
-
-CHANCE_CORRECTED = ("balanced-accuracy", "mcc", "kappa")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +57,10 @@ class ScoreResult(Result):
     """The accuracy of always answering `baseline_label`, gold's most frequent."""
     baseline_label: str
     models: dict[str, ModelScores]
+
+    @property
+    def averages(self) -> tuple[str, ...]:
+        return (*AVERAGES, "samples") if self.has_sets else AVERAGES
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -96,7 +99,7 @@ class ScoreResult(Result):
         if entities := {model: scores.entities.classes for model, scores in self.models.items() if scores.entities}:
             types = _stacked(entities)
             tables["Scores by entity type"] = types.drop(
-                columns=["tn", *["in_average"] * bool(types["in_average"].all())]
+                columns=["tn", "in_average"] if types["in_average"].all() else "tn"
             )
         return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
 
@@ -118,8 +121,8 @@ class ScoreResult(Result):
     def _model_payload(self, scores: ModelScores) -> dict[str, Any]:
         sheet = scores.sheet
         payload: dict[str, Any] = {"accuracy": sheet.metrics["accuracy"]}
-        payload |= {average: sheet.average(average) for average in (*AVERAGES, *["samples"] * self.has_sets)}
-        payload |= {name.replace("-", "_"): sheet.metrics[name] for name in CHANCE_CORRECTED if name in sheet.metrics}
+        payload |= {average: sheet.average(average) for average in self.averages}
+        payload |= {name.replace("-", "_"): sheet.metrics[name] for name in OTHER_SUMMARIES if name in sheet.metrics}
         payload["classes"] = {
             label: row | scores.areas.get(label, {}) for label, row in sheet.classes_payload().items()
         }
@@ -138,23 +141,16 @@ class ScoreResult(Result):
         return payload
 
 
-def score_models(study: Study, **options: Any) -> ScoreResult:
-    """Accuracy, per-class precision, recall and F1, their averages, and the confusion matrix of every model.
-
-    Gold is the uploaded one, else the annotators' votes under `rule`. The defaults equal scikit-learn's: an average
-    covers the `classes` seen in gold or in that model's predictions, and 0/0 counts as 0 (`zero_division`).
-    """
-    scored = scored_items(study.choose(**options))
-    choices = scored.study.choices
-    key = ("scores", choices.zero_division, choices.classes, choices.exclude, choices.macro_f1, choices.entities)
-    # A copy builds its own public frames, so a caller who edits them cannot change the next answer.
-    return replace(scored.remember((*key, choices.project, choices.seed), lambda: _score(scored)))
+def score_models(study: Study, options: ScoreOptions) -> ScoreResult:
+    """Accuracy, per-class precision, recall and F1, their averages, and the confusion matrix of every model."""
+    return _score(scored_items(study, options))
 
 
+@depends_on(ScoreOptions)
 def _score(scored: ScoredItems) -> ScoreResult:
     study, shown = scored.study, _labels_in_use(scored)
     has_sets, types = study.space.sets is not None, entity_types(scored)
-    metrics = ["accuracy", *averaged(*AVERAGES), *averaged("samples"), *CHANCE_CORRECTED]
+    metrics = ["accuracy", *averaged(*AVERAGES), *averaged("samples"), *OTHER_SUMMARIES]
     metrics = [metric for metric in metrics if not why_not(metric, scored)]
     models, notes = {}, [*scored.notes, *entity_notes(scored)]
     for model in study.models:
@@ -191,7 +187,7 @@ def _entity_sheet(scored: ScoredItems, model: str, types: tuple[str, ...]) -> Sh
 def _labels_in_use(scored: ScoredItems) -> Bools:
     """Those in gold, in any model's predictions or in an average, and the declared ones."""
     study = scored.study
-    shown = np.arange(len(study.labels)) < study.space.declared
+    shown = study.space.is_declared
     for model in study.models:
         counts = totals(scored.outcomes(model))
         shown |= ((counts.gold + counts.predicted > 0) | scored.averaging().counted(counts)).any(0)
@@ -202,7 +198,10 @@ def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
     notes, classes = [], sheet.classes[sheet.classes["in_average"]]
     if (repeats := len(scored.study.repeats_of(model))) > 1:
         notes.append(
-            Note.info(f"The scores and counts of {quoted(model)} are means over {counted(repeats, 'repeat')}.")
+            Note.info(
+                f"The scores and counts of {quoted(model)} are means over {counted(repeats, 'repeat')}.",
+                code="mean-of-repeats",
+            )
         )
     undefined = [
         f"{measure} of {first_few(classes['label'][classes[measure].isna()])}"
@@ -210,9 +209,11 @@ def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
         if classes[measure].isna().any()
     ]
     if undefined:
-        rule = scored.study.choices.zero_division
+        rule = scored.options.zero_division
         effect = "left out of the averages" if rule == "skip" else f"counted as {rule} in the averages"
-        notes.append(Note.info(f"For {quoted(model)}, these are 0/0 and {effect}: {'; '.join(undefined)}."))
+        notes.append(
+            Note.info(f"For {quoted(model)}, these are 0/0 and {effect}: {'; '.join(undefined)}.", code="zero-division")
+        )
     return notes
 
 

@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.metric import undefined_because
 from evalcore.arrays import Bools, Floats, Ints
 from evalcore.stats.counts import Counts
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.scores.formulas import Averaging
+from evalcore.stats.scores.formulas import MEASURES, METRICS, Averaging
 from evalcore.stats.scores.intervals import Repeats, class_intervals, metric_intervals, totals
-from evalcore.stats.scores.metrics import MEASURES
 from evalcore.study.result import Estimate
 
 _UNDEFINED = {
@@ -55,7 +53,7 @@ def sheet_of(
 ) -> Sheet:
     """`names` are all the classes of the outcomes; the table lists those that are `shown`."""
     found = metric_intervals(metrics, model, averaging, design)
-    estimates = {name: Estimate.of(*found.at(at), reason=undefined_because(name)) for at, name in enumerate(metrics)}
+    estimates = {name: Estimate.of(*found.at(at), reason=METRICS[name].undefined) for at, name in enumerate(metrics)}
     columns: dict[str, Any] = {"label": pd.Index(names, dtype=str)}
     for measure, interval in class_intervals(model, design).items():
         columns |= {measure: interval.value, f"{measure}_low": interval.low, f"{measure}_high": interval.high}

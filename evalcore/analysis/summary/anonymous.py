@@ -8,23 +8,26 @@ import pandas as pd
 
 from evalcore.phrases import counted
 from evalcore.study.data import Study
+from evalcore.study.memo import remembered
 from evalcore.study.notes import Note
+from evalcore.study.options import ReportOptions
 
 TEXT_COLUMNS = ("text", "token", "example")
 """The columns of results that quote what was labelled. Tokens keep their words in the study, since rules read them."""
 
 
-def anonymised(study: Study) -> Study:
+def anonymised(study: Study, options: ReportOptions) -> tuple[Study, ReportOptions]:
     """For a study whose sources are settled. Ids and file names go too: they can hold text and people's names."""
     names = {name: f"Annotator {number}" for number, name in enumerate(study.annotators, 1)}
-    bare = study.remember("anonymised", lambda: _without_names(study, tuple(names.values())))
-    decided = study.find([item for item, _ in study.choices.decisions])
-    answers = (answer for _, answer in study.choices.decisions)
+    bare = _without_names(study, tuple(names.values()))
+    decided = study.find([item for item, _ in options.decisions])
+    answers = (answer for _, answer in options.decisions)
     decisions = tuple((str(item + 1), answer) for item, answer in zip(decided, answers, strict=True) if item >= 0)
-    without = tuple(names.get(name, name) for name in study.choices.without)
-    return bare.under(replace(study.choices, decisions=decisions, without=without))
+    without = tuple(names.get(name, name) for name in options.without)
+    return bare, replace(options, decisions=decisions, without=without)
 
 
+@remembered
 def _without_names(study: Study, annotators: tuple[str, ...]) -> Study:
     n_warnings = sum(note.level == "warning" for note in study.notes)
     withheld = f"Reading the files gave {counted(n_warnings, 'warning')}, withheld since they may quote names or text."
@@ -34,6 +37,6 @@ def _without_names(study: Study, annotators: tuple[str, ...]) -> Study:
         judgments=replace(study.judgments, annotators=annotators),
         text=None,
         digests={f"file {number}": digest for number, digest in enumerate(study.digests.values(), 1)},
-        overruled=(f"{counted(len(study.overruled), 'setting')} withheld",) * bool(study.overruled),
-        notes=(Note.warning(withheld),) * bool(n_warnings),
+        overruled=(f"{counted(len(study.overruled), 'setting')} withheld",) if study.overruled else (),
+        notes=(Note.warning(withheld, code="notes-withheld"),) if n_warnings else (),
     )

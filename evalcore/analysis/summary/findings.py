@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.annotators import profile_annotators
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
 from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.common.sources import as_annotators, as_models
+from evalcore.analysis.common.sources import as_annotators, as_models, supports
 from evalcore.analysis.compare.ranking import Comparison, compare_models
 from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
 from evalcore.analysis.folds.plan import models_with_folds
@@ -24,6 +24,7 @@ from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
 from evalcore.analysis.tokens.diagnosis import TokenResult, diagnose_tokens
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
+from evalcore.study.options import FoldOptions, ReportOptions
 from evalcore.study.result import Result
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ class Findings(Result):
 
     study: Study
     """With every source settled, and anonymised if that was chosen."""
+    options: ReportOptions
     scored: ScoredItems | None
     sizes: pd.DataFrame
     """label, items, share: the classes of gold, largest first."""
@@ -54,15 +56,15 @@ class Findings(Result):
         """Those of every part, and the larger ones that no slide needs."""
         tables = [{"Classes of gold": self.sizes}, *(part.tables() for part in self._parts())]
         if self.agreement and self.agreement.annotators:
-            tables.append({"Annotators": profile_annotators(self.study).table})
+            tables.append({"Annotators": profile_annotators(self.study, self.options).table})
         if self.scores:
-            tables.append(weigh_averages(self.study).tables())
+            tables.append(weigh_averages(self.study, self.options).tables())
         if self.scored and len(self.study.judgments):
-            tables.append(build_gold(self.study).tables())
+            tables.append(build_gold(self.study, self.options).tables())
         return self._joined(tables)
 
     def _joined(self, groups: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
-        hidden = list(TEXT_COLUMNS) if self.study.choices.anonymous else []
+        hidden = list(TEXT_COLUMNS) if self.options.anonymous else []
         tables = (table for group in groups for table in group.items())
         return {title: frame.drop(columns=hidden, errors="ignore") for title, frame in tables if len(frame)}
 
@@ -70,38 +72,43 @@ class Findings(Result):
         return {}
 
 
-def gather_findings(study: Study) -> Findings:
+def gather_findings(study: Study, options: ReportOptions) -> Findings:
     """Raises InputError where the data for an answer is there and something is wrong with it."""
     alone = len(study.undecided) == 1 and study.gold is None and not len(study.judgments) and not study.predictions
     study = as_annotators(study) if alone else as_models(study)
-    if study.choices.anonymous:
-        study = anonymised(study)
-    choices, skipped = study.choices, []
+    if options.anonymous:
+        study, options = anonymised(study, options)
+    skipped = []
 
-    def unless_it_fails(name: str, analysis: Callable[[Study], T], *, asked_for: bool) -> T | None:
+    def unless_it_fails(name: str, analysis: Callable[[Study, ReportOptions], T], *, asked_for: bool) -> T | None:
         try:
-            return analysis(study)
+            return analysis(study, options)
         except InputError as error:
             if asked_for:
                 raise
-            skipped.append(Note.warning(f"The findings leave out {name}. {error}"))
+            skipped.append(
+                Note.warning(
+                    f"The findings leave out {name}. {error.note.cause}", error.note.step, code="part-left-out"
+                )
+            )
             return None
 
     agreement = scores = comparison = folds = tokens = None
-    if len(study.annotators) > 1 or study.judgments.annotator is None:
-        asked_for = choices.scale != "nominal" or bool(choices.weights)
+    if supports(study, "annotators"):
+        asked_for = options.scale != "nominal" or bool(options.weights)
         agreement = unless_it_fails("agreement", measure_agreement, asked_for=asked_for)
     only_people = agreement is not None and not study.predictions
-    scored = unless_it_fails("gold", lambda study: scored_items(study, need_models=False), asked_for=not only_people)
+    scored = unless_it_fails("gold", partial(scored_items, need_models=False), asked_for=not only_people)
     if study.predictions:
-        scores, comparison = score_models(study), compare_models(study)
-        folds = unless_it_fails("folds", _folds, asked_for=bool(choices.k or choices.split))
+        scores, comparison = score_models(study, options), compare_models(study, options)
+        folds = unless_it_fails("folds", _folds, asked_for=bool(options.k or options.split))
         if any(source.tokens or source.original_tags for source in study.predictions):
-            tokens = diagnose_tokens(study)
+            tokens = diagnose_tokens(study, options)
     parts = [part for part in (agreement, scores, comparison, folds, tokens) if part]
     notes = [*(scored.notes if scored else ()), *(note for part in parts for note in part.notes), *skipped]
     return Findings(
         study=study,
+        options=options,
         scored=scored,
         sizes=_sizes(scored),
         agreement=agreement,
@@ -114,17 +121,16 @@ def gather_findings(study: Study) -> Findings:
     )
 
 
-def _folds(study: Study) -> FoldScores:
+def _folds(study: Study, options: FoldOptions) -> FoldScores:
     """What the Folds page opens with, unless a way of splitting was chosen."""
-    given = models_with_folds(scored_items(study)) and study.choices.split is None
-    return score_given_folds(study) if given else sweep_folds(study)
+    given = models_with_folds(scored_items(study, options)) and options.split is None
+    return score_given_folds(study, options) if given else sweep_folds(study, options)
 
 
 def _sizes(scored: ScoredItems | None) -> pd.DataFrame:
     if scored is None:
         return pd.DataFrame(columns=["label", "items", "share"])
     study = scored.study
-    items = np.bincount(scored.gold, minlength=len(study.space.names))
-    items = items if study.space.sets is None else (items @ study.space.sets).astype(np.int64)
+    items = study.space.support(scored.gold)
     frame = pd.DataFrame({"label": study.labels, "items": items, "share": items / len(scored.items)})
     return frame[items > 0].sort_values("items", ascending=False, kind="stable", ignore_index=True)

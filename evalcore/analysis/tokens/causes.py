@@ -8,10 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.arrays import ABSENT, Bools, Ints, combine
 from evalcore.study.data import Column, OwnTokens, Source, Study, Tokens
-from evalcore.study.notes import InputError
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Step
+from evalcore.study.options import ScoreOptions
 from evalcore.tagging import penn
 from evalcore.tagging.pairing import stretches
 from evalcore.tagging.streams import Words
@@ -21,27 +23,40 @@ CAUSES = ("right", "tokenization", "mapping", "tagging")
 RIGHT, TOKENIZATION, MAPPING, TAGGING = range(4)
 
 
-def scored_tokens(study: Study, *, need_models: bool = True) -> ScoredItems:
-    """The basis under the CoNLL 2018 rule, even for a tagger that shares no tag with gold and is yet to be mapped."""
+def scored_tokens(study: Study, options: ScoreOptions, *, need_models: bool = True) -> ScoredItems:
+    """The scored items under the CoNLL 2018 rule, even for an unmapped tagger that shares no tag with gold."""
     if study.tokens is None:
-        raise InputError("These files hold no tokens. Name the column of words with --role NAME=token.")
-    if study.space.sets is not None:
-        raise InputError("Tokens need one tag each, and these are label sets. Leave out --label-separator.")
-    study = study.choose(project=False)
-    try:
-        return scored_items(study, need_models=need_models)
-    except InputError:
-        tolerant = study.remember(
-            "any tags", lambda: replace(study, space=replace(study.space, declared=len(study.labels)))
+        raise InputError(
+            "These files hold no tokens.",
+            Step("Name the column of words with {}.", role="NAME=token"),
+            code="no-tokens",
         )
-        scored = scored_items(tolerant.under(study.choices), need_models=need_models)
+    if study.space.has_sets:
+        raise InputError(
+            "Tokens need one tag each, and these are label sets.",
+            Step("Read them whole: see {}.", label_separator=""),
+            code="tokens-with-sets",
+        )
+    options = replace(options, project=False)
+    try:
+        return scored_items(study, options, need_models=need_models)
+    except InputError:
+        scored = scored_items(_any_tags(study), options, need_models=need_models)
         return replace(scored, study=replace(scored.study, space=study.space))
 
 
-def tagging_of(scored: ScoredItems, model: str, repeat: int = 0) -> Tagging:
-    # A tagging keeps its basis, through which entities are read and intervals are seeded.
-    key = ("tagging", model, repeat, scored.study.choices.entities, scored.study.choices.seed)
-    return scored.remember(key, lambda: Tagging(scored, scored.study.repeats_of(model)[repeat]))
+@remembered
+def _any_tags(study: Study) -> Study:
+    return replace(study, space=replace(study.space, declared=len(study.labels)))
+
+
+@depends_on(ScoreOptions)
+def tagging_of(scored: ScoredItems, model: str, repeat: int) -> Tagging:
+    return Tagging(scored, scored.study.repeats_of(model)[repeat])
+
+
+def first_tagging(study: Study, options: ScoreOptions, model: str) -> Tagging:
+    return tagging_of(scored_tokens(study, options), model, 0)
 
 
 @dataclass(frozen=True, eq=False)

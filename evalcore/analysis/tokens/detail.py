@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.entities import KINDS, entity_cases
-from evalcore.analysis.tokens.causes import MAPPING, RIGHT, Tagging, scored_tokens, tagging_of
+from evalcore.analysis.tokens.causes import MAPPING, RIGHT, Tagging, first_tagging
 from evalcore.arrays import ABSENT, Ints, combine, compact, ratio
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.intervals import share_interval
 from evalcore.study.data import Column, Study
+from evalcore.study.options import ScoreOptions
 from evalcore.tagging.streams import breaks_of
 from evalcore.tagging.tagsets import commonest
 
@@ -43,9 +44,9 @@ def kind_of_stretch(n_gold: int, n_own: int) -> str:
     return "merged" if n_own == 1 else "cut elsewhere"
 
 
-def token_differences(study: Study, model: str) -> Listing:
+def token_differences(study: Study, options: ScoreOptions, model: str) -> Listing:
     """Where the tokens differ, commonest first: kind, gold_tokens, model_tokens, times, gold_tokens_lost."""
-    tagging = tagging_of(scored_tokens(study), model)
+    tagging = first_tagging(study, options, model)
     scored, own = tagging.scored, tagging.own
     lost, extra = scored.items[tagging.partner < 0], np.flatnonzero((own.pair < 0) & tagging.own_scored)
     cases: dict[int, tuple[list[str], list[str], int]] = {}
@@ -65,9 +66,9 @@ def token_differences(study: Study, model: str) -> Listing:
     return _ranked(table, "times", grouped.ngroup().to_numpy(), places)
 
 
-def mistagged_words(study: Study, model: str) -> Listing:
+def mistagged_words(study: Study, options: ScoreOptions, model: str) -> Listing:
     """Paired words with a wrong tag, most errors first: word, errors, times, error_rate, usual_gold, usual_error."""
-    tagging = tagging_of(scored_tokens(study), model)
+    tagging = first_tagging(study, options, model)
     scored, words = tagging.scored, tagging.reference.words
     word, n_labels = scored.take(words.codes), len(scored.study.labels) + 1
     wrong = np.flatnonzero((tagging.cause >= MAPPING) & (word >= 0))
@@ -81,11 +82,11 @@ def mistagged_words(study: Study, model: str) -> Listing:
     return _ranked(table, "errors", row, wrong)
 
 
-def known_words(study: Study, model: str) -> Listing | None:
+def known_words(study: Study, options: ScoreOptions, model: str) -> Listing | None:
     """Accuracy on gold's words that are, and are not, in the training file exactly as spelled; None without one."""
     if study.training_words is None:
         return None
-    tagging = tagging_of(scored_tokens(study), model)
+    tagging = first_tagging(study, options, model)
     scored, words, rows = tagging.scored, tagging.reference.words, []
     unknown = scored.take(np.array([*(word not in study.training_words for word in words.names), True])[words.codes])
     # A tagger that was trained on its own spelling, such as -LRB-, knows the word by that.
@@ -96,7 +97,7 @@ def known_words(study: Study, model: str) -> Listing | None:
         right, low, high = tagging.cause[among] == RIGHT, np.nan, np.nan
         if among.any():
             groups = None if scored.groups is None else compact(scored.groups[among], len(scored.groups))[0]
-            _, low, high = map(float, share_interval(right, Design(len(right), groups, study.choices.seed)))
+            _, low, high = map(float, share_interval(right, Design(len(right), groups, options.seed)))
         accuracy, aligned = (float(ratio(right.sum(), n)) for n in (len(right), (tagging.partner[among] >= 0).sum()))
         rows.append((name, len(right), among.mean(), accuracy, low, high, aligned))
     frame = pd.DataFrame(rows, columns=["words", "tokens", "share", "accuracy", "low", "high", "aligned_accuracy"])
@@ -123,8 +124,8 @@ class TagsetView:
     mapping: str
 
 
-def tagset_view(study: Study, model: str) -> TagsetView:
-    tagging = tagging_of(scored_tokens(study), model)
+def tagset_view(study: Study, options: ScoreOptions, model: str) -> TagsetView:
+    tagging = first_tagging(study, options, model)
     scored, original = tagging.scored, tagging.original
     n_tags, spell = len(original.names), scored.study.space.spell
     best, times = commonest(tagging.tag, scored.gold, n_tags)
@@ -177,8 +178,8 @@ class EntityErrors:
         return int(self.by_type[kind.replace(" ", "_")].sum())
 
 
-def entity_errors(study: Study, model: str) -> EntityErrors:
-    tagging = tagging_of(scored_tokens(study), model)
+def entity_errors(study: Study, options: ScoreOptions, model: str) -> EntityErrors:
+    tagging = first_tagging(study, options, model)
     cases = entity_cases(tagging.scored, tagging.source)
     sentence = np.searchsorted(breaks_of(tagging.reference.sentence), cases["item"], side="right")
     row, types = pd.factorize(cases["type"], sort=True)

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.alignment import alignment_summary
 from evalcore.analysis.common.caveats import few_groups
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import bind_metric, entity_notes
-from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.scored import ScoredItems, predictions_of
 from evalcore.analysis.tokens.causes import CAUSES, MAPPING, TOKENIZATION, Tagging, scored_tokens, tagging_of
 from evalcore.arrays import ratio
 from evalcore.stats.scores.intervals import metric_intervals
-from evalcore.study.data import Source, Study
+from evalcore.study.data import Study
 from evalcore.study.notes import Note
+from evalcore.study.options import Matching, ScoreOptions
 from evalcore.study.result import Estimate, Result
 from evalcore.tagging import repairs
 
@@ -52,10 +54,9 @@ class TokenResult(Result):
         return {"models": {model: {"accuracy": self.accuracy[model]} | figures[model] for model in self.models}}
 
 
-def diagnose_tokens(study: Study, **options: Any) -> TokenResult:
+def diagnose_tokens(study: Study, options: ScoreOptions) -> TokenResult:
     """Split each tagger's lost accuracy into tokenization, tagset mapping and tagging, by the CoNLL 2018 rule."""
-    study = study.choose(**options)
-    scored = scored_tokens(study)
+    scored = scored_tokens(study, options)
     taggings = {
         model: [tagging_of(scored, model, repeat) for repeat in range(len(scored.study.repeats_of(model)))]
         for model in scored.study.models
@@ -69,39 +70,27 @@ def diagnose_tokens(study: Study, **options: Any) -> TokenResult:
             [(model, *row) for model, tagging in firsts.items() for row in _repairs(tagging)],
             columns=["model", "repair", "count", "example", "meaning"],
         ),
-        unmapped=tuple(model for model, one in firsts.items() if one.has_own_tagset and not one.source.mapping),
+        unmapped=tuple(
+            model for model, tagging in firsts.items() if tagging.has_own_tagset and not tagging.source.mapping
+        ),
         entity_f1=_entity_f1(scored),
-        notes=(*scored.notes, *_on_projection(study), *entity_notes(scored), *few_groups(scored.groups, scored.unit)),
+        notes=(
+            *scored.notes,
+            *_on_projection(study, options),
+            *entity_notes(scored),
+            *few_groups(scored.groups, scored.unit),
+        ),
         settings=scored.settings(),
     )
 
 
-def alignment_summary(scored: ScoredItems, model: str) -> dict[str, Any] | None:
-    """How a model's tokens pair with gold's by the CoNLL 2018 rule, as a mean over repeats; None without tokens."""
-    if scored.study.tokens is None:
-        return None
-    own, aligned, right = np.mean([_pairs(scored, source) for source in scored.study.repeats_of(model)], axis=0)
-    return {
-        "gold_tokens": len(scored.items),
-        "model_tokens": round(own),
-        "aligned": round(aligned),
-        "f1": float(ratio(2 * aligned, own + len(scored.items))),
-        "aligned_accuracy": float(ratio(right, aligned)),
-    }
-
-
-def _on_projection(study: Study) -> list[Note]:
+def _on_projection(study: Study, options: ScoreOptions) -> list[Note]:
     text = "The token diagnosis keeps to the CoNLL 2018 rule, so its figures differ from the projected scores."
-    return [Note.info(text)] * (study.choices.project and any(source.tokens for source in study.predictions))
-
-
-def _pairs(scored: ScoredItems, source: Source) -> tuple[int, int, int]:
-    """The source's tokens among the scored items, those that pair, and those that also have gold's tag."""
-    right = int((scored.take(source.codes) == scored.gold).sum())
-    if source.tokens is None:
-        return len(scored.items), len(scored.items), right
-    in_use = scored.places()[source.tokens.anchor] >= 0
-    return int(in_use.sum()), int((in_use & (source.tokens.pair >= 0)).sum()), right
+    return (
+        [Note.info(text, code="not-projected")]
+        if options.project and any(source.tokens for source in study.predictions)
+        else []
+    )
 
 
 def _accuracy(scored: ScoredItems, model: str) -> Estimate:
@@ -112,19 +101,21 @@ def _accuracy(scored: ScoredItems, model: str) -> Estimate:
 def _entity_f1(scored: ScoredItems) -> dict[str, Estimate]:
     if not entity_types(scored):
         return {}
-    bound = bind_metric(replace(scored, study=scored.study.choose(metric="entity-f1")))
+    bound = bind_metric(scored.scoring(metric="entity-f1"))
     return {model: bound.estimate(model) for model in scored.study.models}
 
 
 def _losses(model: str, repeats: list[Tagging]) -> dict[str, Any]:
-    shares = np.mean([np.bincount(one.cause, minlength=len(CAUSES)) / len(one.cause) for one in repeats], axis=0)
+    shares = np.mean(
+        [np.bincount(tagging.cause, minlength=len(CAUSES)) / len(tagging.cause) for tagging in repeats], axis=0
+    )
     ceiling = 1 - float(ratio(shares[MAPPING], 1 - shares[TOKENIZATION]))
     return {"model": model, **dict(zip(CAUSES, shares.tolist(), strict=True)), "mapping_ceiling": ceiling}
 
 
 def _alignment(scored: ScoredItems, model: str) -> dict[str, Any]:
     summary, sources = alignment_summary(scored, model) or {}, scored.study.repeats_of(model)
-    projected = [scored.take(one.tokens.projected if one.tokens else one.codes) == scored.gold for one in sources]
+    projected = [scored.take(predictions_of(source, Matching(project=True))) == scored.gold for source in sources]
     return {
         "model": model,
         **{name: summary[name] for name in ("gold_tokens", "model_tokens", "aligned")},

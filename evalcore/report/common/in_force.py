@@ -11,6 +11,7 @@ from evalcore.analysis.common.sources import describe_filters
 from evalcore.phrases import counted, first_few
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import ReportOptions
 from evalcore.study.result import Result
 
 P = ParamSpec("P")
@@ -33,30 +34,30 @@ def with_left_out(headline: Callable[Concatenate[R, P], str]) -> Callable[Concat
     return whole
 
 
-def in_force(study: Study, *, with_gold: bool = True) -> str:
+def in_force(study: Study, options: ReportOptions, *, with_gold: bool = True) -> str:
     """Such as `Gold: majority of 5 · 3 models · 412 items, 9 ties left out`. Agreement has no use for gold."""
-    choices, parts = study.choices, _scoring(study) if with_gold else _judging(study)
-    if choices.without:
-        parts.append(f"Without {first_few(choices.without)}")
-    if choices.exclude and with_gold:
-        parts.append(f"Averages exclude {first_few(choices.exclude)}")
-    if choices.where:
-        parts.append(f"Filter: {describe_filters(study)}")
+    parts = _scoring(study, options) if with_gold else _judging(study, options)
+    if options.without:
+        parts.append(f"Without {first_few(options.without)}")
+    if options.exclude and with_gold:
+        parts.append(f"Averages exclude {first_few(options.exclude)}")
+    if options.where:
+        parts.append(f"Filter: {describe_filters(options)}")
     return " · ".join(parts)
 
 
-def _scoring(study: Study) -> list[str]:
+def _scoring(study: Study, options: ReportOptions) -> list[str]:
     try:
-        scored = scored_items(study, need_models=False)
+        scored = scored_items(study, options, need_models=False)
     except InputError:
         return [counted(len(study.items), "item")]
-    unresolved = counted(scored.unresolved, "tie" if study.choices.rule == "majority" else "unresolved item")
+    unresolved = counted(scored.unresolved, "tie" if options.rule == "majority" else "unresolved item")
     items = counted(len(scored.items), scored.noun) + f", {unresolved} left out" * bool(scored.unresolved)
     models = [counted(len(scored.study.models), "model")] * bool(scored.study.models)
     return [f"Gold: {scored.gold_standard.description}", *models, items]
 
 
-def _judging(study: Study) -> list[str]:
-    n_annotators = len(study.annotators) + len(study.undecided) - len(study.choices.without)
+def _judging(study: Study, options: ReportOptions) -> list[str]:
+    n_annotators = len(study.annotators) + len(study.undecided) - len(options.without)
     who = "Counts of votes" if study.judgments.annotator is None else counted(n_annotators, "annotator")
-    return [who, f"{study.choices.scale.capitalize()} scale", "Gold and models play no part"]
+    return [who, f"{options.scale.capitalize()} scale", "Gold and models play no part"]

@@ -21,22 +21,28 @@ from evalcore.report.export.web import to_html
 from evalcore.report.export.workbook import to_workbook
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
 
 _MOST_ROWS_AS_TEXT = 100
 
 
-def document_of(findings: Findings) -> Document:
-    study, choices = findings.study, findings.study.choices
-    slides = tuple(one for one in slides_of(findings, choices.slide_notes) if one.key not in choices.skip_slides)
-    return Document(findings, slides, in_force(study), methods(findings), signature(study))
+def document_of(findings: Findings, settings: Settings) -> Document:
+    study, options = findings.study, findings.options
+    slides = tuple(
+        slide for slide in slides_of(findings, settings.slide_notes) if slide.key not in settings.skip_slides
+    )
+    return Document(findings, slides, in_force(study, options), methods(findings), signature(study, options))
 
 
-def export(study: Study, suffix: str) -> tuple[bytes, Findings]:
+def export(study: Study, options: Settings, suffix: str) -> tuple[bytes, Findings]:
     """The file that a name with this suffix asks for, and the findings in it."""
     if suffix.lower() not in WRITERS:
-        raise InputError(f"A report cannot be a {quoted(suffix)} file. End its name in {listed(WRITERS, 'or')}.")
-    findings = gather_findings(study)
-    return WRITERS[suffix.lower()](document_of(findings)), findings
+        raise InputError(
+            f"A report cannot be a {quoted(suffix)} file. End its name in {listed(WRITERS, 'or')}.",
+            code="unknown-report-format",
+        )
+    findings = gather_findings(study, options)
+    return WRITERS[suffix.lower()](document_of(findings, options)), findings
 
 
 def _to_markdown(document: Document) -> bytes:

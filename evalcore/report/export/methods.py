@@ -10,6 +10,7 @@ from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import counted, listed, quoted
+from evalcore.stats.scores.formulas import METRICS
 from evalcore.version import VERSION
 
 _RULES = {
@@ -26,11 +27,11 @@ _CLASSES = {
 
 
 def methods(findings: Findings) -> str:
-    choices, scored, sentences = findings.study.choices, findings.scored, []
-    if choices.where:
-        sentences.append(f"The analysis was restricted to items where {describe_filters(findings.study)}.")
-    if choices.without:
-        sentences.append(f"We left out {counted(len(choices.without), 'annotator')}.")
+    options, scored, sentences = findings.options, findings.scored, []
+    if options.where:
+        sentences.append(f"The analysis was restricted to items where {describe_filters(options)}.")
+    if options.without:
+        sentences.append(f"We left out {counted(len(options.without), 'annotator')}.")
     if findings.agreement:
         sentences.append(_agreement(findings.agreement))
     if scored:
@@ -41,7 +42,7 @@ def methods(findings: Findings) -> str:
         sentences.append(_folds(findings.folds))
     grouped = f", treating {scored.unit}s as the independent units" if scored and scored.groups is not None else ""
     sentences.append(f"Intervals are 95% score intervals in the manner of Wilson (1927){grouped}.")
-    return " ".join([*sentences, f"All figures were computed with Evalcore {VERSION} (seed {choices.seed})."])
+    return " ".join([*sentences, f"All figures were computed with Evalcore {VERSION} (seed {options.seed})."])
 
 
 def _agreement(found: Agreement) -> str:
@@ -72,24 +73,24 @@ def _gold(scored: ScoredItems) -> str:
 
 
 def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
-    study, choices, found = scored.study, scored.study.choices, findings.comparison
+    study, options, found = scored.study, scored.options, findings.comparison
     assert found is not None
     subject = f"{counted(len(study.models), 'model')} on {counted(found.items, found.noun)}"
     said = [f"We scored {subject} by {metric_title(found.metric)}."]
-    excluded = f", excluding {listed(map(quoted, choices.exclude))}" * bool(choices.exclude)
-    if found.metric.startswith("entity"):
-        said.append(f"Entities were read {choices.entities}ly and had to match in type and character range{excluded}.")
-    elif "-" in found.metric and found.metric != "balanced-accuracy":
-        zero = "left out" if choices.zero_division == "skip" else f"counted as {choices.zero_division}"
+    excluded = f", excluding {listed(map(quoted, options.exclude))}" * bool(options.exclude)
+    if METRICS[found.metric].of_entities:
+        said.append(f"Entities were read {options.entities}ly and had to match in type and character range{excluded}.")
+    elif METRICS[found.metric].average:
+        zero = "left out" if options.zero_division == "skip" else f"counted as {options.zero_division}"
         said.append(
             f"The ranking averages over {_CLASSES[found.settings['classes']]}{excluded}; scores of 0/0 were {zero}."
         )
     if found.metric == "macro-f1":
         harmonic = "the harmonic mean of macro precision and macro recall"
-        said.append(f"Macro F1 is {harmonic if choices.macro_f1 == 'harmonic' else 'the mean of per-class F1'}.")
+        said.append(f"Macro F1 is {harmonic if options.macro_f1 == 'harmonic' else 'the mean of per-class F1'}.")
     if any(source.tokens for source in study.predictions):
         rule = "paired with gold tokens by character range, as in the CoNLL 2018 shared task"
-        said.append(f"Tokens were {'projected onto the gold tokens' if choices.project else rule}.")
+        said.append(f"Tokens were {'projected onto the gold tokens' if options.project else rule}.")
     if any(source.original_tags for source in study.predictions):
         said.append("Tags from other tagsets were first mapped to the gold tagset.")
     if any(len(study.repeats_of(model)) > 1 for model in study.models):

@@ -53,7 +53,7 @@ def _data(findings: Findings) -> Slide | None:
     largest = sizes.iloc[0]
     classes = f"{counted(len(scored.items), scored.noun)} in {counted(len(sizes), 'class', 'classes')}"
     headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
-    sources = {"annotator": len(study.annotators) - len(study.choices.without), "model": len(study.models)}
+    sources = {"annotator": len(study.annotators) - len(findings.options.without), "model": len(study.models)}
     who = listed(counted(size, noun) for noun, size in sources.items() if size)
     line = f"Labelled by {who}. " * bool(who) + f"What counts as right (gold): {scored.gold_standard.description}."
     rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
@@ -243,17 +243,18 @@ def _folds(findings: Findings) -> Slide | None:
 
 
 def _caveats(findings: Findings) -> Slide:
-    scored, study = findings.scored, findings.study
+    scored = findings.scored
     # A re-split warns of every k that it tried, and its slide shows only one.
     of_sweep = set(findings.folds.notes) if findings.folds and findings.folds.mode == "resplit" else set()
     shown = set(findings.notes) - of_sweep | set(findings.scores.notes if findings.scores else ())
-    warnings = [_first_sentence(note.text) for note in findings.notes if note.level == "warning" and note in shown]
+    warned = [note for note in findings.notes if note.level == "warning" and note in shown]
+    warnings = [_first_sentence(note.cause) for note in warned]
     lines = []
-    if scored and scored.unresolved and not any("do not settle" in warning for warning in warnings):
+    if scored and scored.unresolved and not any(note.code == "unresolved-items" for note in warned):
         lines.append(
             f"{counted(scored.unresolved, scored.noun)} that the votes do not settle are left out of the scores."
         )
-    if study.choices.where:
+    if findings.options.where:
         lines.append("A filter is on, so the findings speak only of the items that pass it.")
     if findings.scores and scored and scored.gold_standard.from_votes:
         lines.append("Gold comes from the annotators' votes: where they are wrong, a right answer counts as an error.")

@@ -57,7 +57,8 @@ def predictions_file(result: CrossValidation, name: str, recipe: Recipe) -> Uplo
             return upload
     raise InputError(
         "The predictions cannot join these files unchanged, so they were not added. That happens when items have "
-        f"blank ids, or when the reading options would change their labels. Download them instead.{problem}"
+        f"blank ids, or when the reading options would change their labels. Download them instead.{problem}",
+        code="predictions-do-not-join",
     )
 
 

@@ -10,7 +10,7 @@ from evalcore.analysis.scores.averaging import AveragingResult
 from evalcore.phrases import decimal, first_few, listed, percent, points, quoted
 from evalcore.report.common import style
 from evalcore.report.common.in_force import with_left_out
-from evalcore.stats.scores.metrics import AVERAGES
+from evalcore.stats.scores.formulas import AVERAGES
 
 PLAINLY = {
     "micro": "Micro: every item counts alike",

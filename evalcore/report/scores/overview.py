@@ -14,7 +14,7 @@ from evalcore.phrases import amount, counted, decimal, percent, quoted
 from evalcore.report.common import style
 from evalcore.report.common.in_force import with_left_out
 from evalcore.report.common.tables import column_title
-from evalcore.stats.scores.metrics import MEASURES
+from evalcore.stats.scores.formulas import MEASURES
 
 CONFUSION_VIEWS = {"count": "Counts", "share_of_gold": "By row", "share_of_predicted": "By column"}
 MOST_CLASSES = 30

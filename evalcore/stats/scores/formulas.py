@@ -1,18 +1,22 @@
-"""Precision, recall, F1 and their averages, as functions of `Counts`. NaN means undefined.
+"""The table of metrics, and their formulas as functions of `Counts`. NaN means undefined.
 
 Definitions equal scikit-learn's. Every function keeps the leading axes of its counts.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from evalcore.arrays import Bools, Floats, mean_defined, ratio
 from evalcore.stats.counts import Counts
 
-_MEASURES = ("precision", "recall", "f1")
+AVERAGES = ("micro", "macro", "weighted")
+MEASURES = ("precision", "recall", "f1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,24 +59,6 @@ def class_scores(measure: str, counts: Counts) -> Floats:
     return ratio(*fraction(measure, counts.hits, counts.predicted, counts.gold))
 
 
-def score(metric: str, counts: Counts, averaging: Averaging) -> Floats:
-    """One metric, by its public name. Entity metrics are micro averages of counts of entities."""
-    if metric in _WHOLE:
-        return _WHOLE[metric](counts, averaging)
-    average, measure = metric.split("-")
-    if average == "samples":
-        return _samples(measure, counts, averaging)
-    if average in ("micro", "entity"):
-        counted = averaging.counted(counts)
-        pooled = ((part * counted).sum(-1) for part in (counts.hits, counts.predicted, counts.gold))
-        return averaging.fill(ratio(*fraction(measure, *pooled)))
-    if metric == "macro-f1" and averaging.harmonic:
-        precision, recall = (score(f"macro-{part}", counts, averaging) for part in ("precision", "recall"))
-        return np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))
-    scores = averaging.fill(class_scores(measure, counts))
-    return weighted_mean(scores, class_weights(average, measure, counts, averaging))
-
-
 def class_weights(average: str, measure: str, counts: Counts, averaging: Averaging) -> Floats:
     """How much each class's score weighs in an average, up to a common factor. In micro it is the denominator."""
     counted = averaging.counted(counts)
@@ -87,6 +73,14 @@ def class_weights(average: str, measure: str, counts: Counts, averaging: Averagi
     return np.where(support.sum(-1, keepdims=True) > 0, support, counted)
 
 
+def score(metric: str, counts: Counts, averaging: Averaging) -> Floats:
+    return METRICS[metric].formula(counts, averaging)
+
+
+def bounds(metric: str) -> tuple[float, float]:
+    return METRICS[metric].range
+
+
 def mean_score(metric: str, repeats: Counts, averaging: Averaging) -> Floats:
     """A metric averaged over the repeats, which are the axis before the last."""
     return mean_defined(score(metric, repeats, averaging))
@@ -98,14 +92,28 @@ def weighted_mean(scores: Floats, weights: Floats) -> Floats:
     return ratio((np.where(defined, scores, 0) * weights).sum(-1), (defined * weights).sum(-1))
 
 
-def bounds(metric: str) -> tuple[float, float]:
-    """The range of a metric."""
-    return (-1.0, 1.0) if metric in ("mcc", "kappa") else (0.0, 1.0)
+def _micro(measure: str, counts: Counts, averaging: Averaging) -> Floats:
+    counted = averaging.counted(counts)
+    pooled = ((part * counted).sum(-1) for part in (counts.hits, counts.predicted, counts.gold))
+    return averaging.fill(ratio(*fraction(measure, *pooled)))
+
+
+def _macro(measure: str, counts: Counts, averaging: Averaging) -> Floats:
+    if measure == "f1" and averaging.harmonic:
+        precision, recall = (_macro(part, counts, averaging) for part in ("precision", "recall"))
+        return np.where(precision + recall == 0, 0, ratio(2 * precision * recall, precision + recall))
+    scores = averaging.fill(class_scores(measure, counts))
+    return weighted_mean(scores, class_weights("macro", measure, counts, averaging))
+
+
+def _weighted(measure: str, counts: Counts, averaging: Averaging) -> Floats:
+    scores = averaging.fill(class_scores(measure, counts))
+    return weighted_mean(scores, class_weights("weighted", measure, counts, averaging))
 
 
 def _samples(measure: str, counts: Counts, averaging: Averaging) -> Floats:
     """The mean over items of each item's own score."""
-    place = _MEASURES.index(measure)
+    place = MEASURES.index(measure)
     total, defined = counts.item_scores[..., place], counts.item_scores_defined[..., place]
     if np.isnan(averaging.zero_division):
         return ratio(total, defined)
@@ -143,4 +151,52 @@ def _matthews(counts: Counts, _: Averaging) -> Floats:
     return np.clip(ratio(beyond_chance, np.sqrt(np.maximum(spread_predicted * spread_gold, 0))), -1, 1)
 
 
-_WHOLE = {"accuracy": _accuracy, "balanced-accuracy": _balanced_accuracy, "kappa": _kappa, "mcc": _matthews}
+@dataclass(frozen=True)
+class Metric:
+    """Everything that other code may ask about a metric."""
+
+    name: str
+    title: str
+    formula: Callable[[Counts, Averaging], Floats]
+    range: tuple[float, float] = (0.0, 1.0)
+    higher_is_better: bool = True
+    needs: tuple[str, ...] = ()
+    """What the study must have: `entities`, `label sets`, `single labels` or `same tokens`."""
+    average: str | None = None
+    measure: str | None = None
+    """For an average of precision, recall or F1: which average, and of which."""
+    equal_classes: bool = False
+    """Whether every class weighs the same in it, however rare."""
+    undefined: str = "it is 0/0 for every class that counts"
+
+    @property
+    def of_entities(self) -> bool:
+        return "entities" in self.needs
+
+
+def _averages(average: str, formula: Callable[[str, Counts, Averaging], Floats], **about: Any) -> Iterator[Metric]:
+    for measure in MEASURES:
+        name, title = f"{average}-{measure}", f"{average} {measure.replace('f1', 'F1')}"
+        yield Metric(name, title, partial(formula, measure), average=average, measure=measure, **about)
+
+
+_SINGLE, _PAIRED = ("single labels",), ("single labels", "same tokens")
+_ONE_CLASS = "gold or the predictions hold only one class"
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("accuracy", "accuracy", _accuracy),
+        *_averages("micro", _micro),
+        *_averages("macro", _macro, equal_classes=True),
+        *_averages("weighted", _weighted),
+        *_averages("samples", _samples, needs=("label sets",)),
+        *_averages("entity", _micro, needs=("entities",)),
+        Metric("balanced-accuracy", "balanced accuracy", _balanced_accuracy, needs=_SINGLE, equal_classes=True),
+        Metric("mcc", "Matthews' coefficient", _matthews, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
+        Metric("kappa", "Cohen's kappa", _kappa, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
+    )
+}
+"""A row here reaches the option `metric`, the pages' menus, the scores, Compare and Folds."""
+
+OTHER_SUMMARIES = tuple(name for name, metric in METRICS.items() if metric.average is None and name != "accuracy")

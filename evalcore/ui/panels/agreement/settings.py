@@ -7,7 +7,7 @@ from dataclasses import replace
 import streamlit as st
 
 from evalcore.analysis.common.panel import panel_of
-from evalcore.analysis.common.scale import OrderNeeded, labels_to_order
+from evalcore.analysis.common.scale import labels_to_order
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.ui import controls, page, text
@@ -41,11 +41,11 @@ def draw(study: Study) -> None:
             with controls.options_popover():
                 _options(study)
     try:
-        panel = panel_of(study.under(mine.choices))
-    except OrderNeeded:
-        _ask_for_order(page.answer(labels_to_order, study))
-    except InputError:
-        return  # The page's own call explains it.
+        panel = panel_of(study, mine.choices)
+    except InputError as error:
+        # The page's own call explains any other.
+        if error.note.code == "order-needed":
+            _ask_for_order(page.answer(labels_to_order, study))
     else:
         if panel.by_place:
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -16,6 +16,7 @@ from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.ui import exhibits, page, text
 from evalcore.ui.panels.agreement.annotators import pair_table, pick_pair
+from evalcore.ui.wording import as_control
 
 
 def worked_kappa(study: Study, result: Agreement) -> None:
@@ -61,12 +62,12 @@ def _sample_new_items(study: Study, size: int) -> None:
     if (file := st.file_uploader("New items to draw from", help=hint, key="agreement pool")) is None:
         return
     try:
-        sheet, notes = draw_from_pool(study, Upload(file.name, Blob.of(file.getvalue())), size)
+        sheet, notes = draw_from_pool(study, page.options(), Upload(file.name, Blob.of(file.getvalue())), size)
     except InputError as error:
-        text.error(str(error))
+        text.refusal(error)
         return
     for note in notes:
-        (text.warning if note.level == "warning" else text.say)(note.text)
+        (text.warning if note.level == "warning" else text.say)(note.worded(as_control))
     exhibits.download("Download the new items", lambda: to_csv(sheet), "new-items-to-label.csv", type="primary")
 
 

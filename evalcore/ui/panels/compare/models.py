@@ -79,7 +79,7 @@ def pair(study: Study, result: Comparison) -> None:
         f"{len(wins['b']):,}.{'' if part else ' Select a row above to narrow the list.'}"
     )
     side = controls.switch("Right", {"a": "Only A is right", "b": "Only B is right"}, "compare side")
-    exhibits.items(wins[side], partial(describe_with_votes, study), "Only one model is right")
+    exhibits.items(wins[side], partial(describe_with_votes, study, page.options()), "Only one model is right")
 
 
 def suspects(study: Study, result: Comparison) -> None:
@@ -99,4 +99,4 @@ def suspects(study: Study, result: Comparison) -> None:
         "raises their scores: check a random sample too. Select a row to narrow the list."
     )
     row = exhibits.table(found.changes, "Suspect gold by label", selectable=True)
-    exhibits.items(found.among(row), partial(describe_with_votes, study), "Suspect gold")
+    exhibits.items(found.among(row), partial(describe_with_votes, study, page.options()), "Suspect gold")

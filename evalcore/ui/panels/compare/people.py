@@ -41,7 +41,7 @@ def section(study: Study, result: Comparison) -> None:
 
 def _replace(study: Study, result: Comparison, model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
-        widest = 1.0 if study.choices.margin > _WIDEST_MARGIN else _WIDEST_MARGIN
+        widest = 1.0 if page.options().margin > _WIDEST_MARGIN else _WIDEST_MARGIN
         why = "How far the model may fall below an average annotator. Choose it before looking at the answer."
         st.slider("Margin", 0.0, widest, step=0.005, format="percent", help=why, width=260, **controls.bound("margin"))
         against = next(iter(result.people))
@@ -59,7 +59,7 @@ def _replace(study: Study, result: Comparison, model: str) -> None:
         text.aside("Select a row to see the items on which it lost credit.")
         return
     found = page.answer(departures, study, against, *standing.scores.loc[row, ["name", "kind"]])
-    exhibits.items(found, partial(describe_with_votes, study), "Items that lost credit")
+    exhibits.items(found, partial(describe_with_votes, study, page.options()), "Items that lost credit")
 
 
 def _classes(study: Study, result: Comparison, model: str) -> None:
@@ -74,7 +74,7 @@ def _classes(study: Study, result: Comparison, model: str) -> None:
     row = exhibits.table(found.classes, "F1 and agreement by class", selectable=True)
     if row is not None:
         errors = page.answer(errors_on_class, study, model, found.classes["class"][row])
-        exhibits.items(errors, partial(describe_with_votes, study), "Errors on the class")
+        exhibits.items(errors, partial(describe_with_votes, study, page.options()), "Errors on the class")
 
 
 def _disputes(study: Study, result: Comparison, model: str) -> None:
@@ -87,4 +87,4 @@ def _disputes(study: Study, result: Comparison, model: str) -> None:
     row = exhibits.table(found.scores, "Scores on unanimous and disputed items", selectable=True)
     if row is not None:
         errors = page.answer(errors_among, study, *found.scores.loc[row, ["model", "annotators"]])
-        exhibits.items(errors, partial(describe_with_votes, study), "Errors")
+        exhibits.items(errors, partial(describe_with_votes, study, page.options()), "Errors")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -16,6 +15,7 @@ from evalcore.analysis.folds.training import training_items
 from evalcore.report.folds import overview as report
 from evalcore.report.folds.files import fold_files
 from evalcore.study.data import Study
+from evalcore.study.options import FoldOptions
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.folds import parts
 from evalcore.ui.visitors import workspace
@@ -73,10 +73,10 @@ def given(study: Study, scored: ScoredItems) -> None:
 
 
 def _k_in_force(scored: ScoredItems) -> int:
-    if scored.study.choices.k:
-        return leading_k(scored.study.choices.k)
+    if ks := page.options().k:
+        return leading_k(ks)
     with page.explained():
-        return plan_of(replace(scored, study=scored.study.choose(repeats=1))).ks[0]
+        return plan_of(scored, page.options().changed(repeats=1)).ks[0]
 
 
 def _sections(result: FoldScores, model: str) -> dict[str, Callable[[], object]]:
@@ -125,6 +125,6 @@ def _own_model(study: Study, scored: ScoredItems) -> None:
     text.notes(plan.notes)
 
 
-def _one_split(study: Study) -> Plan:
-    k = leading_k(study.choices.k) if study.choices.k else None
-    return plan_of(training_items(study.choose(k=k, repeats=1)))
+def _one_split(study: Study, options: FoldOptions) -> Plan:
+    k = leading_k(options.k) if options.k else None
+    return plan_of(training_items(study, options), options.changed(k=k, repeats=1))

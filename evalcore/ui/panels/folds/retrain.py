@@ -19,11 +19,13 @@ from evalcore.report.folds import retrain as report
 from evalcore.report.folds.predictions import model_name, predictions_file
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
+from evalcore.study.options import FoldOptions
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.folds import parts
 from evalcore.ui.panels.folds.job import Job
 from evalcore.ui.places import page_path
 from evalcore.ui.visitors import workspace
+from evalcore.ui.wording import as_control
 
 KEPT = "retraining"
 _REQUEST = "retraining request"
@@ -35,7 +37,7 @@ _SMALL, _LARGE = 5_000, 100_000
 def retrain(study: Study) -> None:
     mine = workspace()
     with page.explained():
-        scored = training_items(study)
+        scored = training_items(study, page.options())
     learner, ks, repeats, curve, leakage = _controls(scored)
     schedule = page.answer(_schedule, study, ks, repeats, curve, leakage)
     job: Job | None = mine.kept.get(KEPT)
@@ -47,7 +49,11 @@ def retrain(study: Study) -> None:
         _result(study, page.answer(_scored, study, schedule, job.training))
         return
     if job and job.failure:
-        reason = job.failure if isinstance(job.failure, InputError) else f"{type(job.failure).__name__}: {job.failure}"
+        reason = (
+            job.failure.note.worded(as_control)
+            if isinstance(job.failure, InputError)
+            else f"{type(job.failure).__name__}: {job.failure}"
+        )
         text.error(f"The training failed. {reason}")
     elif job and job.stopped:
         text.info(f"Stopped after {job.done:,} of {counted(job.total, 'training')}. Nothing was kept.")
@@ -91,15 +97,17 @@ def _controls(scored: ScoredItems) -> tuple[str, tuple[int, ...], int, bool, boo
     ks = mine.choices.k
     if ks is None:
         with page.explained():
-            ks = plan_of(scored, ks=(2, USUAL_K, 10) if thorough else (USUAL_K,)).ks
+            ks = plan_of(scored, mine.choices, ks=(2, USUAL_K, 10) if thorough else (USUAL_K,)).ks
     offered = sorted({*range(2, 21), *ks})
     k_place.multiselect("Folds, k", offered, **controls.bound("k", default=list(ks)))
     return learner, ks, mine.choices.repeats or repeats, curve, leakage
 
 
-def _schedule(study: Study, ks: tuple[int, ...], repeats: int, curve: bool, leakage: bool) -> Schedule:
-    once = study.choices.split == "ordered"
-    return schedule_of(study.choose(k=ks, repeats=None if once else repeats), curve=curve, leakage=leakage)
+def _schedule(
+    study: Study, options: FoldOptions, ks: tuple[int, ...], repeats: int, curve: bool, leakage: bool
+) -> Schedule:
+    once = options.split == "ordered"
+    return schedule_of(study, options.changed(k=ks, repeats=None if once else repeats), curve=curve, leakage=leakage)
 
 
 def _scored(_study: Study, schedule: Schedule, training: Training) -> CrossValidation:
@@ -150,7 +158,7 @@ def _actions(study: Study, result: CrossValidation) -> None:
             with st.spinner("Adding…"):
                 upload = predictions_file(result, added, mine.outcome().readable)
         except InputError as error:
-            text.error(str(error))
+            text.refusal(error)
         else:
             mine.put(upload)
             st.rerun()

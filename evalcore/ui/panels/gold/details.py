@@ -19,7 +19,7 @@ _SOURCES = {"uploaded": "The uploaded gold", "filled": "Uploaded gold, gaps from
 
 def choices(study: Study) -> None:
     """The rule, who votes, and with uploaded gold, what the other pages use."""
-    titles = {rule: report.RULE_CHOICES[rule] for rule in usable_rules(study) or RULES}
+    titles = {rule: report.RULE_CHOICES[rule] for rule in usable_rules(study, page.options()) or RULES}
     controls.select("Rule", "rule", titles, help=report.RULE_ADVICE, width=250)
     if study.annotators:
         link = controls.bound("without")

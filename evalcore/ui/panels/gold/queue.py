@@ -84,7 +84,7 @@ def _card(queue: Queue, item: int, position: str, neighbours: tuple[int, int] | 
 
 def _another_label(study: Study, item: int, case: Case) -> None:
     key = f"other for {item}"
-    if study.space.sets is not None:
+    if study.space.has_sets:
         chosen = st.multiselect(
             "Other labels", study.labels, key=key, placeholder="Other labels", label_visibility="collapsed", width=360
         )

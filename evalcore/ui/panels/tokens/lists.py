@@ -36,8 +36,8 @@ def sentences(study: Study, model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search = st.text_input("Search", placeholder="A word or a phrase", key="tokens search", width=320)
         having = st.selectbox("Show", list(_HAVING), format_func=_HAVING.__getitem__, key="tokens having", width=220)
-    found = find_sentences(study, model, search=search, having=having)
-    if not len(found) and len(others := find_sentences(study, model, search=search)):
+    found = find_sentences(study, page.options(), model, search=search, having=having)
+    if not len(found) and len(others := find_sentences(study, page.options(), model, search=search)):
         text.aside(f"There is no sentence {_HAVING[having].lower()} here, so these are the others.")
         found = others
     _show(study, model, found, "sentences", search)
@@ -52,7 +52,7 @@ def _show(study: Study, model: str, items: Ints, name: str, search: str = "") ->
         at = st.pagination(pages, key=f"{name} page of {len(items)}") if pages > 1 else 1
         text.aside(counted(len(items), "sentence"))
     shown = items[(at - 1) * _PAGE_OF_SENTENCES : at * _PAGE_OF_SENTENCES]
-    place.html(sentences_html(sentences_at(study, model, shown, search=search)))
+    place.html(sentences_html(sentences_at(study, page.options(), model, shown, search=search)))
 
 
 def listing(study: Study, model: str, found: detail.Listing, name: str) -> None:
@@ -61,8 +61,8 @@ def listing(study: Study, model: str, found: detail.Listing, name: str) -> None:
     if row is None:
         text.aside("Pick a row to see its sentences.")
         return
-    places, scored = found.places(row), scored_tokens(study)
-    _show(study, model, first_in_each_sentence(study, model, places), name)
+    places, scored = found.places(row), scored_tokens(study, page.options())
+    _show(study, model, first_in_each_sentence(study, page.options(), model, places), name)
     label = f"Download {counted(len(places), 'case')}"
     exhibits.download(label, lambda: tables.to_csv(scored.describe(places)), "cases.csv", type="tertiary")
 

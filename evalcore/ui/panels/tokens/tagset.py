@@ -85,4 +85,4 @@ def _editor(view: TagsetView, model: str) -> None:
     file = edited[["Tag", "Maps to"]]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Use this table", on_click=_use, args=(pairs or None,))
-        exhibits.download("Download it, for --map", lambda: tables.to_csv(file), "tag-map.csv", type="tertiary")
+        exhibits.download("Download the table", lambda: tables.to_csv(file), "tag-map.csv", type="tertiary")

@@ -1,0 +1,119 @@
+"""The analyses as Python offers them: keywords in, a result out. Each loads its modules when it is first called."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from evalcore.cli.wording import as_flag
+from evalcore.phrases import listed
+from evalcore.study.memo import options_taken
+from evalcore.study.options import Options
+from evalcore.study.result import Result
+
+if TYPE_CHECKING:
+    from evalcore.analysis.agreement.coefficients import Agreement
+    from evalcore.analysis.compare.ranking import Comparison
+    from evalcore.analysis.folds.result import FoldScores
+    from evalcore.analysis.folds.retrain import CrossValidation
+    from evalcore.analysis.gold.build import GoldResult
+    from evalcore.analysis.scores.models import ScoreResult
+    from evalcore.study.data import Study
+
+R = TypeVar("R", bound=Result)
+
+
+def _run(analysis: Callable[..., R], study: Study, given: dict[str, Any], **extras: Any) -> R:
+    """The given options outrank those of a saved study. Notes name flags, since `to_dict()` is the command's JSON."""
+    settings, kind = study.saved.changed(**given), options_taken(analysis) or Options
+    if ignored := [name for name, value in given.items() if value is not None and name not in kind.names()]:
+        warnings.warn(f"{analysis.__name__} ignores {listed(ignored)}.", stacklevel=3)
+    result = analysis(study, kind.of(settings), **extras)
+    # A copy builds its own public frames, so a caller who edits them cannot change the next answer.
+    return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
+
+
+def measure_agreement(study: Study, **options: Any) -> Agreement:
+    """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals.
+
+    Each coefficient is (observed - chance) / (1 - chance): 1 is perfect, 0 is what chance gives. Kappa and alpha are
+    undefined when every judgment is the same. Items with fewer than two judgments are left out, and counted in a note.
+
+    Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
+    jaccard), `target`, `without`, `where` and `seed`.
+    """
+    from evalcore.analysis.agreement.coefficients import measure_agreement
+
+    return _run(measure_agreement, study, options)
+
+
+def build_gold(study: Study, **options: Any) -> GoldResult:
+    """Build a gold standard from the annotators' votes.
+
+    `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene` or `bwa`, and
+    `without` names annotators to leave out. Uploaded gold checks the result: `accuracy` runs over the items that
+    have both, and a tie earns its expected share. With `fill_gaps`, the result keeps the uploaded labels and takes
+    only the others from the votes. Models never vote.
+    """
+    from evalcore.analysis.gold.build import build_gold
+
+    return _run(build_gold, study, options)
+
+
+def score_models(study: Study, **options: Any) -> ScoreResult:
+    """Accuracy, per-class precision, recall and F1, their averages, and the confusion matrix of every model.
+
+    Gold is the uploaded one, else the annotators' votes under `rule`. The defaults equal scikit-learn's: an average
+    covers the `classes` seen in gold or in that model's predictions, and 0/0 counts as 0 (`zero_division`).
+    """
+    from evalcore.analysis.scores.models import score_models
+
+    return _run(score_models, study, options)
+
+
+def compare_models(study: Study, **options: Any) -> Comparison:
+    """Rank the models, test each pair, repeat the ranking under other choices, and set the models beside people.
+
+    A pair has a better model only if the 95% interval of its difference excludes zero and its permutation test,
+    adjusted by Holm's method, gives p <= 0.05. Averages run over gold's classes unless `classes` says otherwise.
+    `margin` is how far a model's agreement may fall below the annotators' for it to replace one.
+    """
+    from evalcore.analysis.compare.ranking import compare_models
+
+    return _run(compare_models, study, options)
+
+
+def score_folds(study: Study, **options: Any) -> FoldScores:
+    """Score each model fold by fold, beside its pooled score.
+
+    If the files say in which fold each prediction was made, those folds are scored, and models are compared by
+    Nadeau and Bengio's corrected t-test. Otherwise, or when `split` or another `k` is asked for, the fixed
+    predictions are split anew: once for each `k` given, or by default up to 20 times for every k from 2 to 20.
+    A re-split shows how scores move on smaller test sets, and says nothing about training.
+    """
+    from evalcore.analysis.folds.fixed import score_folds
+
+    return _run(score_folds, study, options)
+
+
+def cross_validate(
+    study: Study,
+    *,
+    learner: Any = "linear",
+    curve: bool = False,
+    leakage: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+    **options: Any,
+) -> CrossValidation:
+    """Train a learner on the study's texts or tokens in each fold, five by default, and score it on the rest.
+
+    `learner` is `majority`, `bayes`, `linear`, or any scikit-learn classifier. One that starts with a vectorizer gets
+    the texts (for tokens, the words); any other gets the built-in features. `curve` adds a learning curve, and
+    `leakage` the same run split by item and by group. `progress` is called with the fits done and their total.
+    The result describes that learner, and says nothing about the models in the study.
+    """
+    from evalcore.analysis.folds.retrain import cross_validate
+
+    return _run(cross_validate, study, options, learner=learner, curve=curve, leakage=leakage, progress=progress)

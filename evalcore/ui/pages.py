@@ -1,0 +1,30 @@
+"""The table of pages. A row here and a script of that name in pages/ make a page; the name is also its route."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    icon: str
+    """A Material symbol."""
+    question: str
+    needs: str | None = None
+    """What a study must have for it: see `analysis.common.sources.supports`."""
+    niche: bool = False
+    """Whether it leaves the navigation while the study lacks that. It still opens by its address."""
+
+
+PAGES = {
+    "data": Page("Data", "table_view", "What did you bring, and was it read correctly?"),
+    "agreement": Page("Agreement", "handshake", "Do the annotators agree?", "annotators"),
+    "gold": Page("Gold standard", "verified", "Which label counts as right?", "gold"),
+    "scores": Page("Scores", "analytics", "How good is this model, class by class?", "models"),
+    "averaging": Page("Averaging", "balance", "Does the way of averaging change the story?", "models"),
+    "folds": Page("Folds", "view_week", "Does the split change the story?", "gold"),
+    "compare": Page("Compare", "leaderboard", "Which model is better, and how close to people is it?", "models"),
+    "tokens": Page("Tokens", "match_word", "Is it the tokenizer, the tagset or the tagger?", "tokens", niche=True),
+    "present": Page("Present", "slideshow", "What do we tell the room?", "gold"),
+}
