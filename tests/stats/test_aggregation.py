@@ -28,7 +28,7 @@ def ballots_of(votes):
 def scores_of(model, votes):
     ballots = ballots_of(votes)
     fit = model(ballots)
-    return ballots.table(fit.scores, votes.max() + 1).toarray()[ballots.pattern], fit.iterations
+    return ballots.table(fit.scores, votes.max() + 1).toarray()[ballots.ballot], fit.iterations
 
 
 def dense_dawid_skene(said, iterations):

@@ -12,10 +12,11 @@ from evalcore.analysis.common.panel import Panel, panel_of
 from evalcore.arrays import Ints
 from evalcore.phrases import first_few, quoted
 from evalcore.stats.agreement.annotators import labels_of, partners, standing
-from evalcore.stats.agreement.ballots import Voters, rows_of, scale_rows
 from evalcore.stats.agreement.changes import alpha_without_each
 from evalcore.stats.agreement.coefficients import krippendorff_alpha
 from evalcore.stats.agreement.intervals import annotator_intervals
+from evalcore.stats.ballots import Voters
+from evalcore.stats.rows import rows_of, scale_rows
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import AgreementOptions

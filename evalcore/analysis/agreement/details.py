@@ -12,10 +12,11 @@ from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.panel import Panel, nominal_panel, panel_of
 from evalcore.arrays import Bools, Floats, Ints, ratio
 from evalcore.phrases import counted
-from evalcore.stats.agreement.ballots import Ballots, pairs_within_rows, rows_of, scale_rows
 from evalcore.stats.agreement.changes import merged, more_items
 from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import OnLine
+from evalcore.stats.ballots import Ballots
+from evalcore.stats.rows import pairs_within_rows, rows_of, scale_rows
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import AgreementOptions, Selection

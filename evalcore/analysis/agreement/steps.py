@@ -13,9 +13,10 @@ from evalcore.analysis.common.panel import Panel, panel_of
 from evalcore.arrays import Floats, Ints
 from evalcore.phrases import quoted
 from evalcore.stats.agreement.annotators import labels_of
-from evalcore.stats.agreement.ballots import Ballots, scale_rows, tally
 from evalcore.stats.agreement.coefficients import COHEN, FLEISS, Formula
 from evalcore.stats.agreement.intervals import coefficient_intervals
+from evalcore.stats.ballots import Ballots, tally
+from evalcore.stats.rows import scale_rows
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import AgreementOptions

@@ -11,7 +11,7 @@ from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome, usable_rules, votes_of
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few
-from evalcore.stats.aggregation.votes import intern_sets, tally
+from evalcore.stats.aggregation.votes import intern_sets, vote_table
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
@@ -162,7 +162,7 @@ def _adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard
     chosen: Ints = np.array([label for answer in kept for label in answer], dtype=np.int32)
     if sets is not None:
         rows = np.repeat(np.arange(len(kept)), [len(answer) for answer in kept])
-        sets, chosen = intern_sets(sets, tally(rows, chosen, None, len(kept), len(study.labels)))
+        sets, chosen = intern_sets(sets, vote_table(rows, chosen, None, len(kept), len(study.labels)))
     codes, unresolved = gold_standard.codes.astype(np.int32), gold_standard.unresolved.copy()
     text = f"Adjudication set the gold of {counted(len(items), 'item')}"
     n_overruled = int(((codes[items] >= 0) & (codes[items] != chosen)).sum())

@@ -15,9 +15,9 @@ from evalcore.analysis.common.sources import as_annotators, groups_of, judgments
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few, percent, quoted
 from evalcore.stats.agreement.annotators import labels_of
-from evalcore.stats.agreement.ballots import Ballots, tally
 from evalcore.stats.agreement.distances import Scale
 from evalcore.stats.agreement.intervals import class_intervals
+from evalcore.stats.ballots import Ballots, tally
 from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step

@@ -11,16 +11,8 @@ from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, ratio
 from evalcore.phrases import counted
 from evalcore.stats.aggregation import models
-from evalcore.stats.aggregation.votes import (
-    entries_at,
-    intern_sets,
-    keep_entries,
-    label_leads,
-    leaders,
-    row_sizes,
-    sole,
-    tally,
-)
+from evalcore.stats.aggregation.votes import intern_sets, label_leads, leaders, sole, vote_table
+from evalcore.stats.rows import entries_at, keep_entries, row_sizes
 from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
@@ -75,7 +67,7 @@ class RuleOutcome:
 def votes_of(study: Study, options: Voters) -> sparse.csr_array:
     """Items by codes (labels, or sets of them): the votes of the annotators who are not left out."""
     judgments, shape = judgments_in_force(study, options), (len(study.items), len(study.space.names))
-    return tally(judgments.item, judgments.label, judgments.count, *shape)
+    return vote_table(judgments.item, judgments.label, judgments.count, *shape)
 
 
 def usable_rules(study: Study, options: Voters) -> tuple[str, ...]:
@@ -121,25 +113,25 @@ def rule_outcome(study: Study, options: Voters, rule: str) -> RuleOutcome:
 def _too_large(study: Study, options: Voters) -> bool:
     judgments = judgments_in_force(study, options)
     try:
-        _ballots_for(judgments, judgments.label, len(study.items))
+        _candidates_for(judgments, judgments.label, len(study.items))
     except models.TooLarge:
         return True
     return False
 
 
-def _ballots_for(judgments: Judgments, label: Ints, n_items: int) -> models.Ballots:
+def _candidates_for(judgments: Judgments, label: Ints, n_items: int) -> models.Candidates:
     assert judgments.annotator is not None
-    return models.Ballots.of(judgments.item, judgments.annotator, label, n_items)
+    return models.Candidates.of(judgments.item, judgments.annotator, label, n_items)
 
 
 def _weigh(study: Study, options: Voters, rule: str) -> RuleOutcome:
     judgments = judgments_in_force(study, options)
-    ballots = _ballots_for(judgments, judgments.label, len(study.items))
-    fit = _MODELS[rule](ballots)
-    top = leaders(ballots.table(fit.scores, len(study.labels)), _TIE)
-    codes, unresolved = sole(top)[ballots.pattern], (row_sizes(top) > 1)[ballots.pattern]
-    notes, title = _doubts(study, options, rule, [fit], [ballots.lone_dissents(fit.scores)]), RULE_TITLES[rule]
-    if not ballots.every_label:
+    candidates = _candidates_for(judgments, judgments.label, len(study.items))
+    fit = _MODELS[rule](candidates)
+    top = leaders(candidates.table(fit.scores, len(study.labels)), _TIE)
+    codes, unresolved = sole(top)[candidates.ballot], (row_sizes(top) > 1)[candidates.ballot]
+    notes, title = _doubts(study, options, rule, [fit], [candidates.lone_dissents(fit.scores)]), RULE_TITLES[rule]
+    if not candidates.every_label:
         notes.append(
             Note.info(
                 f"With this many votes, {title} chose only among the labels that each item was given.",
@@ -149,7 +141,7 @@ def _weigh(study: Study, options: Voters, rule: str) -> RuleOutcome:
     elif n_unvoted := int(((codes >= 0) & (entries_at(votes_of(study, options), codes) == 0)).sum()):
         text = f"{title} gave {counted(n_unvoted, 'item')} a label that no annotator chose, going by their habits."
         notes.append(Note.warning(f"{text} Check them on the Gold standard page.", code="unvoted-gold"))
-    return RuleOutcome(codes, unresolved, None, top[ballots.pattern[unresolved]], notes=tuple(notes))
+    return RuleOutcome(codes, unresolved, None, top[candidates.ballot[unresolved]], notes=tuple(notes))
 
 
 def _doubts(
@@ -195,11 +187,11 @@ def _weigh_each_label(
     carried, tied, fits, dissents = [], [], [], []
     for label in range(len(study.labels)):
         says_yes = (by_label[:, [label]].toarray().ravel() > 0).astype(np.int32)[judgments.label]
-        ballots = _ballots_for(judgments, says_yes, len(study.items))
-        fits.append(_MODELS[rule](ballots))
-        dissents.append(ballots.lone_dissents(fits[-1].scores))
-        top = leaders(ballots.table(fits[-1].scores, 2), _TIE)
-        carried.append(sparse.csr_array((sole(top) == 1)[None, ballots.pattern]))
-        tied.append(sparse.csr_array((row_sizes(top) > 1)[None, ballots.pattern]))
+        candidates = _candidates_for(judgments, says_yes, len(study.items))
+        fits.append(_MODELS[rule](candidates))
+        dissents.append(candidates.lone_dissents(fits[-1].scores))
+        top = leaders(candidates.table(fits[-1].scores, 2), _TIE)
+        carried.append(sparse.csr_array((sole(top) == 1)[None, candidates.ballot]))
+        tied.append(sparse.csr_array((row_sizes(top) > 1)[None, candidates.ballot]))
     notes = _doubts(study, options, rule, fits, dissents)
     return sparse.vstack(carried).T.tocsr(), sparse.vstack(tied).T.tocsr(), notes

@@ -12,7 +12,7 @@ from evalcore.analysis.common.panel import class_agreement
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Bools, Ints
-from evalcore.stats.aggregation.votes import row_sizes
+from evalcore.stats.rows import row_sizes
 from evalcore.stats.scores.folds import outcomes_of_some
 from evalcore.stats.scores.intervals import class_intervals, metric_intervals, totals
 from evalcore.study.data import Study

@@ -11,7 +11,7 @@ from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import ABSENT, Ints
-from evalcore.stats.aggregation.votes import entries_at
+from evalcore.stats.rows import entries_at
 from evalcore.study.data import Study
 from evalcore.study.options import ScoreOptions
 

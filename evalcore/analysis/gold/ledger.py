@@ -14,7 +14,8 @@ from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_o
 from evalcore.analysis.common.sources import as_annotators, selected_items
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Ints, combine, ratio
-from evalcore.stats.aggregation.votes import entries_at, lead, row_max, row_sizes
+from evalcore.stats.aggregation.votes import lead
+from evalcore.stats.rows import entries_at, row_max, row_sizes
 from evalcore.study.data import Study
 from evalcore.study.labels import LabelSpace
 from evalcore.study.memo import remembered

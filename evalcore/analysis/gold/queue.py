@@ -12,7 +12,8 @@ from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.analysis.gold.ledger import ADJUDICATED, UNRESOLVED, UPLOADED, WEIGHTED, Ledger, ledger_of
 from evalcore.arrays import Bools, Ints
-from evalcore.stats.aggregation.votes import keep_entries, label_leads, lead, row_sizes
+from evalcore.stats.aggregation.votes import label_leads, lead
+from evalcore.stats.rows import keep_entries, row_sizes
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
 from evalcore.study.options import GoldSelection, Voters

@@ -45,7 +45,7 @@ class Fit(NamedTuple):
 class Candidates:
     """Each ballot with each label that may be its true one, and the links to the cells that score it."""
 
-    pattern: Ints
+    ballot: Ints
     """Each item's ballot; items without votes share an empty one after the last."""
     labels: Ints
     """The labels that have a vote. A *class* is a place in this list, so unused labels change nothing."""
@@ -91,7 +91,7 @@ class Candidates:
         cell_annotator, cell_given, cell_true = np.unravel_index(cells, (voters.n_annotators, n_classes, n_classes))
         cell_row, rows = _number(combine(cell_annotator, cell_true, n_classes), shape[1])
         return cls(
-            pattern=ballot,
+            ballot=ballot,
             labels=labels,
             every_label=every_label,
             shares=shares,
@@ -195,7 +195,3 @@ def bwa(candidates: Candidates) -> Fit:
         return updated
 
     return _iterate(step, candidates)
-
-
-# Names that `analysis` still imports from here.
-Ballots = Candidates

@@ -67,10 +67,3 @@ def intern_sets(known: sparse.csr_array, wanted: sparse.csr_array) -> tuple[spar
     row = np.where(is_new, n_known + np.cumsum(is_new) - 1, first).astype(np.int32)
     sets = sparse.vstack([known, both[first[is_new]]], format="csr") if is_new.any() else known
     return sets, row[kind[n_known:]]
-
-
-# Names that `analysis` still imports from here.
-from evalcore.stats.rows import entries_at  # noqa: E402
-
-tally = vote_table
-__all__ = ["entries_at", "keep_entries", "row_max", "row_sizes", "tally"]
