@@ -34,7 +34,7 @@ else:
 text.notes(result.notes)
 
 exhibits.chart(report.classes_chart(main), "Scores by class")
-cut = f" The chart shows the {report.MOST_CLASSES} largest classes." * (len(main.classes) > report.MOST_CLASSES)
+cut = f" The chart shows the {report.MOST_CLASSES} largest classes." if len(main.classes) > report.MOST_CLASSES else ""
 text.aside(report.weakest_class(main) + cut)
 if any(source.tokens for source in scored.study.repeats_of(model)):
     text.aside(report.token_rule(result))

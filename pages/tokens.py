@@ -29,7 +29,7 @@ text.figures([text.figure("Accuracy", result.accuracy[model], share=True), *repo
 text.notes(result.notes)
 
 exhibits.chart(report.losses_chart(result), "Lost accuracy")
-several = " The detail below is of the first repeat." * (len(scored.study.repeats_of(model)) > 1)
+several = " The detail below is of the first repeat." if len(scored.study.repeats_of(model)) > 1 else ""
 text.aside(report.RULE + several)
 
 parts: dict[str, Callable[[], object]] = {"Sentences": lambda: tokens_lists.sentences(study, model)}

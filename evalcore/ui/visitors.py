@@ -50,7 +50,9 @@ class VisitorCookie:
             return
         token = _valid(request.cookies.get(COOKIE)) or _new_token()
         secure = "https" in (scope["scheme"], request.headers.get("x-forwarded-proto"))
-        cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax" + "; Secure" * secure
+        cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax" + (
+            "; Secure" if secure else ""
+        )
 
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -123,7 +123,7 @@ def on_habits(found: Annotators) -> str:
 
 
 def on_pair(pair: Pair, noun: str) -> str:
-    agree = f"agree {percent(pair.observed)} of the time" + " with credit for near misses" * pair.weighted
+    agree = f"agree {percent(pair.observed)} of the time" + (" with credit for near misses" if pair.weighted else "")
     both = f"{quoted(pair.first)} and {quoted(pair.second)} share {counted(pair.items, noun)}"
     return f"{both} and {agree}. {pair.kappa.reason or f'Their kappa is {pair.kappa.text()}.'}"
 
@@ -167,7 +167,7 @@ def on_sample(result: Agreement, plan: Plan) -> str:
 def on_steps(steps: Steps, noun: str) -> tuple[str, str, str, str]:
     """The worked kappa's sentences: observed agreement, the shares, their sum, and what the result means."""
     quotient = f"Observed agreement is {round(steps.credit, 3):,.10g} / {steps.items:,} = {decimal(steps.observed, 4)}."
-    items, near = counted(steps.items, noun), ", and near misses earn part credit" * steps.weighted
+    items, near = counted(steps.items, noun), ", and near misses earn part credit" if steps.weighted else ""
     if not isinstance(steps, Pair):
         observed = f"Each of the {items} earns the share of its pairs of votes that agree{near}."
         shares = "Two votes drawn at random both give a label with the chance of its share, squared."
@@ -178,7 +178,7 @@ def on_steps(steps: Steps, noun: str) -> tuple[str, str, str, str]:
             "Suppose that each labelled at random, but used each label as often as they really do. The chance that "
             "both give a label is then the product of their two shares."
         )
-    shares += " With weights, the second share also counts nearby labels, each by its credit." * steps.weighted
+    shares += " With weights, the second share also counts nearby labels, each by its credit." if steps.weighted else ""
     products = steps.shares["product"]
     terms = " + ".join(decimal(term, 4) for term in products) + " = " if 1 < len(products) <= _MOST_TERMS else ""
     expected = f"Expected agreement is the sum of the products: {terms}{decimal(steps.expected, 4)}."

@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Result)
 def left_out(result: Result) -> str:
     """A sentence to follow a score. Leaving out the items that the votes do not settle flatters every model."""
     n = result.settings.get("unresolved", 0)
-    return f" {counted(n, 'unresolved item')} {'is' if n == 1 else 'are'} left out." * bool(n)
+    return f" {counted(n, 'unresolved item')} {'is' if n == 1 else 'are'} left out." if n else ""
 
 
 def with_left_out(headline: Callable[Concatenate[R, P], str]) -> Callable[Concatenate[R, P], str]:
@@ -52,8 +52,8 @@ def _scoring(study: Study, options: ReportOptions) -> list[str]:
     except InputError:
         return [counted(len(study.items), "item")]
     unresolved = counted(scored.unresolved, "tie" if options.rule == "majority" else "unresolved item")
-    items = counted(len(scored.items), scored.noun) + f", {unresolved} left out" * bool(scored.unresolved)
-    models = [counted(len(scored.study.models), "model")] * bool(scored.study.models)
+    items = counted(len(scored.items), scored.noun) + (f", {unresolved} left out" if scored.unresolved else "")
+    models = [counted(len(scored.study.models), "model")] if scored.study.models else []
     return [f"Gold: {scored.gold_standard.description}", *models, items]
 
 

@@ -81,7 +81,7 @@ def to_markdown(frame: pd.DataFrame, signature: str = "") -> str:
 
     rule = "".join("|---:" if right else "|---" for right in numeric_columns(frame)) + "|\n"
     body = "".join(map(line, as_text(frame).to_numpy().tolist()))
-    return line(list(frame.columns)) + rule + body + f"\n{markdown_text(signature)}\n" * bool(signature)
+    return line(list(frame.columns)) + rule + body + (f"\n{markdown_text(signature)}\n" if signature else "")
 
 
 def to_latex(frame: pd.DataFrame, signature: str = "") -> str:
@@ -93,7 +93,7 @@ def to_latex(frame: pd.DataFrame, signature: str = "") -> str:
     columns = "".join("r" if right else "l" for right in numeric_columns(frame))
     body = "".join(map(line, as_text(frame).to_numpy().tolist()))
     head = f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(list(frame.columns))}\\midrule\n"
-    return f"% {printable(signature)}\n" * bool(signature) + f"{head}{body}\\bottomrule\n\\end{{tabular}}\n"
+    return (f"% {printable(signature)}\n" if signature else "") + f"{head}{body}\\bottomrule\n\\end{{tabular}}\n"
 
 
 def numeric_columns(frame: pd.DataFrame) -> list[bool]:

@@ -25,9 +25,9 @@ _RULE_WORDS = {
     "bwa": "on BWA's gold",
 }
 _FACETS: dict[str, Callable[[Combination], str]] = {
-    "with ": lambda one: one.scoring.averaging,
-    "over ": lambda one: CLASS_TITLES.get(one.scoring.classes or "", ""),
-    "": lambda one: _RULE_WORDS.get(one.rule or "", ""),
+    "with ": lambda choice: choice.scoring.averaging,
+    "over ": lambda choice: CLASS_TITLES.get(choice.scoring.classes or "", ""),
+    "": lambda choice: _RULE_WORDS.get(choice.rule or "", ""),
 }
 """The three choices in words, each after its preposition."""
 
@@ -54,17 +54,20 @@ def robustness_sentence(grid: Robustness) -> str:
 def _where(grid: Robustness, model: str, count: int) -> str:
     """One or two clauses that pick out exactly the choices under which a model leads; else what those share."""
     everything = grid.combinations
-    won = [one for one in everything if one.leader == model]
+    won = [choice for choice in everything if choice.leader == model]
     if clause := _clause(won, everything):
         return f"only {clause}"
     for facet in _FACETS.values():
-        lost = {facet(one) for one in everything if one.leader != model}
-        whole, rest = [one for one in won if facet(one) not in lost], [one for one in won if facet(one) in lost]
-        others = [one for one in everything if facet(one) in lost]
+        lost = {facet(choice) for choice in everything if choice.leader != model}
+        whole, rest = (
+            [choice for choice in won if facet(choice) not in lost],
+            [choice for choice in won if facet(choice) in lost],
+        )
+        others = [choice for choice in everything if facet(choice) in lost]
         if whole and (first := _clause(whole, everything)) and (second := _clause(rest, others)):
             return f"only {first}, or {second}"
     shared = _words(won, [word for word in _narrowing(won, everything) if len(_values(won, word)) == 1])
-    return f"under {count}" + f", {'all ' * (count > 1)}{shared}" * bool(shared)
+    return f"under {count}" + (f", {'all ' if count > 1 else ''}{shared}" if shared else "")
 
 
 def _clause(some: Sequence[Combination], everything: Sequence[Combination]) -> str:
@@ -72,7 +75,7 @@ def _clause(some: Sequence[Combination], everything: Sequence[Combination]) -> s
     usable = _narrowing(some, everything)
     for words in (words for size in (1, 2, 3) for words in combinations(usable, size)):
         values = {word: _values(some, word) for word in words}
-        picked = sum(all(_FACETS[word](one) in values[word] for word in words) for one in everything)
+        picked = sum(all(_FACETS[word](choice) in values[word] for word in words) for choice in everything)
         if picked == len(some) and sum(len(named) - 1 for named in values.values()) < _MOST_NAMED:
             others = [value for value in _values(everything, words[-1]) if value not in values[words[-1]]]
             if len(words) > 1 and len(values[words[-1]]) > len(others) == 1 and others[0]:
@@ -97,7 +100,7 @@ def _words(some: Sequence[Combination], words: Sequence[str]) -> str:
 
 def resamples_sentence(grid: Robustness) -> str:
     """How often each model comes first when the items are drawn again, under the choices in force."""
-    won = sorted(((share, model) for model, share in grid.in_force.won.items() if share), key=lambda one: -one[0])
+    won = sorted(((share, model) for model, share in grid.in_force.won.items() if share), key=lambda entry: -entry[0])
     shares = listed(f"{quoted(model)} in {percent(share, 0)}" for share, model in won[:4])
     return f"Under the choices in use, the winner is {shares} of resamples."
 
@@ -113,7 +116,7 @@ def _merged(keys: Sequence[T], outcomes: Callable[[T], Hashable]) -> list[list[T
 def _row_title(scorings: list[Scoring], name_classes: bool) -> str:
     """Up to two lines, split at a newline."""
     names = list(dict.fromkeys(scoring.averaging for scoring in scorings))
-    title = " = ".join(names[:2]) + " = …" * (len(names) > 2)
+    title = " = ".join(names[:2]) + (" = …" if len(names) > 2 else "")
     classes = list(dict.fromkeys(scoring.classes for scoring in scorings if scoring.classes))
     second = "\n" + CLASS_TITLES[classes[0]] if name_classes and len(classes) == 1 else ""
     if name_classes and len(classes) > 1:
@@ -123,7 +126,7 @@ def _row_title(scorings: list[Scoring], name_classes: bool) -> str:
 
 def _cells(grid: Robustness) -> tuple[pd.DataFrame, list[str], list[str]]:
     """A row for each drawn cell, and the titles of the grid's rows and columns."""
-    at = {(one.scoring, one.rule): one for one in grid.combinations}
+    at = {(choice.scoring, choice.rule): choice for choice in grid.combinations}
     scorings, rules = list(dict.fromkeys(key[0] for key in at)), list(dict.fromkeys(key[1] for key in at))
     rows = _merged(scorings, lambda scoring: tuple(at[scoring, rule].outcome for rule in rules))
     columns = _merged(rules, lambda rule: tuple(at[scoring, rule].outcome for scoring in scorings))
@@ -132,21 +135,21 @@ def _cells(grid: Robustness) -> tuple[pd.DataFrame, list[str], list[str]]:
     cells = []
     for row, title in zip(rows, row_titles, strict=True):
         for place, column in enumerate(columns):
-            one = at[row[0], column[0]]
-            ranked = [f"{shortened(model, 19)} {decimal(one.scores[model])}" for model in one.ranking]
-            tied = [model for model in one.ranking if one.rank(model) == 1]
+            choice = at[row[0], column[0]]
+            ranked = [f"{shortened(model, 19)} {decimal(choice.scores[model])}" for model in choice.ranking]
+            tied = [model for model in choice.ranking if choice.rank(model) == 1]
             # In narrow cells only the runner-up keeps its score, so that no number is cut short.
             then = ranked[len(tied) :][: 4 if len(columns) == 1 else 1]
-            then += one.ranking[len(tied) + len(then) :][:3]
-            repeated = not any(one is first for first in grid.distinct)
+            then += choice.ranking[len(tied) + len(then) :][:3]
+            repeated = not any(choice is first for first in grid.distinct)
             cells.append(
-                {"choice": grid.combinations.index(one), "row": title, "start": place, "end": place + 1}
-                | {"model": one.leader, "repeated": repeated}
+                {"choice": grid.combinations.index(choice), "row": title, "start": place, "end": place + 1}
+                | {"model": choice.leader, "repeated": repeated}
                 | {"in_force": grid.in_force.scoring in row and grid.in_force.rule in column}
-                | {"first": ranked[0] if one.leader else f"Tie: {', '.join(tied)}"}
+                | {"first": ranked[0] if choice.leader else f"Tie: {', '.join(tied)}"}
                 | {"then": "as another cell: counted once" if repeated else " › ".join(then)}
                 | {"ranking": " › ".join(ranked[:12])}
-                | {"won": ", ".join(f"{m} {percent(one.won[m], 0)}" for m in one.ranking if one.won[m])}
+                | {"won": ", ".join(f"{m} {percent(choice.won[m], 0)}" for m in choice.ranking if choice.won[m])}
             )
     column_titles = [
         " = ".join(RULE_TITLES.get(rule or "", "Uploaded gold") for rule in column)
@@ -160,10 +163,10 @@ def _bars(grid: Robustness, cells: pd.DataFrame, inset: float) -> pd.DataFrame:
     """Within each cell, a stretch for each model as long as its share of resamples."""
     bars = []
     for cell in cells.to_dict("records"):
-        one, start = grid.combinations[cell["choice"]], cell["start"] + inset
-        for model in (model for model in one.ranking if one.won[model]):
-            end = start + one.won[model] * (1 - 2 * inset)
-            share = percent(one.won[model], 0) if one.won[model] >= 0.18 else ""
+        choice, start = grid.combinations[cell["choice"]], cell["start"] + inset
+        for model in (model for model in choice.ranking if choice.won[model]):
+            end = start + choice.won[model] * (1 - 2 * inset)
+            share = percent(choice.won[model], 0) if choice.won[model] >= 0.18 else ""
             bars.append(cell | {"model": model, "start": start, "end": end, "at": (start + end) / 2, "share": share})
             start = end
     return pd.DataFrame(bars)
@@ -172,7 +175,7 @@ def _bars(grid: Robustness, cells: pd.DataFrame, inset: float) -> pd.DataFrame:
 def grid_chart(grid: Robustness, turn: int = 0) -> alt.LayerChart:
     """Scorings by gold rules. A cell has its leader's colour, the ranking, and a bar of the resamples won.
 
-    A click selects `choice`, a place in `grid.combinations`, and `turn`, which tells a new click from an old one.
+    A click selects `choice`, a place in `grid.combinations`, and `turn`, which tells a new click from an old choice.
     """
     cells, rows, columns = _cells(grid)
     models, inset = list(grid.in_force.scores), 0.012 * len(columns)

@@ -31,14 +31,14 @@ def ranking_sentence(result: Comparison) -> str:
     """It names a best model only if the interval and the adjusted test put it ahead of every other."""
     defined = [model for model in result.ranking if result.scores[model].value is not None]
     metric = metric_title(result.metric)
-    left_out = f"; {counted(result.unresolved, f'unresolved {result.noun}')} left out" * bool(result.unresolved)
+    left_out = f"; {counted(result.unresolved, f'unresolved {result.noun}')} left out" if result.unresolved else ""
     if not defined:
         reason = result.scores[result.ranking[0]].reason
         return f"{metric_title(result.metric, capital=True)} is undefined, because {reason}."
     leader = defined[0]
     best = result.scores[leader]
     if len(defined) == 1:
-        others = "; for the others it is undefined" * bool(result.pairs)
+        others = "; for the others it is undefined" if result.pairs else ""
         interval = f"95% interval {decimal(best.low)} to {decimal(best.high)}"
         return f"{quoted(leader)} scores {decimal(best.value)} in {metric} ({interval}{left_out}){others}."
     rivals = result.rivals
@@ -49,13 +49,13 @@ def ranking_sentence(result: Comparison) -> str:
         gap = f"{gap_in_points(lead)} ahead of {quoted(other)} ({points_interval(lead)}{left_out})"
         rank = "better" if len(defined) == 2 else "best"
         return f"{quoted(leader)} is {rank} by {metric}: {decimal(best.value)}, {gap}."
-    opening = _OPEN + f" among {len(rivals) + 1} models" * (len(rivals) > 1)
+    opening = _OPEN + (f" among {len(rivals) + 1} models" if len(rivals) > 1 else "")
     if abs(lead.value or 0) < 1e-11:
         return (
             f"{opening}: {quoted(leader)} and {quoted(other)} both score {decimal(best.value)} in {metric}{left_out}."
         )
     gap = f"{quoted(leader)} leads {quoted(other)} by {gap_in_points(lead)} of {metric}"
-    doubt = ", which the test does not confirm" * pair.interval_decides
+    doubt = ", which the test does not confirm" if pair.interval_decides else ""
     settle = would_settle(pair.items_needed, result.items, result.noun)
     return f"{opening}: {gap} ({points_interval(lead)}{doubt}{left_out}){settle}."
 
@@ -142,7 +142,7 @@ def breakdown_sentence(breakdown: Breakdown) -> str:
     ]
     if not said:
         return f"No {noun} shows a difference beyond its interval ({total})."
-    caution = " Take this as a hint: one interval in 20 can exclude zero by chance." * (len(parts) > 1)
+    caution = " Take this as a hint: one interval in 20 can exclude zero by chance." if len(parts) > 1 else ""
     return f"Of {total}, {'; '.join(said)}.{caution}"
 
 

@@ -48,7 +48,7 @@ def replacement_sentence(result: Comparison) -> str:
 
 def _within(standing: Standing) -> str:
     margin = f"{standing.margin * 100:g}"
-    return f"within a margin of {margin} point{'s' * (margin != '1')}"
+    return f"within a margin of {margin} point{'s' if margin != '1' else ''}"
 
 
 def standing_sentence(standing: Standing, model: str, noun: str = "item") -> str:
@@ -104,8 +104,10 @@ def people_caption(standing: Standing) -> str:
     n_annotators = int((standing.scores["kind"] == "annotator").sum())
     said = [
         "The dashed line is an average annotator, and the band below it is the margin.",
-        "Ticks show models on just that annotator's items." * bool(n_annotators),
-        f"The {_MOST_ANNOTATORS} busiest of {n_annotators:,} annotators are drawn." * (n_annotators > _MOST_ANNOTATORS),
+        "Ticks show models on just that annotator's items." if n_annotators else "",
+        f"The {_MOST_ANNOTATORS} busiest of {n_annotators:,} annotators are drawn."
+        if n_annotators > _MOST_ANNOTATORS
+        else "",
     ]
     if standing.against == PEERS:
         said.append(
@@ -146,7 +148,7 @@ def disputes_sentence(found: Disputes, model: str) -> str:
     rows = found.scores[found.scores["model"] == model].set_index("annotators")
     if len(rows) < 2:
         lacking = "No scored item is " + (DISPUTED if DISPUTED not in rows.index else UNANIMOUS)
-        why = f" The gold rule leaves out {counted(found.unresolved, 'disputed item')}." * bool(found.unresolved)
+        why = f" The gold rule leaves out {counted(found.unresolved, 'disputed item')}." if found.unresolved else ""
         return f"{lacking}, so the two kinds cannot be compared.{why}"
     agreed, disputed = rows.loc[UNANIMOUS], rows.loc[DISPUTED]
     said = (

@@ -12,7 +12,9 @@ def headline(result: Inspection) -> str:
         return f"Read {files}, but they do not make a study yet: the last warning says why."
     sizes = result.sources.drop_duplicates(["name", "party"])["party"].value_counts()
     nouns = {"annotator": "annotator", "model": "model", "undecided": "undecided source"}
-    parts = ["gold"] * ("gold" in sizes) + ["counts of votes"] * bool((result.files["layout"] == "counts").any())
+    parts = (["gold"] if "gold" in sizes else []) + (
+        ["counts of votes"] if (result.files["layout"] == "counts").any() else []
+    )
     parts += [counted(sizes[party], noun) for party, noun in nouns.items() if party in sizes]
     labels = f"{counted(len(result.labels), 'label')} ({first_few(result.labels, most=5)})"
     return f"Read {files}: {counted(result.items, 'item')} with {labels}, from {listed(parts)}."

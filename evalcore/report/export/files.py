@@ -48,7 +48,7 @@ def export(study: Study, options: Settings, suffix: str) -> tuple[bytes, Finding
 def _to_markdown(document: Document) -> bytes:
     parts = ["## Methods", tables.markdown_text(document.methods)]
     for title, frame, rest in document.short_tables(_MOST_ROWS_AS_TEXT):
-        parts += [f"## {tables.markdown_text(title)}", tables.to_markdown(frame) + f"\n{rest}" * bool(rest)]
+        parts += [f"## {tables.markdown_text(title)}", tables.to_markdown(frame) + (f"\n{rest}" if rest else "")]
     return "\n\n".join([*parts, tables.markdown_text(document.signature) + "\n"]).encode()
 
 

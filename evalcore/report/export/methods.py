@@ -47,7 +47,7 @@ def methods(findings: Findings) -> str:
 
 def _agreement(found: Agreement) -> str:
     who = "annotators" if found.annotators is None else counted(found.annotators, "annotator")
-    weights = f", {found.settings['weights']} weights" * found.weighted
+    weights = f", {found.settings['weights']} weights" if found.weighted else ""
     return (
         f"Agreement between {who} was measured on the {counted(found.items, found.noun)} with two or more judgments "
         f"({found.settings['scale']} scale{weights}): {found.title(found.lead)} was {found.estimate.text()}, and raw "
@@ -67,7 +67,7 @@ def _gold(scored: ScoredItems) -> str:
         sentence += f", with {counted(len(gold_standard.adjudicated), scored.noun)} adjudicated"
     return (
         sentence
-        + f"; we left out {counted(scored.unresolved, 'unresolved ' + scored.noun)}" * bool(scored.unresolved)
+        + (f"; we left out {counted(scored.unresolved, 'unresolved ' + scored.noun)}" if scored.unresolved else "")
         + "."
     )
 
@@ -77,7 +77,7 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
     assert found is not None
     subject = f"{counted(len(study.models), 'model')} on {counted(found.items, found.noun)}"
     said = [f"We scored {subject} by {metric_title(found.metric)}."]
-    excluded = f", excluding {listed(map(quoted, options.exclude))}" * bool(options.exclude)
+    excluded = f", excluding {listed(map(quoted, options.exclude))}" if options.exclude else ""
     if METRICS[found.metric].of_entities:
         said.append(f"Entities were read {options.entities}ly and had to match in type and character range{excluded}.")
     elif METRICS[found.metric].average:
@@ -101,7 +101,7 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
 def _testing(scored: ScoredItems, found: Comparison) -> list[str]:
     said = []
     if found.pairs:
-        holm = f", adjusted by Holm's method for {len(found.pairs)} pairs" * (len(found.pairs) > 1)
+        holm = f", adjusted by Holm's method for {len(found.pairs)} pairs" if len(found.pairs) > 1 else ""
         times = f"{found.settings['permutations']:,}"
         said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({times} draws){holm}.")
     if "other_annotators" in found.people:
@@ -115,5 +115,5 @@ def _testing(scored: ScoredItems, found: Comparison) -> list[str]:
 def _folds(found: FoldScores) -> str:
     if found.mode != "given":
         return f"Sensitivity to the test set was assessed by splitting the fixed predictions into {found.k} folds."
-    test = ", and models were compared by Nadeau and Bengio's (2003) corrected t-test" * (len(found.models) > 1)
+    test = ", and models were compared by Nadeau and Bengio's (2003) corrected t-test" if len(found.models) > 1 else ""
     return f"Out-of-fold predictions were also scored in each of their {found.k} folds{test}."

@@ -25,7 +25,7 @@ def signature_parts(study: Study, options: ReportOptions) -> dict[str, str]:
     )
     try:
         gold_standard = scored_items(study, options, need_models=False).gold_standard
-        gold = gold_standard.description + f" (rule: {gold_standard.rule})" * bool(gold_standard.rule)
+        gold = gold_standard.description + (f" (rule: {gold_standard.rule})" if gold_standard.rule else "")
     except InputError:
         gold = "none"
     parts = {

@@ -55,7 +55,7 @@ def _data(findings: Findings) -> Slide | None:
     headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
     sources = {"annotator": len(study.annotators) - len(findings.options.without), "model": len(study.models)}
     who = listed(counted(size, noun) for noun, size in sources.items() if size)
-    line = f"Labelled by {who}. " * bool(who) + f"What counts as right (gold): {scored.gold_standard.description}."
+    line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
     rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
     picture = _bars(rows, f"{scored.noun.capitalize()}s in gold", "count")
     return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(sizes), "the {} largest"))
@@ -112,7 +112,7 @@ def _models(findings: Findings) -> Slide | None:
     title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; 1 is perfect"
     picture = _bars(((model, found.scores[model], colours[model]) for model in found.ranking), title, "decimal")
     meaning = _MEANINGS.get(found.metric, "").format(noun=found.noun)
-    line = f"{metric_title(found.metric, capital=True)} is {meaning}. " * bool(meaning) + (
+    line = (f"{metric_title(found.metric, capital=True)} is {meaning}. " if meaning else "") + (
         f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
         f"right; always answering {quoted(scores.baseline_label)} would get {percent(scores.baseline.value)}."
     )
@@ -139,7 +139,7 @@ def _failures(findings: Findings) -> Slide | None:
         cells.append({"row": gold, "column": predicted, "text": amount(n) if n else "", "colour": fill, "ink": ink})
     sides = ("Missed label", "Predicted instead") if result.has_sets else ("Right answer", "The model said")
     line = "Darker cells are commoner errors" + ("." if result.has_sets else "; grey ones are right answers.")
-    line += " Only the most confused labels are shown." * (len(labels) < len(result.labels))
+    line += " Only the most confused labels are shown." if len(labels) < len(result.labels) else ""
     return Slide(
         "failures", "Where does it fail?", commonest_confusion(result, model), Grid(pd.DataFrame(cells), *sides), line
     )
@@ -173,9 +173,10 @@ def _people(findings: Findings) -> Slide | None:
     standing, *others = found.people.values()
     best = standing.verdicts.iloc[0]
     model, margin = quoted(best["model"]), f"{standing.margin * 100:g} points"
+    even = "Even " if len(found.models) > 1 else ""
     headline = {
         YES: f"{model} comes within {margin} of an average annotator, or does better.",
-        NO: f"{'Even ' * (len(found.models) > 1)}{model} falls more than {margin} short of an average annotator.",
+        NO: f"{even}{model} falls more than {margin} short of an average annotator.",
         OPEN: f"Too few {found.noun}s to tell whether {model} comes within {margin} of an average annotator.",
     }[best["can_replace"]]
     if best["can_replace"] == YES and standing.undemanding:
@@ -198,16 +199,20 @@ def _robustness(findings: Findings) -> Slide | None:
     if findings.comparison is None or (grid := findings.comparison.robustness) is None or len(grid.distinct) < 2:
         return None
     colours, cells = style.model_colours(list(grid.in_force.scores)), []
-    scorings = list(dict.fromkeys(one.scoring for one in grid.distinct))
+    scorings = list(dict.fromkeys(choice.scoring for choice in grid.distinct))
     several = len({scoring.classes for scoring in scorings} - {None}) > 1
-    for one in (one for one in grid.combinations if one.scoring in scorings[:_MOST_CHOICES]):
-        fill, title = colours.get(one.leader or "", style.NEUTRAL), one.scoring.averaging
+    for choice in (choice for choice in grid.combinations if choice.scoring in scorings[:_MOST_CHOICES]):
+        fill, title = colours.get(choice.leader or "", style.NEUTRAL), choice.scoring.averaging
         title = (
-            title[0].upper() + title[1:] + f", {one.scoring.classes} classes" * (several and bool(one.scoring.classes))
+            title[0].upper()
+            + title[1:]
+            + (f", {choice.scoring.classes} classes" if several and choice.scoring.classes else "")
         )
-        share = f" ({percent(one.won[one.leader], 0)})" if one.leader else ""
-        cell = {"row": title, "column": RULE_TITLES.get(one.rule or "", "Uploaded gold")}
-        cells.append(cell | {"text": shortened(one.leader or "Tie", 18) + share, "colour": fill, "ink": ink_on(fill)})
+        share = f" ({percent(choice.won[choice.leader], 0)})" if choice.leader else ""
+        cell = {"row": title, "column": RULE_TITLES.get(choice.rule or "", "Uploaded gold")}
+        cells.append(
+            cell | {"text": shortened(choice.leader or "Tie", 18) + share, "colour": fill, "ink": ink_on(fill)}
+        )
     line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
     line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."
     line += _of_many(_MOST_CHOICES, len(scorings), "{} ways")
@@ -260,7 +265,7 @@ def _caveats(findings: Findings) -> Slide:
         lines.append("Gold comes from the annotators' votes: where they are wrong, a right answer counts as an error.")
     lines.append("The intervals cover the luck of the sample. On data unlike this, the figures may differ by more.")
     room = _MOST_CAVEATS - len(lines)
-    more = f" There are {len(warnings) - room} more warnings among them." * (len(warnings) > room)
+    more = f" There are {len(warnings) - room} more warnings among them." if len(warnings) > room else ""
     headline = f"Before quoting these numbers, mind {counted(len(warnings), 'warning')}."
     line = f"The pages and the written report have every note in full.{more}"
     picture = Points((*warnings[:room], *lines))

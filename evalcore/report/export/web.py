@@ -23,6 +23,7 @@ def to_html(document: Document) -> bytes:
         for title, frame, rest in document.short_tables(MOST_ROWS)
     ]
     slides = [
-        (one, "" if isinstance(one.picture, Points) else to_svg(chart_of(one.picture))) for one in document.slides
+        (slide, "" if isinstance(slide.picture, Points) else to_svg(chart_of(slide.picture)))
+        for slide in document.slides
     ]
     return template.render(document=document, slides=slides, tables=tables).encode()

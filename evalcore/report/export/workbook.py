@@ -35,7 +35,7 @@ def to_workbook(document: Document) -> bytes:
         about = [("In force", document.in_force), *((slide.topic, slide.headline) for slide in document.slides)]
         about += [("Methods", document.methods), ("Signature", document.signature)]
         for title, frame in tables.items():
-            cut = f": the first {MOST_ROWS:,} of {len(frame):,} rows" * (len(frame) > MOST_ROWS)
+            cut = f": the first {MOST_ROWS:,} of {len(frame):,} rows" if len(frame) > MOST_ROWS else ""
             about.append((f"Sheet {names[title]}", title + cut))
         _add_sheet(workbook, "About", pd.DataFrame(about, columns=["about", "text"]), wrap=True)
         for title, frame in tables.items():

@@ -66,7 +66,7 @@ def _main_file(recipe: Recipe) -> tuple[Upload, FileReading]:
         return bool(roles & {"token", "text"}), "gold" in parties, parties != {"model"}
 
     uploads = {upload.name: upload for upload in recipe.uploads}
-    return max(((uploads[one.name], one) for one in read_files(recipe) if one.layout != "training"), key=rank)
+    return max(((uploads[file.name], file) for file in read_files(recipe) if file.layout != "training"), key=rank)
 
 
 def _other_columns(study: Study, reading: FileReading) -> dict[str, pd.Index]:
@@ -135,7 +135,7 @@ def _columns(
     columns: list[pd.Index], tags: pd.Index, sentence: Ints, separator: str, marked: Bools, labelled: bool
 ) -> bytes:
     lines = columns[0]
-    for cells in [*columns[1:], *[tags] * labelled]:
+    for cells in [*columns[1:], *([tags] if labelled else [])]:
         lines = lines + separator + cells
     return _joined(lines, sentence, marked, "\n", "\n\n")
 
@@ -203,7 +203,10 @@ def label_cells(study: Study, codes: Ints, recipe: Recipe) -> pd.Index:
             for row in np.split(study.space.sets.indices, study.space.sets.indptr[1:-1])
         )
         separator = recipe.label_separator
-        labels = [separator.join(one) if separator and one else json.dumps(one, ensure_ascii=False) for one in sets]
+        labels = [
+            separator.join(members) if separator and members else json.dumps(members, ensure_ascii=False)
+            for members in sets
+        ]
     return pd.Index([*labels, "", ""], dtype=str)[codes]
 
 

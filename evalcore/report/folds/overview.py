@@ -67,7 +67,7 @@ def _verdict(result: FoldScores, model: str) -> str:
     if pair["reason"]:
         return f"It cannot be tested against {quoted(top[1])}, because {pair['reason']}."
     p = "p < 0.001" if pair["p_adjusted"] < 0.001 else f"p = {decimal(pair['p_adjusted'])}"
-    test = f"corrected t-test, {'adjusted ' * (len(pairs) > 1)}{p}"
+    test = f"corrected t-test, {'adjusted ' if len(pairs) > 1 else ''}{p}"
     if pair["p_adjusted"] > 0.05:
         return f"The folds cannot tell it from {quoted(top[1])} ({test})."
     ahead, behind = (pair["a"], pair["b"]) if pair["t"] > 0 else (pair["b"], pair["a"])

@@ -43,7 +43,7 @@ def predictions_file(result: CrossValidation, name: str, recipe: Recipe) -> Uplo
     """
     study, taken, problem = result.bound.scored.study, {upload.name for upload in recipe.uploads}, ""
     file_names = (f"{name}.csv" if number == 1 else f"{name} {number}.csv" for number in count(1))
-    file_name = next(one for one in file_names if one not in taken)
+    file_name = next(name for name in file_names if name not in taken)
     for frame in _layouts(result, study, recipe):
         roles = tuple((column, _ROLES[column]) for column in frame)
         settings = {"encoding": "utf-8", "separator": ",", "header_row": 1, "names": (("prediction", name),)}

@@ -40,8 +40,8 @@ def headline(result: GoldResult) -> str:
         sentence = f"{subject} settles {by_rule:,} of {items}"
     else:
         sentence = f"Uploaded gold covers {uploaded:,} of {items}"
-        sentence += f", the votes settle {by_rule:,} more" * bool(by_rule)
-    sentence += f" and adjudication {decided:,} more" * bool(decided)
+        sentence += f", the votes settle {by_rule:,} more" if by_rule else ""
+    sentence += f" and adjudication {decided:,} more" if decided else ""
     if result.unresolved:
         sentence += f"; {result.unresolved:,} {'is' if result.unresolved == 1 else 'are'} unresolved"
     if (accuracy := result.accuracy) is None or accuracy.value is None:
@@ -60,7 +60,7 @@ def classes_chart(result: GoldResult) -> alt.Chart:
     unresolved = pd.DataFrame({"label": [NO_GOLD], "grounds": ["unresolved"], "items": [result.unresolved]})
     frame = pd.concat([frame, unresolved]).astype({"items": int}).query("items > 0")
     frame = frame.assign(place=frame["grounds"].map(GROUNDS.index))
-    rows = [*largest["label"], *[NO_GOLD] * bool(result.unresolved)]
+    rows = [*largest["label"], *([NO_GOLD] if result.unresolved else [])]
     used = [grounds for grounds in GROUNDS if grounds in set(frame["grounds"])]
     colours = alt.Scale(domain=used, range=[_COLOURS[grounds] for grounds in used])
     picked = alt.selection_point(name=style.CELL, fields=["label", "grounds"], toggle=False)

@@ -47,7 +47,7 @@ def headline(result: ScoreResult, model: str | None = None) -> str:
             f"{percent(found['precision'].value)} of those it reports are right: entity F1 is {found['f1'].text()}."
         )
     return (
-        f"{quoted(model)} gets {percent(accuracy.value)} of {items} {'exactly ' * result.has_sets}right "
+        f"{quoted(model)} gets {percent(accuracy.value)} of {items} {'exactly ' if result.has_sets else ''}right "
         f"(95% interval {percent(accuracy.low)} to {percent(accuracy.high)}). "
         f"Always answering {quoted(result.baseline_label)} would get {percent(result.baseline.value)}."
     )
@@ -111,7 +111,9 @@ def confusion_chart(result: ScoreResult, model: str, view: str = "count", *, mos
     """Rows are gold and columns the model; for label sets, missed labels and what was predicted instead."""
     scores = result.models[model]
     labels, cells = largest_classes(scores.sheet, most)["label"].tolist(), scores.confusion
-    rows, columns = ([*labels, *[result.none] * (result.none in set(cells[side]))] for side in ("gold", "predicted"))
+    rows, columns = (
+        [*labels, *([result.none] if result.none in set(cells[side]) else [])] for side in ("gold", "predicted")
+    )
     grid = pd.MultiIndex.from_product([rows, columns], names=["row", "column"])
     frame = cells.set_index(["gold", "predicted"])[view].reindex(grid, fill_value=0).reset_index(name="value")
     sides = ("Missed label", "Predicted instead") if result.has_sets else ("Gold", "Predicted")

@@ -35,10 +35,9 @@ def _sentence(sentence: Sentence) -> str:
 
 def _stretch(stretch: Stretch) -> str:
     rows = "".join(f"<div>{''.join(map(_token, tokens))}</div>" for tokens in (stretch.gold, stretch.model))
+    found = " ev-found" if stretch.found else ""
     remark = _REMARKS.get(stretch.cause, stretch.remark)
-    return (
-        f'<div class="ev-stretch ev-{stretch.cause}{" ev-found" * stretch.found}">{rows}<small>{remark}</small></div>'
-    )
+    return f'<div class="ev-stretch ev-{stretch.cause}{found}">{rows}<small>{remark}</small></div>'
 
 
 def _token(token: tuple[str, str]) -> str:

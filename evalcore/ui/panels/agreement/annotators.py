@@ -51,7 +51,9 @@ def pairs(study: Study, result: Agreement) -> None:
         text.info(annotators.NO_ANNOTATORS)
         return
     grid = page.answer(annotators.pairwise, study)
-    among = f" of the {annotators.MOST_IN_A_GRID} busiest annotators" * (result.compared > annotators.MOST_IN_A_GRID)
+    among = (
+        f" of the {annotators.MOST_IN_A_GRID} busiest annotators" if result.compared > annotators.MOST_IN_A_GRID else ""
+    )
     if len(grid):
         text.say(f"Cohen's kappa for each pair{among}, on the {result.noun}s that both judged. Click one to open it.")
         clicked = exhibits.chart(charts.pairs_chart(grid), "Kappa of each pair", clickable=True)

@@ -28,7 +28,7 @@ def draw(study: Study) -> None:
     """The row of controls. Stops the page, with the means to go on, while the scale lacks an order."""
     mine = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if study.space.sets is None:
+        if not study.space.has_sets:
             hint = "On any scale but categories, a near miss counts as partial agreement."
             controls.select("The labels are", "scale", _SCALES, help=hint, width=250)
         else:
@@ -37,7 +37,7 @@ def draw(study: Study) -> None:
             controls.select("Compare sets by", "set_distance", _SET_DISTANCES, help=hint, width=250)
         hint = "The chance-corrected agreement that is good enough for your use."
         st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=150, **controls.bound("target"))
-        if study.space.sets is None or study.annotators:
+        if not study.space.has_sets or study.annotators:
             with controls.options_popover():
                 _options(study)
     try:
@@ -49,7 +49,7 @@ def draw(study: Study) -> None:
     else:
         if panel.by_place:
             with st.container(horizontal=True, vertical_alignment="center"):
-                text.aside("Order: " + " < ".join(panel.names[:30]) + " < …" * (len(panel.names) > 30))
+                text.aside("Order: " + " < ".join(panel.names[:30]) + (" < …" if len(panel.names) > 30 else ""))
                 to_label_editor("Change it in the label editor")
 
 
@@ -60,7 +60,7 @@ def to_label_editor(label: str) -> None:
 
 
 def _options(study: Study) -> None:
-    if study.space.sets is None:
+    if not study.space.has_sets:
         hint = "Quadratic weights forgive near misses more than linear ones, and punish far misses harder."
         controls.select("Weights for near misses", "weights", _WEIGHTS, help=hint)
     if study.annotators:

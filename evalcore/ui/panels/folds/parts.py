@@ -73,7 +73,7 @@ def _open(result: FoldScores, fold: Mapping[str, Any], name: str) -> None:
         return
     opened = folds_detail.open_fold(result, run, title)
     with st.container(border=True):
-        text.heading(f"{quoted(model)} in fold {title} of {k}" + f", repeat {repeat}" * (len(repeats) > 1))
+        text.heading(f"{quoted(model)} in fold {title} of {k}" + (f", repeat {repeat}" if len(repeats) > 1 else ""))
         size = counted(len(opened.places), run.scored.noun)
         text.say(f"{metric_title(result.metric, capital=True)} is {opened.score.text()} on its {size}.")
         view = controls.switch("Show", {"classes": "Classes", "errors": "Errors", "all": "All items"}, f"{name} view")
@@ -114,7 +114,7 @@ def classes_by_fold(result: FoldScores, model: str) -> None:
     cut = max(len(result.bound.classes) - MOST_ROWS, k - folds_detail.MOST_FOLDS_DRAWN) > 0
     text.aside(
         f"Each class's F1 for {quoted(model)}. A cross marks a class that the fold's gold lacks. Click a cell for its "
-        "items." + f" At most {MOST_ROWS} classes and {folds_detail.MOST_FOLDS_DRAWN} folds are drawn." * cut
+        "items." + (f" At most {MOST_ROWS} classes and {folds_detail.MOST_FOLDS_DRAWN} folds are drawn." if cut else "")
     )
     if picked and picked["column"] in run.split.names and picked["row"] in result.bound.classes:
         text.heading(f"{quoted(picked['row'])} in fold {picked['column']}, as gold or as prediction")
@@ -128,8 +128,8 @@ def the_split(result: FoldScores, model: str) -> None:
     k, run = _pick_run(result, model)
     picture = folds_detail.split_picture(run.split)
     exhibits.chart(report.split_chart(picture, run.scored.noun, trains=result.mode != "resplit"), "The split")
-    shaded = " Where a stretch of the file is only partly tested, the mark is paler." * bool(
-        picture["share"].lt(1).any()
+    shaded = (
+        " Where a stretch of the file is only partly tested, the mark is paler." if picture["share"].lt(1).any() else ""
     )
     text.aside(f"Every {run.scored.noun} is tested in exactly one fold.{shaded}")
     exhibits.download("Download fold assignments", partial(_assignments, result, model, k), "fold-assignments.csv")

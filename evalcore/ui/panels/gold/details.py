@@ -62,7 +62,7 @@ def annotators(study: Study, *, from_votes: bool) -> None:
         if from_votes and not record["left_out"]:
             text.aside("Their own vote helped to make this gold, which flatters them. Leave them out for a fair test.")
         cell = None
-        if study.space.sets is None:
+        if not study.space.has_sets:
             cell = exhibits.chart(report.confusion_chart(confusion.cells, study.labels), "Annotator", clickable=True)
         else:
             exhibits.table(confusion.cells, "The annotator's labels against gold")

@@ -29,7 +29,9 @@ _PLACE, _SOUGHT = "queue place", "queue sought"
 
 def adjudicate(study: Study) -> None:
     queue = page.answer(queue_of, study)
-    kinds = ["unresolved", "close"] * bool(queue.ledger.gold_standard.rule) + ["contested"] * (study.gold is not None)
+    kinds = (["unresolved", "close"] if queue.ledger.gold_standard.rule else []) + (
+        ["contested"] if study.gold is not None else []
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = controls.switch("Queue", {kind: _KINDS[kind] for kind in kinds}, "queue kind")
         sought = st.text_input(
@@ -47,8 +49,10 @@ def adjudicate(study: Study) -> None:
         neighbours = (int(waiting[at - 1]), int(waiting[(at + 1) % len(waiting)])) if len(waiting) > 1 else None
         _card(queue, int(waiting[at]), f"{at + 1:,} of {len(waiting):,} waiting", neighbours)
     else:
-        others = [f"{_KINDS[one].lower()} ({len(queue.waiting[one]):,})" for one in kinds if len(queue.waiting[one])]
-        text.info("Nothing is waiting here." + f" You can still review: {listed(others)}." * bool(others))
+        others = [
+            f"{_KINDS[other].lower()} ({len(queue.waiting[other]):,})" for other in kinds if len(queue.waiting[other])
+        ]
+        text.info("Nothing is waiting here." + (f" You can still review: {listed(others)}." if others else ""))
     _undo_last(study)
     if len(waiting) > 1 and (everything := st.expander("The whole queue", key="whole queue", on_change="rerun")).open:
         with everything:
@@ -58,7 +62,7 @@ def adjudicate(study: Study) -> None:
 def _card(queue: Queue, item: int, position: str, neighbours: tuple[int, int] | None = None) -> None:
     case, study = queue.case(item), queue.ledger.study
     # Where the labels are digits, the key 2 must never mean the label 3.
-    digits = study.space.sets is None and all(label in tuple("0123456789") for label in study.labels)
+    digits = not study.space.has_sets and all(label in tuple("0123456789") for label in study.labels)
     st.html(Path(__file__).with_suffix(".css"))
     with st.container(border=True, key="case"):
         text.aside(f"Item {quoted(case.id)} · {position}")
@@ -105,9 +109,11 @@ def _another_label(study: Study, item: int, case: Case) -> None:
 
 def _support(option: Option) -> str:
     voters = list(option.voters[:_MOST_VOTERS])
-    voters += [f"{len(option.voters) - len(voters):,} more"] * (len(option.voters) > len(voters))
-    parts = [counted(option.votes, "vote") + f", from {listed(voters)}" * bool(voters)]
-    return " · ".join(parts + ["uploaded gold"] * option.is_uploaded + ["in force now"] * option.is_gold)
+    voters += [f"{len(option.voters) - len(voters):,} more"] if len(option.voters) > len(voters) else []
+    parts = [counted(option.votes, "vote") + (f", from {listed(voters)}" if voters else "")]
+    return " · ".join(
+        parts + (["uploaded gold"] if option.is_uploaded else []) + (["in force now"] if option.is_gold else [])
+    )
 
 
 def _spelled(labels: Sequence[str]) -> str:

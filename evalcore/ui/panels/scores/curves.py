@@ -36,7 +36,7 @@ def curves_and_threshold(scored: ScoredItems, result: ScoreResult, model: str) -
     with right:
         text.heading("ROC curve")
         exhibits.plot(report.roc_plot(lines, study.models), "ROC curve")
-    first = " A model with repeats is drawn in its first." * any(source.repeat for source in study.predictions)
+    first = " A model with repeats is drawn in its first." if any(source.repeat for source in study.predictions) else ""
     text.aside(f"Long curves are thinned for drawing; the areas use every item.{first}")
     text.heading("Move the threshold")
     exhibits.chart(report.threshold_chart(found), "Threshold")
