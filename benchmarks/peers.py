@@ -21,12 +21,13 @@ from benchmarks.timing import Timed, peak_megabytes, race, row, timed
 from evalcore import Study
 from evalcore.analysis.agreement.coefficients import krippendorff_alpha
 from evalcore.arrays import Floats, Ints
-from evalcore.reading.load import read_study, recipe_of
+from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Blob, Recipe
 from evalcore.stats.aggregation import models as aggregation_models
 from evalcore.stats.counts import Counts, count_labels
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.formulas import Averaging, score
+from evalcore.storage.load import recipe_of
 from evalcore.study.data import Judgments
 from evalcore.study.labels import LabelSpace
 from evalcore.study.options import AgreementOptions

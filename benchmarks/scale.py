@@ -20,7 +20,7 @@ import evalcore
 from benchmarks.synthetic import write_study
 from benchmarks.timing import duration, header, row
 from evalcore.analysis.scores.averaging import weigh_averages
-from evalcore.reading.load import recipe_of
+from evalcore.storage.load import recipe_of
 from evalcore.study.options import ScoreOptions
 from evalcore.ui.workspace import Workspace
 

@@ -11,7 +11,7 @@ from evalcore.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from evalcore.api import build_gold, compare_models, cross_validate, measure_agreement, score_folds, score_models
-    from evalcore.reading.load import load
+    from evalcore.storage.load import load
     from evalcore.study.data import Study
     from evalcore.study.notes import InputError
 
@@ -28,7 +28,7 @@ __all__ = [
     "score_models",
 ]
 
-_HOMES = {"InputError": "study.notes", "Study": "study.data", "load": "reading.load"}
+_HOMES = {"InputError": "study.notes", "Study": "study.data", "load": "storage.load"}
 """Where the names are that `api` does not hold."""
 
 

@@ -27,14 +27,14 @@ def test_marks_are_missing_among_numbers_and_labels_among_words():
 
 def test_renaming_and_declaring():
     assert gold_of("pos", "POS", "0", rename={"pos": "positive", "0": "negative"})[0] == ["positive"] * 2 + ["negative"]
-    assert "check --rename" in gold_of("a", "b", rename={"c": "a"})[1]
+    assert "Check --rename" in gold_of("a", "b", rename={"c": "a"})[1]
     assert read("gold,pred\nb,z\n", labels=("b", "a")).labels == ("b", "a", "z")
     assert "'c'" in refusal("gold,pred\nc,a\n", labels=("b", "a"))
 
 
 def test_sets_are_suggested_but_never_split_silently():
     labels, notes = gold_of("a|b", "b|a", "a")
-    assert labels == ["a|b", "b|a", "a"] and "--label-separator '|'" in notes
+    assert labels == ["a|b", "b|a", "a"] and "--label-separator" in notes
     assert gold_of("a|b", "b | a", "a", label_separator="|")[0] == ["a|b", "a|b", "a"]
     assert gold_of("['b', 'a']", '["a","b"]')[0] == ["a|b", "a|b"]
 
@@ -77,6 +77,6 @@ def test_any_sequence_of_few_or_many_strings_keeps_its_labels(form, n_labels):
 def test_a_code_for_no_label_stays_a_label_with_a_warning(cells, code):
     labels, notes = gold_of(*cells.split())
     assert labels == cells.split()
-    assert f"--missing {code} " in notes if code else "--missing" not in notes
+    assert f"--missing {code}." in notes if code else "--missing" not in notes
     assert "--missing" not in gold_of(*cells.split(), labels=tuple(cells.split()))[1]
     assert "Kept" not in gold_of(*cells.split(), missing=(code,))[1]

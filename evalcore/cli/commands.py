@@ -69,13 +69,18 @@ def app(files: tuple[str, ...], port: int | None, host: str, no_browser: bool, *
 @command.command()
 @options.reading
 @options.as_json
-def inspect(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+@click.option("--save-plan", type=Path, metavar="FILE", help="Write the plan as JSON, for --plan.")
+def inspect(files: tuple[str, ...], as_json: bool, save_plan: Path | None, **given: Any) -> None:
     """Say how each file was read."""
     from evalcore.analysis.data.inspection import inspect_files
-    from evalcore.reading.load import recipe_of
     from evalcore.report.data.overview import headline
+    from evalcore.storage.load import recipe_of
+    from evalcore.storage.schema import plan_json
 
-    _show(inspect_files(recipe_of(*_required(files), **_reading(given))), headline, as_json)
+    result = inspect_files(recipe_of(*_required(files), **_reading(given)))
+    if save_plan:
+        _write(save_plan, plan_json(result.plan), files)
+    _show(result, headline, as_json)
 
 
 @command.command()
@@ -188,7 +193,7 @@ def _reading(given: dict[str, Any]) -> dict[str, Any]:
 
 def _study(files: tuple[str, ...], given: dict[str, Any]) -> tuple[Study, Settings]:
     """The flags outrank the settings of a saved study."""
-    from evalcore.reading.load import load
+    from evalcore.storage.load import load
 
     study = load(*_required(files), **_reading(given))
     return study, study.saved.changed(**given)
@@ -210,10 +215,12 @@ def _show(result: R, headline: Callable[[R], str], as_json: bool) -> None:
 
 def _write(path: Path, content: bytes, inputs: tuple[str, ...]) -> None:
     if path.exists() and any(path.samefile(name) for name in inputs):
-        raise InputError(f"{quoted(path)} is one of the input files. Give -o another name.", code="output-is-input")
+        raise InputError(
+            f"{quoted(path)} is one of the input files. Give the output another name.", code="output-is-input"
+        )
     try:
         path.write_bytes(content)
     except OSError as error:
         raise InputError(
-            f"Cannot write {quoted(path)}: {error.strerror}. Give -o another place.", code="cannot-write"
+            f"Cannot write {quoted(path)}: {error.strerror}. Give the output another place.", code="cannot-write"
         ) from None

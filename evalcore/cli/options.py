@@ -13,7 +13,7 @@ from evalcore.study.notes import InputError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-READING = ("role", "labels", "missing", "rename", "keep_case", "label_separator", "map", "training")
+READING = ("role", "labels", "missing", "rename", "keep_case", "label_separator", "map", "training", "join_on", "plan")
 """The options that go to the reader; all others are choices or belong to one command."""
 
 
@@ -79,6 +79,8 @@ reading = _together(
     click.option("--label-separator", metavar="TEXT", help="Read each cell as a set of labels, split at this text."),
     click.option("--map", metavar="penn-upos|learned|FILE", help="Map the models' tags to gold's tagset."),
     click.option("--training", metavar="FILE", help="A tagger's training file, to tell known from unknown words."),
+    click.option("--join-on", metavar="text|'file name'|position", help="Match the files' rows by this, not by ids."),
+    click.option("--plan", metavar="FILE", help="Read the files by a plan from inspect --save-plan, with no guessing."),
     click.option("--seed", type=int, help="The seed of everything random.  [default: 0]"),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")

@@ -11,25 +11,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.phrases import first_few
+from evalcore.phrases import first_few, listed, quoted
 from evalcore.reading.build import ids
-from evalcore.reading.build.assemble import tallies_of
 from evalcore.reading.build.join import join
-from evalcore.reading.build.members import members_of
-from evalcore.reading.file import read_files
-from evalcore.reading.load import labelled_files
-from evalcore.reading.recipe import Pairs, Recipe
-from evalcore.study.notes import InputError
+from evalcore.reading.build.labels import tallies_of
+from evalcore.reading.build.project import labelled_files
+from evalcore.reading.load import read_files
+from evalcore.reading.plan import Pairs
+from evalcore.reading.recipe import Recipe
 from evalcore.study.spelling import members_of as labels_in
 from evalcore.study.spelling import numeric_values, set_separator
 
 _KEYS = {"text": "the text", "file name": "the media file's name", "position": "the order of the rows"}
-_PARTIES = ["gold", "annotator", "model", "undecided"]
+_KINDS = ["gold", "annotator", "model", "undecided"]
 _NEGATION = re.compile(r"\b(not?|non|never|neither|nor|cannot)\b|n't")
 
 
 @dataclass(frozen=True)
-class Key:
+class OtherKey:
     """Another way to join the files, and how many of the smallest file's rows it would match."""
 
     key: str
@@ -40,35 +39,30 @@ class Key:
 
 def sources_of(recipe: Recipe) -> pd.DataFrame:
     """Every source, under the name that it has in the study."""
-    readings = read_files(recipe)
-    try:
-        members, _ = members_of(join(labelled_files(readings), recipe.join_on))
-    except InputError:
-        members = []
-    final = {(piece.file, source): member for member in members for piece, source in member.parts}
-    rows = []
-    for file in readings:
-        for source in file.sources:
-            settled = final.get((file, source), source)
-            reason = source.reason if settled.party == source.party else "Its files are the folds of a model."
-            rows.append((file.name, source.key, settled.name, settled.party or "", reason))
-    return pd.DataFrame(rows, columns=["file", "key", "name", "party", "reason"], dtype=str)
+    rows = [
+        (file.name, source.key, source.name, source.kind or "", source.reason)
+        for file in read_files(recipe)
+        for source in file.sources
+    ]
+    return pd.DataFrame(rows, columns=["file", "key", "name", "kind", "reason"], dtype=str)
 
 
 def joins(recipe: Recipe) -> pd.DataFrame:
     """For each file: its items, and how many of them some other file has too."""
-    joined = join(labelled_files(read_files(recipe)), recipe.join_on)
+    joined = join(labelled_files(read_files(recipe)), recipe.in_use[0].blob)
     covered = {file: joined.covered(pieces) for file, pieces in joined.pieces.items()}
     shared = np.sum(list(covered.values()), axis=0) > (len(covered) > 1)
     rows = []
     for file, mask in covered.items():
         alone = np.flatnonzero(mask & ~shared)
         examples = first_few(joined.items[alone[:3]], len(alone)) if len(alone) else ""
-        rows.append((file.name, joined.keys[file], int(mask.sum()), int((mask & shared).sum()), len(alone), examples))
+        key = listed(map(quoted, file.having("item"))) if file.plan.key == "id" else file.plan.key
+        key = "row order" if key == "position" else key
+        rows.append((file.name, key, int(mask.sum()), int((mask & shared).sum()), len(alone), examples))
     return pd.DataFrame(rows, columns=["file", "key", "items", "matched", "unmatched", "examples"])
 
 
-def other_keys(recipe: Recipe) -> tuple[Key, ...]:
+def other_keys(recipe: Recipe) -> tuple[OtherKey, ...]:
     """The keys besides ids that match any rows."""
     files = [file for file in labelled_files(read_files(recipe)) if file.layout != "tokens"]
     if len(files) < 2:
@@ -79,9 +73,10 @@ def other_keys(recipe: Recipe) -> tuple[Key, ...]:
         if len(names) == len(files):
             fewest = min(names, key=len)
             matched = np.logical_and.reduce([ids.find(fewest, other) >= 0 for other in names])
-            found += [Key(key, _KEYS[key], int(matched.sum()), len(fewest))] * bool(matched.any())
+            if matched.any():
+                found.append(OtherKey(key, _KEYS[key], int(matched.sum()), len(fewest)))
     if len({file.n_rows for file in files}) == 1:
-        found.append(Key("position", _KEYS["position"], files[0].n_rows, files[0].n_rows))
+        found.append(OtherKey("position", _KEYS["position"], files[0].n_rows, files[0].n_rows))
     return tuple(found)
 
 
@@ -92,14 +87,14 @@ def label_counts_by_source(recipe: Recipe) -> pd.DataFrame:
         uses: Counter[str] = Counter()
         for cell, count in zip(tally.cells, tally.counts, strict=True):
             uses.update(dict.fromkeys(labels_in(cell, recipe.label_separator) or (), count))
-        rows += [(label, tally.name, tally.party or "undecided", count) for label, count in uses.items()]
-    return pd.DataFrame(rows, columns=["label", "source", "party", "count"])
+        rows += [(label, tally.name, tally.kind or "undecided", count) for label, count in uses.items()]
+    return pd.DataFrame(rows, columns=["label", "source", "kind", "count"])
 
 
 def label_counts(recipe: Recipe) -> pd.DataFrame:
-    """Each spelling with its count in all and for each party, commonest first."""
-    by_party = label_counts_by_source(recipe).groupby(["label", "party"])["count"].sum().unstack(fill_value=0)
-    counts = by_party.reindex(columns=_PARTIES, fill_value=0).astype(int).rename_axis(columns=None)
+    """Each spelling with its count in all and for each kind, commonest first."""
+    by_kind = label_counts_by_source(recipe).groupby(["label", "kind"])["count"].sum().unstack(fill_value=0)
+    counts = by_kind.reindex(columns=_KINDS, fill_value=0).astype(int).rename_axis(columns=None)
     counts.insert(0, "count", counts.sum(axis=1))
     return counts.reset_index().sort_values(["count", "label"], ascending=[False, True], ignore_index=True)
 
@@ -113,25 +108,21 @@ def sets_suggested(recipe: Recipe) -> str | None:
 
 def near_duplicates(recipe: Recipe) -> Pairs:
     """Renamings to offer: typos, abbreviations, and models' replies that name exactly one of people's labels."""
+    if any(file.layout == "tokens" for file in read_files(recipe)):
+        return ()
     counts = label_counts(recipe)
     settled = {old for old, _ in recipe.rename} | set(recipe.missing) | set(recipe.labels)
     theirs = counts["count"] > counts["model"]
     uses = dict(zip(counts["label"], counts["count"], strict=True))
     known = list(recipe.labels or counts["label"][theirs])[:300]
-    tags = any(file.layout == "tokens" for file in read_files(recipe))
     pairs = []
     for label, by_people in zip(counts["label"], theirs, strict=True):
-        rivals = [one for one in known if one != label and (not by_people or uses.get(one, np.inf) > uses[label])]
-        if label in settled or (
-            not recipe.keep_case and label.casefold() in map(str.casefold, known if not by_people else rivals)
-        ):
-            continue
-        if not tags and (
-            meant := _meant(
-                label, list({one.casefold(): one for one in reversed(rivals)}.values()), reply=not by_people
-            )
-        ):
-            pairs.append((label, meant))
+        rivals = [each for each in known if each != label and (not by_people or uses.get(each, np.inf) > uses[label])]
+        in_another_case = not recipe.keep_case and label.casefold() in map(str.casefold, rivals if by_people else known)
+        if label not in settled and not in_another_case:
+            distinct = {rival.casefold(): rival for rival in reversed(rivals)}
+            if meant := _meant(label, list(distinct.values()), reply=not by_people):
+                pairs.append((label, meant))
     return tuple(pairs)
 
 
@@ -145,7 +136,7 @@ def _bare(label: str) -> str:
 def _meant(label: str, rivals: Sequence[str], *, reply: bool) -> str | None:
     from rapidfuzz.distance import DamerauLevenshtein
 
-    bare, others = _bare(label), {one: _bare(one) for one in rivals if _bare(one)}
+    bare, others = _bare(label), {rival: _bare(rival) for rival in rivals if _bare(rival)}
     if not bare or numeric_values([label]):
         return None
     wordy = len(bare) > 2 and not re.search(r"\d", bare)
@@ -160,6 +151,6 @@ def _meant(label: str, rivals: Sequence[str], *, reply: bool) -> str | None:
         ),
     )
     for test in tests:
-        if found := [one for one, other in others.items() if test(other)]:
+        if found := [rival for rival, other in others.items() if test(other)]:
             return found[0] if len(found) == 1 else None
     return None

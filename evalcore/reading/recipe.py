@@ -1,4 +1,4 @@
-"""Everything that decides how files become a study. Equal recipes give equal studies."""
+"""The files, and what the user said about them. Equal recipes give equal studies."""
 
 from __future__ import annotations
 
@@ -7,29 +7,14 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import msgspec
+
+from evalcore.reading import words
+from evalcore.reading.plan import FileOverrides, Overrides, Pairs, ReadPlan
 from evalcore.study.data import SourceKind
 
-Pairs = tuple[tuple[str, str], ...]
 T = TypeVar("T")
 
-ROLES = (
-    "item",
-    "gold",
-    "model",
-    "annotator",
-    "who",
-    "label",
-    "count",
-    "probability",
-    "text",
-    "token",
-    "sentence",
-    "group",
-    "fold",
-    "repeat",
-    "slice",
-    "ignore",
-)
 JOIN_KEYS = ("text", "file name", "position")
 
 
@@ -62,7 +47,7 @@ class Upload:
     blob: Blob
     zone: SourceKind | None = None
     """The drop zone: it decides what the names of the file and its columns leave open."""
-    party: SourceKind | None = None
+    kind: SourceKind | None = None
     """Whose labels the file holds, whatever its name says."""
     training: bool = False
     """A tagger's training file: only its words are used."""
@@ -73,19 +58,28 @@ class Upload:
     sheet: str | None = None
     roles: Pairs = ()
     """A column's header (its number from 1 where there is none) and its role."""
-    parties: Pairs = ()
-    """A source of this file (a column, or one value of a `who` column) and its party."""
+    kinds: Pairs = ()
+    """A source of this file (a column, or one value of a `who` column) and its kind, or `ignore`."""
     names: Pairs = ()
     """A source of this file and the name to show for it."""
+
+    @property
+    def overrides(self) -> FileOverrides:
+        return msgspec.convert(self, FileOverrides, from_attributes=True)
+
+    def is_called(self, name: str) -> bool:
+        """Whether a name that the user gave is this file's, with or without folders and suffixes."""
+        path, name = self.name.replace("\\", "/"), name.replace("\\", "/").removeprefix("./")
+        return f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}") or name == words.stem(path)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The files, and the reading options that apply to all of them, named as the flags are."""
+    """The files, and the reading options that apply to all of them, named as the keywords of `load` are."""
 
     uploads: tuple[Upload, ...] = ()
     role: Pairs = ()
-    """`--role NAME=ROLE`, for a column of any file or for a file."""
+    """The role of a column of any file, of a file, or of a value of a `who` column."""
     labels: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
     rename: Pairs = ()
@@ -95,3 +89,17 @@ class Recipe:
     """A tagset mapping: the name of a built-in one, or pairs of a model's tag and gold's."""
     join_on: str | None = None
     """One of `JOIN_KEYS`, to match the files' rows by it in place of their ids."""
+    plan: ReadPlan | None = None
+    """A plan that was saved. Its guesses stand for every file about which nothing else has been said since."""
+    fingerprint: str | None = None
+    """Of the study that this plan gave when it was saved."""
+
+    @property
+    def overrides(self) -> Overrides:
+        return msgspec.convert(self, Overrides, from_attributes=True)
+
+    @property
+    def in_use(self) -> tuple[Upload, ...]:
+        """The files that are not set aside."""
+        ignored = [name for name, role in self.role if role == "ignore"]
+        return tuple(upload for upload in self.uploads if not any(map(upload.is_called, ignored)))

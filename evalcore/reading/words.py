@@ -80,7 +80,11 @@ _EVERY = (
     *(GROUP, FOLD, REPEAT, PROBABILITY),
 )
 _FILLER = _set("of the by ground standard std test")
-_SUFFIXES = re.compile(r"(\.(csv|tsv|tab|psv|txt|dat|json|jsonl|ndjson|xlsx|xlsm|conll[ux]?|iob2?|bio|gz))+$", re.I)
+_SUFFIXES = re.compile(
+    r"(?i)(\.(csv|tsv|tab|psv|txt|dat|json|jsonl|ndjson|xls[xm]?|ods|parquet|sav|dta|conll[ux]?|iob2?|bio|gz))+$"
+)
+_FOLD_IN_NAME = re.compile(r"(?i)(?:fold|split|(?<![a-z])cv|(?<![a-z])part)[ _=-]?(\d+)(?:[ _-]?of[ _-]?\d+)?")
+_REPEAT_IN_NAME = re.compile(r"(?i)(?<![a-z])rep(?:eat)?[ _=-]?(\d+)")
 _TAG = re.compile(
     r"[BIES]-[\w.-]+|ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|PRON|PROPN|PUNCT|SCONJ|VERB|NN(S|P|PS)?|VB[DGNPZ]?|JJ[RS]?|"
     r"DT|PRP\$?|RB|UH"
@@ -140,7 +144,7 @@ def is_tag(cell: str) -> bool:
     return bool(_TAG.fullmatch(cell))
 
 
-def party_named(name: str, *, surely: bool = False) -> SourceKind | None:
+def kind_named(name: str, *, surely: bool = False) -> SourceKind | None:
     """Whose labels a name says these are; None if it says nothing, or contradicts itself."""
     if has(name, GOLD) and has(name, MODEL):
         return None
@@ -173,8 +177,35 @@ def stem(file_name: str) -> str:
     return _SUFFIXES.sub("", name) or name
 
 
-def party_of_file(file_name: str) -> SourceKind | None:
+def kind_of_file(file_name: str) -> SourceKind | None:
     name = stem(file_name)
     if has(name, GOLD) and has(name, MODEL, ANNOTATOR):
         return None
-    return party_named(name, surely=has(name, frozenset({"final", "target", "auto", "machine"})))
+    return kind_named(name, surely=has(name, frozenset({"final", "target", "auto", "machine"})))
+
+
+def fold_in_name(file_name: str) -> str | None:
+    """`2` for `svm_fold2.csv` and for `fold2/pred.csv`."""
+    found = _FOLD_IN_NAME.findall("/".join(file_name.split("/")[-2:]))
+    return found[-1] if found else None
+
+
+def repeat_in_name(file_name: str) -> str:
+    """`1` for `svm_rep1_fold2.csv`."""
+    found = _REPEAT_IN_NAME.search(file_name) if fold_in_name(file_name) else None
+    return found[1] if found else ""
+
+
+def without_fold(name: str) -> str:
+    """`svm` for `svm_rep1_fold2` and for `svm_2`."""
+    rest, n_folds = _FOLD_IN_NAME.subn("", name)
+    rest = _REPEAT_IN_NAME.sub("", rest) if n_folds else re.sub(r"\d+$", "", name)
+    return re.sub(r"([ _.-])[ _.-]+", r"\1", rest).strip(" _.-")
+
+
+def folder_of(file_name: str) -> str:
+    return "".join(file_name.replace("\\", "/").split("/")[-2:-1])
+
+
+def short_name(file_name: str) -> str:
+    return "/".join(filter(None, [folder_of(file_name), stem(file_name)]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -127,7 +127,7 @@ class Source:
     """The tagset mapping that was applied: `penn-upos`, `learned` or `table`."""
     place: int = 0
     """Where it stood among the files and columns, so that models keep the order in which they were given."""
-    conflict: str = ""
+    conflict: Note | None = None
     """For an undecided source with two labels for an item: the refusal, should it be taken for gold or a model."""
 
 
@@ -241,12 +241,6 @@ class Study:
         if self.items.dtype.kind in "iu":
             keys = pd.Index([int(key) if key.isascii() and key.isdigit() and len(key) < 19 else -1 for key in ids])
         return np.asarray(self.items.get_indexer(keys))
-
-    def under(self, saved: Settings) -> Study:
-        return replace(self, saved=saved)
-
-    def choose(self, seed: int | None) -> Study:
-        return replace(self, saved=self.saved.changed(seed=seed))
 
     def __repr__(self) -> str:
         sizes = {"item": self.items, "label": self.labels, "annotator": self.annotators, "model": self.models}

@@ -18,7 +18,7 @@ from scipy import sparse
 from evalcore.arrays import BLANK, Ints
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.study.labels import LabelSpace
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import (
     GAP_MARKS,
     NOT_AVAILABLE,
@@ -44,7 +44,7 @@ class Tally:
     name: str
     cells: Sequence[str]
     counts: Sequence[int]
-    party: str | None = None
+    kind: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,12 @@ def build_vocabulary(tallies: Sequence[Tally], rules: Rules) -> Vocabulary:
         notes += _lists_of_votes(tallies, parsed)
     else:
         sets = None
-        tables = [np.array([*(one[0] if one else BLANK for one in cells), BLANK], dtype=np.int32) for cells in coded]
+        tables = [np.array([*(cell[0] if cell else BLANK for cell in cells), BLANK], dtype=np.int32) for cells in coded]
         if not rules.tags and (separator := set_separator(labels)):
             examples = first_few(label for label in labels if separator in label)
-            text = f"Some labels look like sets of labels ({examples}); each was kept as one label. To split them, "
-            notes.append(Note.warning(f"{text}use --label-separator '{separator}' or the Data page."))
+            text = f"Some labels look like sets of labels ({examples}); each was kept as one label."
+            step = Step("To split them, use {}.", label_separator=separator)
+            notes.append(Note.warning(text, step, code="labels-like-sets"))
     return Vocabulary(LabelSpace(labels, declared, sets), tables, places, (*notes, *speller.lookalikes()))
 
 
@@ -134,7 +135,8 @@ def _lists_of_votes(tallies: Sequence[Tally], parsed: list[list[tuple[str, ...] 
     return [
         Note.warning(
             f"Some cells of {quoted(tally.name)} repeat a label. Each cell was read as one set of labels; if it holds "
-            "several people's votes, give each person a column or a row."
+            "several people's votes, give each person a column or a row.",
+            code="votes-in-a-cell",
         )
         for tally, cells in zip(tallies, parsed, strict=True)
         if any(members and len(set(members)) < len(members) for members in cells)
@@ -144,8 +146,9 @@ def _lists_of_votes(tallies: Sequence[Tally], parsed: list[list[tuple[str, ...] 
 def _too_many(name: str, cells: Any, count: int) -> InputError:
     return InputError(
         f"There are {count:,} distinct labels, and the limit is {MOST_LABELS:,}. Most are in {quoted(name)}: "
-        f"{first_few(cells[:3], len(cells))}. If it holds ids or free text, give it another role with "
-        "--role or on the Data page."
+        f"{first_few(cells[:3], len(cells))}.",
+        Step("If it holds ids or free text, give it another role using {}.", role=""),
+        code="too-many-labels",
     )
 
 
@@ -155,8 +158,8 @@ class _Speller:
     def __init__(self, tallies: Sequence[Tally], uses: Sequence[Counter[str]], rules: Rules) -> None:
         self.tallies, self.uses, self.rules = tallies, uses, rules
         self.total: Counter[str] = Counter()
-        for one in uses:
-            self.total.update(one)
+        for each in uses:
+            self.total.update(each)
         self.becomes = {spelling: spelling for spelling in self.total}
         self.declared = [label for text in rules.labels if (label := spelled(text))]
         self.notes: list[Note] = []
@@ -169,7 +172,8 @@ class _Speller:
         renames = {spelled(old): spelled(new) for old, new in self.rules.rename}
         known = {self._key(label) for label in (*self.total, *self.becomes.values())}
         if unknown := [old for old in renames if self._key(old) not in known]:
-            self.notes.append(Note.warning(f"No label is spelled {first_few(unknown)}; check --rename."))
+            text = f"No label is spelled {first_few(unknown)}."
+            self.notes.append(Note.warning(text, Step("Check {}.", rename=""), code="unknown-label"))
         self._rename(renames, "Renamed")
         self._drop_marked()
         self._merge_cases([*self.declared, *renames.values()])
@@ -188,14 +192,15 @@ class _Speller:
 
     def lookalikes(self) -> list[Note]:
         """People's labels that differ only in a final stop or the width of their letters."""
-        theirs = (uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.party != "model")
-        labels = {self.becomes[one] for uses in theirs for one in uses if one in self.becomes}
+        theirs = (uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.kind != "model")
+        labels = {self.becomes[text] for uses in theirs for text in uses if text in self.becomes}
         bare = {label: unicodedata.normalize("NFKC", label).rstrip(".") for label in sorted(labels)}
         pairs = [f"{label} / {plain}" for label, plain in bare.items() if plain != label and plain in labels]
-        text = (
-            f"Kept apart labels that look alike: {first_few(pairs)}. To merge them, use --rename or the label editor."
+        text, step = (
+            f"Kept apart labels that look alike: {first_few(pairs)}.",
+            Step("To merge them, use {}.", rename=""),
         )
-        return [Note.warning(text)] * bool(pairs)
+        return [Note.warning(text, step, code="labels-alike")] if pairs else []
 
     def _key(self, label: str) -> str:
         return label if self.rules.keep_case else label.casefold()
@@ -203,93 +208,96 @@ class _Speller:
     def _drop(self, spellings: list[str], why: str) -> None:
         if spellings:
             cells = counted(sum(self.total[spelling] for spelling in spellings), "cell")
-            self.notes.append(Note.info(f"Read {first_few(spellings)} as missing in {cells}, {why}."))
+            text = f"Read {first_few(spellings)} as missing in {cells}, {why}."
+            self.notes.append(Note.info(text, code="read-as-missing"))
             for spelling in spellings:
                 del self.becomes[spelling]
 
     def _drop_marked(self) -> None:
         marked = {"", *(self._key(spelled(text)) for text in self.rules.missing)}
-        self._drop([one for one, label in self.becomes.items() if self._key(label) in marked], "as asked")
+        self._drop([text for text, label in self.becomes.items() if self._key(label) in marked], "as asked")
 
     def _drop_gap_marks(self) -> None:
         kept = {self._key(label) for label in (*self.declared, *(spelled(old) for old, _ in self.rules.rename))}
-        marks = [one for one in self.becomes if one.lower() in GAP_MARKS and self._key(one) not in kept]
-        people = [uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.party != "model"]
-        others = {one for uses in people or self.uses for one in uses if one in self.becomes and one not in marks}
+        marks = [text for text in self.becomes if text.lower() in GAP_MARKS and self._key(text) not in kept]
+        people = [uses for uses, tally in zip(self.uses, self.tallies, strict=True) if tally.kind != "model"]
+        others = {text for uses in people or self.uses for text in uses if text in self.becomes and text not in marks}
         if others and all(map(NUMBER.fullmatch, others)) and not self.rules.tags:
             self._drop(marks, "because the other labels are numbers")
             marks = []
-        doubtful = [one for one in marks if one.lower() in NOT_AVAILABLE]
-        if doubtful := doubtful + [one for one in gap_codes(others) if one not in kept]:
-            cells = counted(sum(self.total[one] for one in doubtful), "cell")
-            text = f"Kept {first_few(doubtful)} as a label in {cells}. If it means no label, use --missing "
-            self.notes.append(Note.warning(f"{text}{doubtful[0]} or the label editor."))
+        doubtful = [text for text in marks if text.lower() in NOT_AVAILABLE]
+        if doubtful := doubtful + [text for text in gap_codes(others) if text not in kept]:
+            cells = counted(sum(self.total[text] for text in doubtful), "cell")
+            step = Step("If it means no label, use {}.", missing=doubtful[0])
+            self.notes.append(Note.warning(f"Kept {first_few(doubtful)} as a label in {cells}.", step, code="gap-mark"))
 
     def _merge_numbers(self) -> None:
         """`2,5`, `2.50` and `+2.5` are one number, unless a source tells them apart, as with sections 1.1 and 1.10."""
         if not all(map(NUMBER.fullmatch, self.becomes)):
             return
-        if commas := [one for one in self.becomes if _DECIMAL_COMMA.fullmatch(one)]:
-            self.becomes |= {one: one.replace(",", ".") for one in commas}
-            text = f"Read the comma in {first_few(commas)} as a decimal point. If it separates labels, "
-            self.notes.append(Note.warning(text + "use --label-separator ',' or the Data page."))
+        if commas := [text for text in self.becomes if _DECIMAL_COMMA.fullmatch(text)]:
+            self.becomes |= {text: text.replace(",", ".") for text in commas}
+            text = f"Read the comma in {first_few(commas)} as a decimal point."
+            step = Step("If it separates labels, use {}.", label_separator=",")
+            self.notes.append(Note.warning(text, step, code="decimal-comma"))
         equal = defaultdict(list)
-        for one, label in self.becomes.items():
+        for text, label in self.becomes.items():
             if _PLAIN_NUMBER.fullmatch(label):
-                equal[float(label)].append(one)
+                equal[float(label)].append(text)
         for spellings in equal.values():
-            if len(spellings) > 1 and all(sum(one in uses for one in spellings) < 2 for uses in self.uses):
-                self.becomes |= dict.fromkeys(spellings, min((self.becomes[one] for one in spellings), key=len))
+            if len(spellings) > 1 and all(sum(text in uses for text in spellings) < 2 for uses in self.uses):
+                self.becomes |= dict.fromkeys(spellings, min((self.becomes[text] for text in spellings), key=len))
 
     def _rename(self, pairs: Mapping[str, str], verb: str) -> None:
         loosely = {self._key(old): new for old, new in pairs.items()}
         done: Counter[str] = Counter()
-        for one, label in self.becomes.items():
+        for text, label in self.becomes.items():
             new = pairs.get(label, loosely.get(self._key(label), label))
             if new != label:
-                self.becomes[one] = new
-                done[f"{label} → {new}"] += self.total[one]
+                self.becomes[text] = new
+                done[f"{label} → {new}"] += self.total[text]
         if done:
-            self.notes.append(Note.info(f"{verb} labels in {counted(done.total(), 'cell')}: {first_few(done)}."))
+            text = f"{verb} labels in {counted(done.total(), 'cell')}: {first_few(done)}."
+            self.notes.append(Note.info(text, code="renamed"))
 
     def _merge_cases(self, preferred: Sequence[str]) -> None:
         """Spellings that the user gave stay as they are; other variants join them, or else the commonest."""
         variants: dict[str, Counter[str]] = defaultdict(Counter)
-        for one, label in self.becomes.items():
-            variants[self._key(label)][label] += self.total[one]
+        for text, label in self.becomes.items():
+            variants[self._key(label)][label] += self.total[text]
         given = {self._key(label): label for label in reversed(preferred)}
         best = {key: given.get(key) or max(sorted(seen), key=seen.__getitem__) for key, seen in variants.items()}
         done: Counter[str] = Counter()
-        for one, label in self.becomes.items():
+        for text, label in self.becomes.items():
             if (new := best[self._key(label)]) != label and label not in self.declared:
-                self.becomes[one] = new
-                done[f"{label} → {new}"] += self.total[one]
+                self.becomes[text] = new
+                done[f"{label} → {new}"] += self.total[text]
         if done.total():
             text = f"Merged labels that differ only in case, in {counted(done.total(), 'cell')}: {first_few(+done)}."
-            self.notes.append(Note.info(f"{text} Use --keep-case or the Data page to keep them apart."))
+            self.notes.append(Note.info(text, Step("To keep them apart, use {}.", keep_case=True), code="merged-case"))
 
     def _check_declared(self, others: set[str]) -> None:
         """People's labels must be on the declared list. A model's need not be: it is then simply wrong."""
         for tally, uses in zip(self.tallies, self.uses, strict=True):
-            off = sorted({self.becomes[one] for one in +uses if self.becomes.get(one) in others})
+            off = sorted({self.becomes[text] for text in +uses if self.becomes.get(text) in others})
             text = (
                 f"{quoted(tally.name)} uses {first_few(off)}, which the declared labels "
-                f"({first_few(self.declared, most=6)}) lack. Add to --labels, or use --rename, --missing or the "
-                "label editor."
+                f"({first_few(self.declared, most=6)}) lack."
             )
-            if off and tally.party in ("gold", "annotator"):
-                raise InputError(text)
-            if off and tally.party is None:
-                self.notes.append(Note.warning(text))
+            step = Step("Declare, merge or drop it, using {}.", labels="", rename="", missing="")
+            if off and tally.kind in ("gold", "annotator"):
+                raise InputError(text, step, code="undeclared-label")
+            if off and tally.kind is None:
+                self.notes.append(Note.warning(text, step, code="undeclared-label"))
 
 
 def encode(columns: Sequence[tuple[str, str, Iterable[Any]]], rules: Rules) -> tuple[Vocabulary, list[Ints]]:
-    """Python values under the rules for files. Each column comes with its name and its party."""
+    """Python values under the rules for files. Each column comes with its name and its kind."""
     tallies, rows = [], []
-    for name, party, values in columns:
+    for name, kind, values in columns:
         codes, cells = _factorized(name, values)
         check_distinct(name, cells)
-        tallies.append(Tally(name, [as_text(cell) for cell in cells], np.bincount(codes + 1)[1:].tolist(), party))
+        tallies.append(Tally(name, [as_text(cell) for cell in cells], np.bincount(codes + 1)[1:].tolist(), kind))
         rows.append(codes)
     vocabulary = build_vocabulary(tallies, rules)
     return vocabulary, [table.take(codes) for table, codes in zip(vocabulary.tables, rows, strict=True)]
@@ -302,7 +310,8 @@ def _factorized(name: str, values: Any) -> tuple[Ints, list[Any]]:
         or not isinstance(values, Iterable)
         or getattr(values, "ndim", 1) != 1
     ):
-        raise InputError(f"Give {quoted(name)} as a sequence with one label, or one list of labels, for each item.")
+        text = f"Give {quoted(name)} as a sequence with one label, or one list of labels, for each item."
+        raise InputError(text, code="not-a-sequence")
     if not isinstance(values, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
         values = values if isinstance(values, list) else list(values)
     if isinstance(values, list) and (found := _few_strings(values)):

@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import Literal
 
 from evalcore.phrases import quoted
-from evalcore.reading.archive import is_archive, unpack
 from evalcore.reading.recipe import Recipe, Upload
+from evalcore.storage.archive import is_archive, unpack
 from evalcore.study.notes import InputError
+from evalcore.ui.wording import as_control
 from evalcore.ui.workspace import Workspace, fault_of
 
 Question = Literal["saved study", "sample", "same name"]
@@ -25,7 +26,7 @@ def receive(mine: Workspace, uploads: Iterable[Upload], *, room: int) -> list[st
         try:
             room -= _admitted(mine, upload, room)
         except InputError as error:
-            messages.append(str(error))
+            messages.append(error.note.worded(as_control))
         else:
             mine.waiting += (upload,)
             _advance(mine)
@@ -66,16 +67,17 @@ def _admitted(mine: Workspace, upload: Upload, room: int) -> int:
     """The bytes that the file will take. Raises InputError for one that must not cost the files already loaded."""
     size = len(upload.blob.data)
     if is_archive(upload.name, upload.blob.data):
-        size = sum(len(one.blob.data) for one in unpack(upload.name, upload.blob.data)[0].uploads)
+        size = sum(len(file.blob.data) for file in unpack(upload.name, upload.blob.data)[0].uploads)
     if size > room:
         raise InputError(
             f"The server has no room for {quoted(upload.name)}. Remove files that you no longer need, or ask whoever "
-            "runs it to raise EVALCORE_STORE_MB."
+            "runs it to raise EVALCORE_STORE_MB.",
+            code="no-room",
         )
     old = mine.upload_named(upload.name)
     replaces_a_good_file = old is not None and fault_of(old, mine.recipe) is None
     if replaces_a_good_file and (fault := fault_of(_with_old_settings(mine, upload), mine.recipe)):
-        raise InputError(f"{fault} The earlier file of that name is still loaded.")
+        raise InputError(f"{fault} The earlier file of that name is still loaded.", code="kept-earlier-file")
     return size
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evalcore.reading.build.assemble import tallies_of
-from evalcore.reading.file import read_files
-from evalcore.reading.load import rules_of
+from evalcore.reading.build.labels import rules_of, tallies_of
+from evalcore.reading.load import read_files
 from evalcore.reading.overview import label_counts
 from evalcore.reading.recipe import Recipe
 from evalcore.study.vocabulary import build_vocabulary
@@ -18,19 +17,17 @@ def read_as(recipe: Recipe) -> dict[str, str | None]:
     """What each spelling in the files becomes, commonest first; None if it counts as missing."""
     readings = read_files(recipe)
     # A declared order can refuse the files, and the editor is where that is mended.
-    rules = rules_of(replace(recipe, labels=()), readings)
+    rules = rules_of(replace(recipe, labels=()).overrides, readings)
     vocabulary = build_vocabulary(list(tallies_of(readings).values()), rules)
-    places = vocabulary.places
-    return {
-        one: vocabulary.space.labels[places[one]] if one in places else None for one in label_counts(recipe)["label"]
-    }
+    labels = {spelling: vocabulary.space.labels[code] for spelling, code in vocabulary.places.items()}
+    return {spelling: labels.get(spelling) for spelling in label_counts(recipe)["label"]}
 
 
 def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:
     """Read some labels as others, or as missing (None). A label that is its own target returns to how it was read."""
     recipe, before = mine.recipe, mine.view(read_as)
     # A file that names numeric labels is applied first, so edits go by those names.
-    names = rules_of(recipe, mine.view(read_files)).names
+    names = rules_of(recipe.overrides, mine.view(read_files)).names
     targets = {names.get(old, old): names.get(old, old) if new == old else new for old, new in targets.items()}
     # What had been merged into a label goes where that label goes.
     moving = {label: target for label, target in targets.items() if label not in dict(recipe.rename)}

@@ -9,14 +9,11 @@ import threading
 import time
 import webbrowser
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from evalcore.phrases import quoted
-from evalcore.reading.archive import is_archive, unpack
-from evalcore.reading.load import recipe_of
+from evalcore.storage.load import opened
 from evalcore.study.notes import InputError, Step
-from evalcore.study.options import Settings
 from evalcore.ui.places import app_folder
 from evalcore.ui.workspace import Workspace
 
@@ -62,8 +59,7 @@ def first_workspace(files: Sequence[str], reading_options: Mapping[str, Any], ch
     """The work that each visitor starts with."""
     first = Workspace()
     if files:
-        recipe = recipe_of(*files, **reading_options)
-        first.open(recipe, _saved_choices(files))
+        first.open(*opened(*files, **reading_options))
         if refused := first.outcome().refused:
             raise InputError(next(iter(refused.values())))
         first.study()
@@ -90,15 +86,6 @@ def free_port(host: str, wanted: int | None) -> int:
         Step("Give another {}.", port="", host=""),
         code="cannot-listen",
     )
-
-
-def _saved_choices(files: Sequence[str]) -> Settings | None:
-    for path in filter(Path.is_file, map(Path, files)):
-        with path.open("rb") as stream:
-            start = stream.read(100)
-        if is_archive(path.name, start):
-            return unpack(path.name, path.read_bytes())[1]
-    return None
 
 
 def _is_local(host: str) -> bool:

@@ -45,9 +45,6 @@ def begin(name: str, *, quietly: bool = False) -> Study:
     return study
 
 
-has = supports
-
-
 def options() -> Settings:
     """The settings as they stand now."""
     return workspace().choices

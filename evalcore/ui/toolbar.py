@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from evalcore.phrases import counted, first_few
-from evalcore.reading.archive import SUFFIX
+from evalcore.storage.archive import SUFFIX
 from evalcore.study.data import Column, Study
 from evalcore.study.memo import remembered
 from evalcore.ui import text

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from evalcore.phrases import first_few
-from evalcore.reading.archive import pack
-from evalcore.reading.load import read_file, read_study
+from evalcore.reading.detect.files import detect_file
+from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.storage.archive import pack
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import Settings
+from evalcore.ui.wording import as_control
 
 T = TypeVar("T")
 
@@ -141,9 +143,10 @@ class Workspace:
 def fault_of(upload: Upload, recipe: Recipe) -> str | None:
     """Why a file cannot be read, if it cannot."""
     try:
-        return read_file(upload, recipe).fault
+        fault = detect_file(upload, recipe).plan.fault
     except InputError as error:
-        return str(error)
+        return error.note.worded(as_control)
+    return None if fault is None else fault.note().worded(as_control)
 
 
 def _read(recipe: Recipe) -> Outcome:
@@ -154,7 +157,7 @@ def _read(recipe: Recipe) -> Outcome:
     try:
         study = read_study(readable)
     except InputError as error:
-        return Outcome(recipe, readable, refused, problem=str(error))
+        return Outcome(recipe, readable, refused, problem=error.note.worded(as_control))
     if refused:
         note = Note.warning(
             f"These numbers leave out {first_few(refused)}, which could not be read: see the Data page."

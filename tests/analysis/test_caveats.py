@@ -3,7 +3,7 @@ import pytest
 
 from evalcore.analysis.common.caveats import agreement_caveats, few_groups, score_caveats
 from evalcore.analysis.common.scored import scored_items
-from evalcore.reading.load import load
+from evalcore.storage.load import load
 from tests.helpers import settings
 
 

@@ -104,17 +104,17 @@ def test_a_column_takes_another_role():
     assert (study.annotators, list(study.space.spell(study.gold))) == (("ann",), ["pos", "pos", "neg", "pos"])
 
 
-def test_one_value_of_a_who_column_takes_another_party_and_name():
+def test_one_value_of_a_who_column_takes_another_kind_and_name():
     rows = "".join(f"{item},{who},{'ab'[item % 2]}\n" for item in range(4) for who in ("w1", "w2", "w3"))
     app = open_tab(open_page("data", upload("long.csv", f"item,worker,label\n{rows}")), "data sections", "Sources")
-    app.selectbox(key="party of long.csv w3").select("model")
+    app.selectbox(key="kind of long.csv w3").select("model")
     open_tab(app, "data sections", "Sources").text_input(key="name of long.csv w3").set_value("LLM").run()
     assert (study_of(app).annotators, study_of(app).models) == (("w1", "w2"), ("LLM",))
 
 
 def test_a_source_can_be_left_out_and_brought_back():
     app = open_tab(open_page("data", upload("one.csv", PEOPLE, zone="annotator")), "data sections", "Sources")
-    app.selectbox(key="party of one.csv bo").select("ignore")
+    app.selectbox(key="kind of one.csv bo").select("ignore")
     assert study_of(open_tab(app, "data sections", "Sources")).annotators == ("ann",)
     assert study_of(click(app, "Bring back")).annotators == ("ann", "bo")
 

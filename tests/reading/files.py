@@ -2,7 +2,9 @@
 
 import pytest
 
-from evalcore.reading.load import read_file, read_study
+from evalcore.cli.wording import as_flag
+from evalcore.reading.detect.files import detect_file
+from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
 from evalcore.study.notes import InputError
 from tests.helpers import upload
@@ -21,17 +23,17 @@ def read(files, **options):
 
 def roles(content, name="f.csv", **options):
     whole = recipe({name: content}, **options)
-    return " ".join(column.role for column in read_file(whole.uploads[0], whole).columns)
+    return " ".join(column.role for column in detect_file(whole.uploads[0], whole).plan.columns)
 
 
 def refusal(files, **options):
     with pytest.raises(InputError) as caught:
         read(files, **options)
-    return str(caught.value)
+    return caught.value.note.worded(as_flag)
 
 
 def said(study):
-    return " ".join(note.text for note in study.notes)
+    return " ".join(note.worded(as_flag) for note in study.notes)
 
 
 def held(study):

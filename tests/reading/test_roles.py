@@ -126,14 +126,14 @@ def test_the_zone_decides_only_what_names_leave_open():
 
 def test_naming_some_label_columns_still_reads_the_rest_and_says_so():
     study = read(table("a,b,c", lambda i: f"{pet(i)},{pet(i, 1)},{pet(i, 2)}"), role={"A": "gold"})
-    assert list(held(study)) == ["gold", "b", "c"] and "NAME=ignore" in said(study)
+    assert list(held(study)) == ["gold", "b", "c"] and "--role b=ignore" in said(study)
 
 
 def test_a_role_can_name_a_file_or_one_annotator():
     files = {"x.csv": "id,label\n1,a\n2,b\n", "y.csv": "id,who,label\n1,p,a\n2,p,a\n1,q,b\n2,q,b\n"}
     study = read(files, role={"x.csv": "model", "p": "gold", "q": "annotator"})
     assert (study.models, study.annotators, held(study)["gold"]) == (("x",), ("q",), {"1": "a", "2": "a"})
-    assert "no column or file" in refusal(files, role={"z": "gold"})
+    assert "No column or file" in refusal(files, role={"z": "gold"})
     assert "not a role" in refusal(files, role={"id": "boss"})
 
 

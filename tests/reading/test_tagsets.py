@@ -44,7 +44,7 @@ def test_penn_tags_are_mapped_and_leave_the_labels():
 
 
 def test_a_few_shared_tags_do_not_hide_another_tagset():
-    assert any(note.level == "warning" and "--map penn-upos" in note.text for note in study_of(GOLD, PENN).notes)
+    assert any(note.level == "warning" and "penn-upos" in note.text for note in study_of(GOLD, PENN).notes)
 
 
 def test_other_entity_types_are_noticed_among_the_os():

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from evalcore.reading.archive import pack
 from evalcore.reading.recipe import Recipe
+from evalcore.storage.archive import pack
 from evalcore.study.options import Settings
 from evalcore.ui.launch import first_workspace
 from tests.helpers import run_command, upload

@@ -1,7 +1,7 @@
 import pytest
 
-from evalcore.reading.archive import pack, unpack
 from evalcore.reading.recipe import Recipe
+from evalcore.storage.archive import pack, unpack
 from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
 from evalcore.ui import intake, label_edits
@@ -34,7 +34,7 @@ def test_an_unreadable_file_leaves_the_others_in_use_and_is_named_with_the_numbe
     assert predictions(mine) == {"run": ["pos", "pos", "neg"]}
     assert "'bad.csv'" in mine.outcome().refused["bad.csv"]
     assert "leave out 'bad.csv'" in mine.study().notes[0].text
-    assert unpack("s.evalcore", mine.packed())[0] == Recipe((GOLD, MODEL))
+    assert unpack("s.evalcore", mine.packed())[0].uploads == (GOLD, MODEL)
 
 
 def test_an_unreadable_file_alone_gives_its_message():
@@ -92,11 +92,11 @@ def test_a_saved_study_opens_at_once_unless_it_would_close_files():
     choices = Settings(decisions=(("2", ("pos",)),))
     saved = upload("s.evalcore", pack(Recipe((GOLD, MODEL)), choices), zone="gold")
     mine, _ = dropped(saved)
-    assert (mine.recipe, mine.choices, mine.unsaved()) == (Recipe((GOLD, MODEL)), choices, 0)
+    assert (mine.recipe.uploads, mine.choices, mine.unsaved()) == ((GOLD, MODEL), choices, 0)
     mine, _ = dropped(CORRECTED, saved)
     assert (intake.question(mine), names(mine)) == ("saved study", ["run.csv"])
     intake.answer(mine, "replace")
-    assert mine.recipe == Recipe((GOLD, MODEL))
+    assert mine.recipe.uploads == (GOLD, MODEL)
 
 
 def test_a_damaged_saved_study_costs_nothing():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalcore.analysis.common.panel import nominal_panel
 from evalcore.phrases import counted, quoted
-from evalcore.reading.file import read_table
+from evalcore.reading.detect.files import sniff_table
 from evalcore.reading.recipe import Upload
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
@@ -21,7 +21,7 @@ def draw_from_pool(
 
     Rows that were labelled twice already are skipped: known by their text, or without texts, by the first column.
     """
-    panel, table = nominal_panel(study, options), read_table(pool)
+    panel, table = nominal_panel(study, options), sniff_table(pool)
     columns = list(table.columns.values())
     if study.text is None:
         known, columns, by = study.ids(panel.items), columns[:1], "id"

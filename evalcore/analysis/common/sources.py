@@ -50,8 +50,8 @@ def _as_annotators(study: Study) -> Study:
 
 @remembered
 def _as_models(study: Study) -> Study:
-    if conflict := next((source.conflict for source in study.undecided if source.conflict), ""):
-        raise InputError(conflict, code="conflicting-labels")
+    if conflict := next((source.conflict for source in study.undecided if source.conflict), None):
+        raise InputError.of(conflict)
     gold, folds, models, said = study.gold, study.folds, study.undecided, []
     if gold is None and not len(study.judgments):
         first, models = models[0], tuple(source for source in models if source.name != models[0].name)

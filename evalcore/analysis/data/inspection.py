@@ -8,20 +8,22 @@ from typing import Any
 import pandas as pd
 
 from evalcore.reading import overview
-from evalcore.reading.file import read_files
-from evalcore.reading.formats.delimited import SEPARATORS
-from evalcore.reading.load import read_study
+from evalcore.reading.detect.plans import detect
+from evalcore.reading.formats.separators import SEPARATORS
+from evalcore.reading.load import read_files, read_study
+from evalcore.reading.plan import ReadPlan
 from evalcore.reading.recipe import Recipe
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError
 from evalcore.study.result import Result
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Inspection(Result):
+    plan: ReadPlan
     files: pd.DataFrame
     """file, format, layout, rows, encoding, separator, header_row, sheet."""
     columns: pd.DataFrame
-    """file, column, role, reason."""
+    """file, column, role, reason, set_by."""
     sources: pd.DataFrame
     """file, name, party (empty while undecided), reason."""
     joins: pd.DataFrame
@@ -51,21 +53,24 @@ def inspect_files(recipe: Recipe) -> Inspection:
     files = [
         {
             "file": file.name,
-            "format": file.kind,
+            "format": file.table.kind,
             "layout": file.layout,
             "rows": file.n_rows,
-            "encoding": file.dialect.encoding,
-            "separator": SEPARATORS.get(file.dialect.separator or "", file.dialect.separator),
-            "header_row": file.dialect.header_row,
-            "sheet": file.dialect.sheet,
+            "encoding": file.plan.dialect.encoding,
+            "separator": SEPARATORS.get(file.plan.dialect.separator or "", file.plan.dialect.separator),
+            "header_row": file.plan.dialect.header_row,
+            "sheet": file.plan.dialect.sheet,
         }
         for file in readings
     ]
-    columns = [(file.name, one.name, one.role, one.reason) for file in readings for one in file.columns]
-    sources = overview.sources_of(recipe).drop(columns="key")
+    columns = [
+        (file.name, col.name, col.role, col.reason, col.set_by) for file in readings for col in file.plan.columns
+    ]
+    sources = overview.sources_of(recipe).drop(columns="key").rename(columns={"kind": "party"})
     described = Inspection(
+        plan=detect(recipe),
         files=pd.DataFrame(files, dtype=object),
-        columns=pd.DataFrame(columns, columns=["file", "column", "role", "reason"]),
+        columns=pd.DataFrame(columns, columns=["file", "column", "role", "reason", "set_by"]),
         sources=sources.assign(party=sources["party"].replace("", "undecided")),
         joins=pd.DataFrame(),
         items=None,
@@ -78,5 +83,5 @@ def inspect_files(recipe: Recipe) -> Inspection:
         described = replace(described, joins=overview.joins(recipe))
         study = read_study(recipe)
     except InputError as error:
-        return replace(described, notes=(*described.notes, Note.warning(str(error))))
+        return replace(described, notes=(*described.notes, error.note))
     return replace(described, items=len(study.items), labels=study.labels, notes=study.notes)

@@ -11,16 +11,12 @@ import pandas as pd
 from evalcore.arrays import ABSENT, Ints
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading.build import ids
-from evalcore.reading import words
-from evalcore.reading.cells import Cells
+from evalcore.reading.build.duplicates import TELL_APART
+from evalcore.reading.build.join import OTHER_KEY, Joined
+from evalcore.reading.build.pieces import Piece, in_natural_order
 from evalcore.reading.file import FileReading
-from evalcore.reading.detect.id_rules import names_questions
-from evalcore.reading.build.join import Joined
-from evalcore.reading.build.pieces import Piece
-from evalcore.reading.build.pieces import in_natural_order
-from evalcore.study.notes import InputError
-from evalcore.study.notes import Note
 from evalcore.study.data import Column
+from evalcore.study.notes import InputError, Note, Step
 
 
 @dataclass
@@ -36,7 +32,7 @@ def context_of(joined: Joined) -> tuple[Context, list[Note]]:
     context, notes, text_from = Context(), [], joined.files[0]
     files = sorted(joined.files, key=lambda file: joined.reference is not None and file is not joined.reference.file)
     for file in files:
-        if (cells := ids.text_of(file)) is not None:
+        if (cells := file.first("text")) is not None:
             text, mixed = _over_items(joined, file, cells.column())
             notes += _several(joined, file, "texts", mixed)
             if context.text is None:
@@ -44,36 +40,22 @@ def context_of(joined: Joined) -> tuple[Context, list[Note]]:
             else:
                 notes += _check_texts(joined, (text_from, file), context.text, text)
             context.text = _filled(context.text, text)
-        if (cells := _groups_in(file)) is not None:
+        if (cells := file.first("group")) is not None:
             group, mixed = _over_items(joined, file, cells.column())
             notes += _check_order(joined, file, "groups", context.group, group)
             notes += _several(joined, file, "groups", mixed)
             context.group = _filled(context.group, group)
-        for name, cells in _slices_in(file).items():
+        for name, cells in file.having("slice").items():
             values, mixed = _over_items(joined, file, in_natural_order(cells.column()))
             notes += _several(joined, file, f"values of {quoted(name)}", mixed)
             notes += _check_order(joined, file, f"values of {quoted(name)}", context.slices.get(name), values)
             context.slices[name] = _filled(context.slices.get(name), values)
         pieces = joined.pieces[file]
-        shared = len(files) == 1 or not any(source.party == "model" for source in file.sources)
+        shared = len(files) == 1 or not any(source.kind == "model" for source in file.sources)
         if shared and (folds := pieces[0].folds) is not None and len({piece.repeat for piece in pieces}) == 1:
             folds, mixed = _over_items(joined, file, folds)
             context.folds = context.folds if len(mixed) else _filled(context.folds, folds)
     return context, notes
-
-
-def _groups_in(file: FileReading) -> Cells | None:
-    """Failing a group column, the document that is part of a composite id."""
-    parts = file.having("item")
-    within = [cells for name, cells in parts.items() if words.has(name, words.GROUP) and len(parts) > 1]
-    return next(iter([*file.having("group").values(), *within]), None)
-
-
-def _slices_in(file: FileReading) -> dict[str, Cells]:
-    """The slice columns, and the question that is part of a composite id."""
-    parts = file.having("item")
-    questions = {name: cells for name, cells in parts.items() if len(parts) > 1 and names_questions(name, cells)}
-    return questions | file.having("slice")
 
 
 def _check_order(joined: Joined, file: FileReading, what: str, known: Column | None, own: Column) -> list[Note]:
@@ -84,7 +66,7 @@ def _check_order(joined: Joined, file: FileReading, what: str, known: Column | N
     if np.array_equal(codes, known.codes) or not np.array_equal(np.sort(codes), np.sort(known.codes)):
         return []
     text = f"Only their order pairs the rows of {quoted(file.name)} with the others, but its {what} come in another "
-    return [Note.warning(text + "order. Give the files a column that names each item, with --role NAME=item.")]
+    return [Note.warning(text + "order.", OTHER_KEY, code="order-differs")]
 
 
 def _over_items(joined: Joined, file: FileReading, column: Column) -> tuple[Column, Ints]:
@@ -104,10 +86,9 @@ def _over_items(joined: Joined, file: FileReading, column: Column) -> tuple[Colu
 def _several(joined: Joined, file: FileReading, what: str, mixed: Ints) -> list[Note]:
     text = (
         f"{quoted(file.name)} has different {what} under one id, for {counted(len(mixed), 'item')}: "
-        f"{first_few(joined.items[mixed[:3]], len(mixed))}. Each was read as one item; if they are several, add the "
-        "column that tells them apart with --role NAME=item."
+        f"{first_few(joined.items[mixed[:3]], len(mixed))}. Each was read as one item."
     )
-    return [Note.warning(text)] if len(mixed) else []
+    return [Note.warning(text, TELL_APART, code="id-reused")] if len(mixed) else []
 
 
 def _filled(first: Column | None, second: Column) -> Column:
@@ -137,10 +118,10 @@ def _check_texts(joined: Joined, files: tuple[FileReading, FileReading], ours: C
         f"for {quoted(joined.items[differ[0]])}, {quoted(ours.at(differ[:1])[0])} against "
         f"{quoted(theirs.at(differ[:1])[0])}."
     )
-    step = "Join them by their text, with --role NAME=item or on the Data page."
     if not joined.by_order.isdisjoint(files) and (misplaced or 2 * len(differ) > len(both)):
-        raise InputError(f"{text} Only the order of the rows pairs them, and it does not match. {step}")
-    return [Note.warning(f"{text} Check that the ids mean the same items in both.")]
+        step = Step("Join them by their text, using {}.", join_on="text", role="NAME=item")
+        raise InputError(f"{text} Only the rows' order pairs them, and it does not match.", step, code="texts-differ")
+    return [Note.warning(f"{text} Check that the ids mean the same items in both.", code="texts-differ")]
 
 
 def _plain(texts: pd.Index) -> pd.Index:
@@ -164,7 +145,8 @@ def folds_over(joined: Joined, name: str, pieces: Sequence[Piece], titles: Seque
             raise InputError(
                 f"{quoted(name)} in {quoted(piece.file.name)} has {first_few(joined.items[twice[:3]], len(twice))} in "
                 "several folds. If the split was repeated, add a repeat column; if the ids start again in each fold, "
-                "give that column the role ignore."
+                "give that column the role ignore.",
+                code="item-in-two-folds",
             )
         folds = _filled(folds, Column(codes, part.names))
     return folds and in_natural_order(folds)

@@ -13,26 +13,32 @@ from evalcore.arrays import ABSENT, Ints
 from evalcore.phrases import first_few, quoted
 from evalcore.reading.cells import Cells, as_arrow, as_index, whole_numbers
 from evalcore.reading.file import FileReading
-from evalcore.reading.detect.profile import joint_codes
+from evalcore.reading.plan import Key
+from evalcore.reading.profile import joint_codes
 from evalcore.reading.words import slug
+from evalcore.study.data import Column
 from evalcore.study.notes import InputError
 from evalcore.study.spelling import MISSING
-from evalcore.study.data import Column
 
 _MEDIA = r"(?i)\.(jpe?g|png|gif|bmp|webp|tiff?|wav|mp3|ogg|flac|m4a|mp4|webm|mov|avi|pdf|txt|dcm)(\?.*)?$"
 
 
-def key_of(file: FileReading, join_on: str | None = None, like: FileReading | None = None) -> Column | None:
+def key_of(file: FileReading, key: Key, like: FileReading | None = None) -> Column | None:
     """Each row's key, ABSENT where it is blank; None if the file has no such key. Its parts follow those of `like`."""
-    if join_on == "position":
+    if key == "position":
         return None
-    if join_on == "text":
-        text = text_of(file)
-        return None if text is None else text.column()
-    if join_on == "file name":
+    if key == "text":
+        return None if (text := file.first("text")) is None else text.column()
+    if key == "fold and row":
+        repeat = f"repeat {file.plan.repeat}|" if file.plan.repeat else ""
+        names = f"{repeat}fold {file.plan.fold}|" + row_numbers(file.n_rows)
+        return Column(np.arange(file.n_rows, dtype=np.int32), names)
+    if key == "file name":
         return _file_names(file)
     parts = list(file.having("item").values())
-    by_name, order = ({slug(name): cells for name, cells in one.having("item").items()} for one in (file, like or file))
+    by_name, order = (
+        {slug(name): cells for name, cells in each.having("item").items()} for each in (file, like or file)
+    )
     if by_name.keys() == order.keys() and len(order) == len(parts):
         parts = [by_name[name] for name in order]
     if len(parts) < 2:
@@ -43,12 +49,6 @@ def key_of(file: FileReading, join_on: str | None = None, like: FileReading | No
     texts = [_without_decimals(part.column()).at(rows) for part in parts]
     joined = texts[0].str.cat(texts[1:], sep="|")
     return renamed(Column(codes.astype(np.int32), joined), joined.where(joined != "|" * (len(parts) - 1), ""))
-
-
-def text_of(file: FileReading) -> Cells | None:
-    """What was labelled; in a long file without ids it is also the item."""
-    prose = (cells for cells in file.having("item").values() if " " in cells.texts(np.arange(1))[0].strip())
-    return file.first("text") or next(prose, None)
 
 
 def renamed(column: Column, names: pd.Index) -> Column:
@@ -73,7 +73,8 @@ def _checked(file: FileReading, ids: Column) -> Column:
     if rounded and len(ids.names) < (ids.codes >= 0).sum():
         raise InputError(
             f"A spreadsheet has rounded the ids of {quoted(file.name)} ({first_few(rounded)}), so different items now "
-            "share one. Export the file again with that column formatted as text."
+            "share one. Export the file again with that column formatted as text.",
+            code="rounded-ids",
         )
     return ids
 

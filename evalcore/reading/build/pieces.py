@@ -10,19 +10,15 @@ import numpy as np
 import pandas as pd
 
 from evalcore.arrays import ABSENT, Ints, combine
-from evalcore.reading import words
+from evalcore.reading.build.ids import renamed
+from evalcore.reading.build.realign import Realignment, Stream
 from evalcore.reading.cells import as_index
 from evalcore.reading.file import FileReading
 from evalcore.reading.formulas import unshield
-from evalcore.reading.build.ids import renamed
-from evalcore.reading.build.realign import Realignment
-from evalcore.reading.build.realign import Stream
-from evalcore.reading.sources import SourceReading
+from evalcore.reading.plan import SourcePlan
 from evalcore.study.data import Column
 
 _FOLD_AND_REPEAT = r"(?i)^(fold[ _-]?\d+)[ ._-]*(rep[a-z]*[ _-]?\d+)$"
-_FOLD_IN_NAME = re.compile(r"(?i)(?:fold|split|(?<![a-z])cv|(?<![a-z])part)[ _=-]?(\d+)(?:[ _-]?of[ _-]?\d+)?")
-_REPEAT_IN_NAME = re.compile(r"(?i)(?<![a-z])rep(?:eat)?[ _=-]?(\d+)")
 
 
 @dataclass(eq=False)
@@ -31,7 +27,7 @@ class Piece:
 
     file: FileReading
     rows: Ints | slice
-    sources: tuple[SourceReading, ...]
+    who: str | None
     repeat: str
     folds: Column | None
     """Over the whole file's rows."""
@@ -43,6 +39,10 @@ class Piece:
 
     def __len__(self) -> int:
         return self.file.n_rows if isinstance(self.rows, slice) else len(self.rows)
+
+    @property
+    def sources(self) -> list[SourcePlan]:
+        return self.file.sources_of(self.who)
 
     def part(self, column: Column) -> Column:
         return Column(column.codes[self.rows], column.names)
@@ -61,28 +61,25 @@ class Piece:
         if (group := self.file.first("group")) is not None:
             breaks = combine(breaks + 1, group.distinct.codes + 1, len(group.distinct.names) + 1)
         whole = isinstance(self.rows, slice)
-        name = self.file.name if whole or not self.sources else f"{self.file.name}: {self.sources[-1].name}"
+        name = self.file.name if self.who is None else f"{self.file.name}: {self.who}"
         return Stream(name, self.part(verbatim), breaks[self.rows], table.multiwords if whole else None)
 
 
 def pieces_of(file: FileReading) -> list[Piece]:
     folds, repeats = _folds_and_repeats(file)
-    who, none = file.first("who"), np.empty(0, dtype=np.int32)
-    in_name = _REPEAT_IN_NAME.search(file.name) if fold_in_name(file.name) else None
-    repeat = in_name[1] if in_name else ""
+    who, none = file.who, np.empty(0, dtype=np.int32)
     if who is None and repeats is None:
-        return [Piece(file, slice(None), file.sources, repeat, folds, none)]
+        return [Piece(file, slice(None), None, file.plan.repeat, folds, none)]
     zeros = np.zeros(file.n_rows, dtype=np.int32)
     n_repeats = len(repeats.names) + 1 if repeats else 1
-    key = combine(who.distinct.codes + 1 if who else zeros, repeats.codes + 1 if repeats else zeros, n_repeats)
+    key = combine(who.codes if who else zeros, repeats.codes + 1 if repeats else zeros, n_repeats)
     order = np.argsort(key.astype(np.uint16) if key.max() < 1 << 16 else key, kind="stable")
-    shared = tuple(source for source in file.sources if source.who is None)
-    by_who = {source.who: (source,) for source in file.sources if source.who is not None}
+    names = who.names.tolist() if who else [None]
     pieces = []
     for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1):
         code, run = divmod(int(key[rows[0]]), n_repeats)
-        name = str(repeats.names[run - 1]) if repeats and run else repeat
-        pieces.append(Piece(file, rows, shared + by_who.get(code - 1, ()), name, folds, none))
+        repeat = str(repeats.names[run - 1]) if repeats and run else file.plan.repeat
+        pieces.append(Piece(file, rows, names[code], repeat, folds, none))
     return pieces
 
 
@@ -107,27 +104,3 @@ def in_natural_order(column: Column) -> Column:
     column = renamed(column, column.names.str.replace(r"^(\d+)[.,]0$", r"\1", regex=True))
     order = sorted(range(len(column.names)), key=lambda at: natural(column.names[at]))
     return Column(np.append(np.argsort(order), ABSENT).astype(np.int32)[column.codes], column.names[order])
-
-
-def fold_in_name(file_name: str) -> str | None:
-    """`2` for `svm_fold2.csv` and for `fold2/pred.csv`."""
-    found = _FOLD_IN_NAME.findall("/".join(file_name.split("/")[-2:]))
-    return found[-1] if found else None
-
-
-def without_fold(name: str) -> str:
-    """`svm` for `svm_rep1_fold2` and for `svm_2`."""
-    rest = (
-        _REPEAT_IN_NAME.sub("", _FOLD_IN_NAME.sub("", name))
-        if _FOLD_IN_NAME.search(name)
-        else re.sub(r"\d+$", "", name)
-    )
-    return re.sub(r"([ _.-])[ _.-]+", r"\1", rest).strip(" _.-")
-
-
-def folder_of(file_name: str) -> str:
-    return "".join(file_name.replace("\\", "/").split("/")[-2:-1])
-
-
-def short_name(file_name: str) -> str:
-    return "/".join(filter(None, [folder_of(file_name), words.stem(file_name)]))

@@ -2,88 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
+import pandas as pd
 
 from evalcore.arrays import BLANK, Floats, Ints
 from evalcore.phrases import counted, first_few, quoted
-from evalcore.reading import words
-from evalcore.reading.detect.number_rules import model_and_class
-from evalcore.study.notes import InputError
-from evalcore.study.notes import Note
-from evalcore.study.spelling import spelled
-
-_POSITIVE = ("1", "+1", "true", "yes", "y", "positive", "pos", "spam", "toxic", "relevant", "malignant", "fraud")
-_NEGATIVE = ("0", "-1", "false", "no", "n", "negative", "neg", "ham", "none", "other", "normal", "benign")
+from evalcore.reading.build.labels import Labelling
+from evalcore.reading.build.pieces import Piece
+from evalcore.reading.plan import Scores
+from evalcore.study.data import Probabilities
+from evalcore.study.notes import InputError, Note, Step
 
 
-def class_names(headers: Sequence[str], known: Sequence[str]) -> list[str] | None:
-    """The class that each column is named after, in a known spelling if there is one; None for one plain score."""
-    exact = set(known)
-    loose = {words.slug(label): label for label in known} | {label.casefold(): label for label in known}
-
-    def match(header: str) -> str | None:
-        marked = model_and_class(header)
-        tails = [header[at + 1 :] for at, letter in enumerate(header) if letter in " _.:"]
-        for text in map(spelled, [header, *(marked[1:] if marked else ()), *tails]):
-            if found := text if text in exact else loose.get(text.casefold()) or loose.get(words.slug(text)):
-                return found
-        return None
-
-    matches = [match(header) for header in headers]
-    if len(headers) == 1:
-        return [matches[0]] if matches[0] else None
-    return [found or (model_and_class(one) or ("", one))[1] for one, found in zip(headers, matches, strict=True)]
-
-
-def two_classes(
-    name: str, header: str, scores: Floats, named: int | None, predicted: Ints | None, classes: dict[int, str]
-) -> tuple[Ints, Floats, list[Note]] | None:
-    """Both classes' scores from one column; None if there are not two classes. `named` is the column's class."""
-    if len(classes) != 2 or (named is not None and named not in classes):
-        return None
-    finite = scores[np.isfinite(scores)]
-    low, high = (finite.min(), finite.max()) if len(finite) else (0, 1)
-    whole = 0 if low < 0 else 1 if high <= 1 else 100 if high <= 100 else low + high
-    first, second = classes
-    notes = []
-    what = f"{quoted(header)} of {quoted(name)} was taken for"
-    otherwise = "If not, name the column after its class, as in prob_CLASS."
-    if named is None and predicted is not None:
-        mine, others = (scores[(predicted == code) & np.isfinite(scores)] for code in (second, first))
-        if len(mine) and len(others) and (mine.min() >= others.max() or mine.max() <= others.min()) and low < whole / 2:
-            named = second if mine.mean() > others.mean() else first
-            notes.append(Note.info(f"{what} the score of {quoted(classes[named])}, as its predictions show."))
-        elif low >= whole / 2 > 0:
-            scores, named = (
-                np.where(predicted == second, scores, np.where(predicted == first, whole - scores, np.nan)),
-                second,
-            )
-            notes.append(Note.info(f"{what} the confidence in each predicted label. {otherwise}"))
-    if named is None:
-        said = [code for code, label in classes.items() if label.casefold() in _POSITIVE]
-        said = said or [
-            first + second - code
-            for code, label in classes.items()
-            if label.casefold() in _NEGATIVE or words.words_in(label)[:1] in (("not",), ("non",))
-        ]
-        named = said[0] if said else second
-        notes.append(
-            (Note.info if said else Note.warning)(f"{what} the score of {quoted(classes[named])}. {otherwise}")
+def scored(
+    name: str, scores: Scores, piece: Piece, codes: Ints | None, labelling: Labelling
+) -> tuple[Ints, Probabilities | None, list[Note]]:
+    """A model's labels and probabilities in each row of a piece. Without labels, the likeliest class stands."""
+    values = np.column_stack([piece.file.table.columns[header].numbers()[piece.rows] for header in scores.columns])
+    values[np.isinf(values)] = np.sign(values[np.isinf(values)]) * 1e300
+    classes, pair = labelling.classes(scores.classes), labelling.two_classes
+    distinct, found = pd.unique(classes[classes >= 0]), None
+    if scores.total is not None and pair and set(classes) <= set(pair):
+        found = _for_two_classes(values[:, 0], scores.total, classes, codes, pair)
+    elif len(distinct) and (codes is not None or len(classes) > 1):
+        if len(distinct) < len(classes):  # Merged classes add up.
+            values = np.column_stack([values[:, classes == code].sum(axis=1) for code in distinct])
+        found = Probabilities(distinct, values)
+    if codes is not None:
+        text = f"Left out {quoted(scores.columns[0])} of {quoted(name)}: one score only serves two classes."
+        return codes, found, [] if found or scores.classes else [Note.info(text, code="score-unused")]
+    if found is None or labelling.space.has_sets:
+        raise InputError(
+            f"{first_few(scores.columns)} of {quoted(name)} is a single score, which needs exactly two classes, but "
+            f"the labels are {first_few(labelling.space.labels, most=5) or 'in no file'}. Give it a column for each "
+            "class, named as the class is.",
+            Step("If it holds ratings, use {}.", role=f"{scores.columns[0]}=label"),
+            code="score-needs-two-classes",
         )
-    if predicted is None and whole != 1:
-        notes.append(
-            Note.warning(
-                f"{quoted(header)} of {quoted(name)} is not between 0 and 1, so {quoted(classes[named])} "
-                f"is predicted from {whole / 2:g} up. Add a column of predictions to use another threshold."
-            )
-        )
-    both = np.column_stack([scores, whole - scores])
-    return np.array([named, first + second - named], dtype=np.int32), both, notes
+    codes, note = _likeliest(name, found.classes, found.values)
+    return codes, found, [note]
 
 
-def likeliest(name: str, classes: Ints, values: Floats) -> tuple[Ints, list[Note]]:
+def _for_two_classes(
+    scores: Floats, total: float, classes: Ints, predicted: Ints | None, pair: list[int]
+) -> Probabilities:
+    first, second = pair
+    own = int(classes[0]) if len(classes) else second
+    if not len(classes):
+        scores = np.where(predicted == second, scores, np.where(predicted == first, total - scores, np.nan))
+    both = np.array([own, first + second - own], dtype=np.int32)
+    return Probabilities(both, np.column_stack([scores, total - scores]))
+
+
+def _likeliest(name: str, classes: Ints, values: Floats) -> tuple[Ints, Note]:
     """The class with the highest score in each row; a tie goes to the first column."""
     filled = np.where(np.isnan(values), -np.inf, values)
     best = filled.argmax(axis=1)
@@ -91,12 +62,4 @@ def likeliest(name: str, classes: Ints, values: Floats) -> tuple[Ints, list[Note
     ties = int((((filled == filled.max(axis=1, keepdims=True)).sum(axis=1) > 1) & given).sum())
     text = f"{quoted(name)} gives no labels, so its likeliest class is its prediction"
     text += f"; {counted(ties, 'tie')} went to the first such column." if ties else "."
-    return np.where(given, classes[best], BLANK).astype(np.int32), [Note.info(text)]
-
-
-def no_classes(name: str, headers: Sequence[str], labels: Sequence[str]) -> InputError:
-    has = f"the labels are {first_few(labels, most=5)}" if labels else "no file has labels"
-    return InputError(
-        f"{first_few(headers)} of {quoted(name)} is a single score, which needs exactly two classes, but {has}. Give "
-        "it a column for each class, named as the class is; if it holds ratings, use --role NAME=label."
-    )
+    return np.where(given, classes[best], BLANK).astype(np.int32), Note.info(text, code="likeliest-class")

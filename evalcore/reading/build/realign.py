@@ -11,18 +11,11 @@ import pandas as pd
 
 from evalcore.arrays import ABSENT, BLANK, Bools, Ints
 from evalcore.phrases import counted, listed, percent, quoted
-from evalcore.study.notes import InputError
-from evalcore.study.notes import Note
-from evalcore.study.data import Column
-from evalcore.study.data import OwnTokens
-from evalcore.study.data import Probabilities
-from evalcore.study.data import Source
-from evalcore.study.data import Tokens
+from evalcore.study.data import Column, OwnTokens, Probabilities, Source, Tokens
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.tagging import repairs
 from evalcore.tagging.align import Alignment, align
 from evalcore.tagging.streams import Multiwords, Words, opens_run
-
-__all__ = ["Multiwords", "Realignment", "Stream", "are_folds", "realign", "reference_tokens", "stack"]
 
 _SAME_TEXT = 0.5
 _MOST_OVERLAP = 0.05
@@ -118,19 +111,29 @@ class Realignment:
                 Note.info(
                     f"{name} has other tokens: {n_paired:,} of its {n_own:,} pair with the reference's {n_gold:,} "
                     f"({percent(n_paired / n_gold)} of those). Words pair when they span the same characters "
-                    "(the CoNLL 2018 rule)."
+                    "(the CoNLL 2018 rule).",
+                    code="other-tokens",
                 )
             )
         if found.repairs:
             said = listed(f"{kind} ({count:,})" for kind, count in found.repairs.items())
             level = Note.warning if found.repairs.keys() & set(_GUESSED) else Note.info
-            notes.append(level(f"{name} differs from the reference's text, and was realigned despite {said}."))
+            notes.append(
+                level(f"{name} differs from the reference's text, and was realigned despite {said}.", code="realigned")
+            )
         if len(lacking := np.flatnonzero(~found.covered)):
             what = _sentences(self.reference.words, self.reference.sentence, lacking)
-            notes.append(Note.warning(f"{name} lacks {what}. They are left out: add them to the file to count them."))
+            notes.append(
+                Note.warning(
+                    f"{name} lacks {what}. They are left out: add them to the file to count them.",
+                    code="sentences-lacking",
+                )
+            )
         if len(found.surplus):
             what = _sentences(self.stream.words, self.stream.sentence, np.sort(found.surplus))
-            notes.append(Note.warning(f"Left out of {name}, because the reference lacks them: {what}."))
+            notes.append(
+                Note.warning(f"Left out of {name}, because the reference lacks them: {what}.", code="sentences-surplus")
+            )
         return tuple(notes)
 
 
@@ -141,8 +144,9 @@ def realign(reference: Tokens, stream: Stream) -> Realignment:
         own, gold = (quoted(" ".join(words.at(slice(10)))) for words in (stream.words, reference.words))
         raise InputError(
             f"{quoted(stream.name)} holds another text than the reference: only {percent(found.likeness, 0)} of the "
-            f"characters match. It starts {own}, and the reference starts {gold}. Run the tagger on gold's text, "
-            "or check which column holds the tokens (--role NAME=token)."
+            f"characters match. It starts {own}, and the reference starts {gold}.",
+            Step("Run the tagger on gold's text, or name the column of tokens using {}.", role="NAME=token"),
+            code="another-text",
         )
     return Realignment(reference, stream, found)
 
@@ -170,13 +174,14 @@ def stack(name: str, parts: Mapping[str, tuple[Realignment, Source]]) -> tuple[S
     source = replace(sources[0], name=name, codes=codes, folds=folds, probabilities=None)
     kept = {kind: count for kind, count in whole.alignment.repairs.items() if kind != repairs.MOVED}
     whole = replace(whole, alignment=replace(whole.alignment, repairs=kept))
-    note = Note.info(f"{len(parts)} files hold different sentences, and were taken for the folds of {quoted(name)}.")
-    return whole.source(source), (note, *whole.notes)
+    text = f"{len(parts)} files hold different sentences, and were taken for the folds of {quoted(name)}."
+    return whole.source(source), (Note.info(text, code="stacked-folds"), *whole.notes)
 
 
 def _words(stream: Stream) -> Words:
     if not len(stream.sentence):
-        raise InputError(f"{quoted(stream.name)} has no tokens. Check which column holds them (--role NAME=token).")
+        step = Step("Name their column using {}.", role="NAME=token")
+        raise InputError(f"{quoted(stream.name)} has no tokens.", step, code="no-tokens")
     forms = [*stream.words.names.tolist(), ""] if (stream.words.codes < 0).any() else stream.words.names.tolist()
     codes = np.where(stream.words.codes < 0, len(forms) - 1, stream.words.codes)
     multiwords = stream.multiwords

@@ -11,19 +11,19 @@ import pandas as pd
 
 from evalcore.arrays import ABSENT, BLANK, Bools, Ints
 from evalcore.phrases import first_few, listed, percent, quoted
+from evalcore.reading.formats import decoding
+from evalcore.reading.formats.content import Content
 from evalcore.reading.formulas import unshield
-from evalcore.reading.recipe import Pairs
-from evalcore.study.notes import InputError
-from evalcore.study.notes import Note
-from evalcore.study.data import Column
-from evalcore.study.data import Source
-from evalcore.study.data import Study
+from evalcore.reading.plan import Pairs
+from evalcore.reading.table import Dialect
+from evalcore.study.data import Column, Source, Study
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.spelling import numeric_values
 from evalcore.tagging import penn
 from evalcore.tagging.entities import is_scheme
 from evalcore.tagging.pairing import project
 from evalcore.tagging.streams import Words
 from evalcore.tagging.tagsets import FOLDS, commonest, differs, foreign_share, foreign_tags, learn_across_folds
-from evalcore.study.spelling import numeric_values
 
 PENN, LEARNED, TABLE = "penn-upos", "learned", "table"
 BUILT_IN = (PENN, LEARNED)
@@ -41,11 +41,8 @@ _HOW = {
 
 def read_map(name: str, data: bytes) -> Pairs:
     """A mapping file: on each line a tagger's tag and gold's, with or without a header; or a JSON object."""
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
-    rows = _rows(name, text)
+    content = Content(name, data)
+    rows = _rows(name, decoding.as_text(content, decoding.sniff(content, Dialect())).data.decode() if data else "")
     rows = list(zip(*(unshield(pd.Series(cells, dtype=str)) for cells in zip(*rows, strict=True)), strict=True))
     if rows:
         first, second = (cell.lower().replace(" ", "_") for cell in rows[0])
@@ -58,10 +55,13 @@ def read_map(name: str, data: bytes) -> Pairs:
         if tag and gold and table.setdefault(tag, gold) != gold:
             raise InputError(
                 f"{quoted(name)} maps {quoted(tag)} to both {quoted(table[tag])} and {quoted(gold)}. Keep one line "
-                "for each of the tagger's tags, with that tag first."
+                "for each of the tagger's tags, with that tag first.",
+                code="bad-map",
             )
     if not table:
-        raise InputError(f"{quoted(name)} maps no tags. Write a tagger's tag and gold's on each line, as in NN,NOUN.")
+        raise InputError(
+            f"{quoted(name)} maps no tags. Write a tagger's tag and gold's on each line, as in NN,NOUN.", code="bad-map"
+        )
     return tuple(table.items())
 
 
@@ -70,7 +70,9 @@ def _rows(name: str, text: str) -> list[tuple[str, str]]:
         try:
             return [(tag.strip(), str(gold or "").strip()) for tag, gold in json.loads(text).items()]
         except (ValueError, RecursionError) as error:
-            raise InputError(f'{quoted(name)} is not valid JSON. Write it as {{"NN": "NOUN"}}.') from error
+            raise InputError(
+                f'{quoted(name)} is not valid JSON. Write it as {{"NN": "NOUN"}}.', code="bad-map"
+            ) from error
     lines = {number: line for number, line in enumerate(text.splitlines(), 1) if line.strip()}
     separator = max("\t,;|", key=lambda mark: sum(mark in line for line in lines.values()))
     if 2 * sum(separator in line for line in lines.values()) <= len(lines):
@@ -83,7 +85,8 @@ def _rows(name: str, text: str) -> list[tuple[str, str]]:
         if len(cells) != 2:
             raise InputError(
                 f"Line {number} of {quoted(name)} is not two tags: {quoted(line)}. "
-                "Write a tagger's tag and gold's on each line, as in NN,NOUN."
+                "Write a tagger's tag and gold's on each line, as in NN,NOUN.",
+                code="bad-map",
             )
         rows.append((cells[0].strip(), cells[1].strip()))
     return rows
@@ -104,12 +107,11 @@ def _cells(line: str, separator: str) -> list[str]:
 def apply_map(study: Study, mapping: str | Pairs | None) -> Study:
     """The study with its models' tags mapped, and a warning for each tagger whose tagset still differs from gold's."""
     if isinstance(mapping, str) and mapping not in BUILT_IN:
-        raise InputError(
-            f"There is no mapping called {quoted(mapping)}. Give --map {listed([*BUILT_IN, 'FILE'], 'or')}."
-        )
-    if study.space.sets is not None and mapping:
-        raise InputError("A tagset mapping needs one tag on each item, and these are label sets. Use --rename OLD=NEW.")
-    if study.space.sets is not None or (study.tokens is None and not mapping):
+        raise unknown_map(mapping)
+    if study.space.has_sets and mapping:
+        cause = "A tagset mapping needs one tag on each item, and these are label sets."
+        raise InputError(cause, Step("Use {}.", rename="OLD=NEW"), code="map-on-sets")
+    if study.space.has_sets or (study.tokens is None and not mapping):
         return study
     mapper = _Mapper(study)
     if not mapper.gold_tags:
@@ -124,6 +126,11 @@ def apply_map(study: Study, mapping: str | Pairs | None) -> Study:
         notes=(*study.notes, *dict.fromkeys(notes)),
     )
     return _without_unused_labels(mapped) if mapping or any(source.tokens for source in models) else mapped
+
+
+def unknown_map(name: object) -> InputError:
+    step = Step(f"For {{}}, give {listed([*BUILT_IN, 'the path of a table'], 'or')}.", map="")
+    return InputError(f"There is no mapping called {quoted(name)}.", step, code="unknown-map")
 
 
 def _own_codes(source: Source) -> Ints:
@@ -201,11 +208,13 @@ class _Mapper:
         for source in models:
             name, codes = quoted(source.name), _own_codes(source)
             if source.mapping:
-                notes.append(Note.info(f"The tags of {name} were mapped {_HOW[source.mapping]}.{self.caution(source)}"))
+                text = f"The tags of {name} were mapped {_HOW[source.mapping]}.{self.caution(source)}"
+                notes.append(Note.info(text, code="tags-mapped"))
             if self.study.tokens is not None and differs(codes, self.labels, self.gold_tags):
-                notes.append(Note.warning(f"{name} {self.difference(codes, bool(source.mapping))}"))
+                notes.append(self.difference(name, codes, bool(source.mapping)))
         if asked and not any(source.mapping for source in models):
-            notes.append(Note.warning("The tagset mapping changed no tag. It maps models' tags, never gold's."))
+            text = "The tagset mapping changed no tag. It maps models' tags, never gold's."
+            notes.append(Note.warning(text, code="map-unused"))
         return notes
 
     def caution(self, source: Source) -> str:
@@ -218,16 +227,19 @@ class _Mapper:
             return ""
         return " No table fits this data better: if it was made from this data, the scores are optimistic."
 
-    def difference(self, codes: Ints, mapped: bool) -> str:
+    def difference(self, name: str, codes: Ints, mapped: bool) -> Note:
         counts = np.bincount(codes[codes >= 0], minlength=len(self.labels)) * foreign_tags(self.labels, self.gold_tags)
         tags = [self.labels[code] for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]]
         is_penn = 2 * sum(tag in penn.TABLE for tag in tags) > len(tags) and not mapped
-        fix = "--map penn-upos" if is_penn and set(self.gold_tags) & penn.UNIVERSAL else "--map FILE, --map learned"
+        fix = PENN if is_penn and set(self.gold_tags) & penn.UNIVERSAL else "FILE"
         share = percent(foreign_share(codes, self.labels, self.gold_tags), 0)
         which = "tags other than O" if is_scheme(self.gold_tags) else "tags"
-        return (
-            f"{'still ' * mapped}seems to use another tagset than gold: {share} of its {which} are ones that gold "
-            f"lacks ({first_few(tags)}). They count as wrong until they are mapped, with {fix} or on the Tokens page."
+        text = (
+            f"{name} {'still seems' if mapped else 'seems'} to use another tagset than gold: {share} of its {which} "
+            f"are ones that gold lacks ({first_few(tags)})."
+        )
+        return Note.warning(
+            text, Step("They count as wrong until they are mapped, with {}.", map=fix), code="other-tagset"
         )
 
 

@@ -5,26 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from evalcore.phrases import quoted
-from evalcore.reading.detect.profile import Profile
+from evalcore.phrases import first_few, listed, quoted
+from evalcore.reading.plan import LABEL_ROLES, Answer, ColumnPlan
+from evalcore.reading.profile import Profile
 from evalcore.reading.table import Table
 from evalcore.study.data import SourceKind
-from evalcore.study.notes import Note
-
-LABEL_ROLES = ("gold", "model", "annotator", "label")
-
-
-@dataclass(frozen=True)
-class ColumnReading:
-    name: str
-    role: str
-    """One of `ROLES`, or `probability:MODEL`. Without a `who` column, `label` leaves open whose labels they are."""
-    reason: str
-    given: bool = False
-
-    @property
-    def kind(self) -> str:
-        return self.role.partition(":")[0]
+from evalcore.study.notes import Note, Step
 
 
 @dataclass
@@ -39,7 +25,7 @@ class Guess:
     """No other file can bring gold."""
     owner: SourceKind | None = None
     """Whose labels the file's name or its zone says that it holds."""
-    readings: dict[str, ColumnReading] = field(default_factory=dict)
+    readings: dict[str, ColumnPlan] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
     def open(self, test: Callable[[Profile], object] = bool) -> list[Profile]:
@@ -47,7 +33,11 @@ class Guess:
         return [column for column in self.columns if column.name not in self.readings and test(column)]
 
     def having(self, *roles: str) -> list[Profile]:
-        return [one for one in self.columns if one.name in self.readings and self.readings[one.name].kind in roles]
+        chosen = {name for name, reading in self.readings.items() if reading.plain_role in roles}
+        return [column for column in self.columns if column.name in chosen]
+
+    def is_given(self, column: Profile) -> bool:
+        return column.name in self.readings and self.readings[column.name].set_by == "user"
 
     @property
     def label_columns(self) -> list[Profile]:
@@ -55,8 +45,32 @@ class Guess:
 
     def assign(self, columns: Iterable[Profile], role: str, reason: str) -> None:
         for column in columns:
-            self.readings[column.name] = ColumnReading(column.name, role, reason)
+            self.readings[column.name] = ColumnPlan(column.name, role, reason, "guess")
 
-    def doubt(self, text: str, flag: str) -> None:
-        """Another reading is plausible: say what was chosen, and how to choose otherwise."""
-        self.notes.append(Note.warning(f"In {quoted(self.table.name)}, {text} use --role {flag} or the Data page."))
+    def tell(self, code: str, text: str, otherwise: Answer) -> None:
+        """A safe guess that the user should know of."""
+        self.notes.append(Note.info(f"In {quoted(self.table.name)}, {text}.", step_to(otherwise), code=code))
+
+    def doubt(self, code: str, text: str, *answers: Answer) -> None:
+        """Another reading is plausible: say what was chosen, and offer the others."""
+        cause = f"In {quoted(self.table.name)}, {text}."
+        self.notes.append(Note.warning(cause, step_to(answers[0]), code=code, answers=answers))
+
+    def warn(self, code: str, text: str, step: Step | None = None) -> None:
+        self.notes.append(Note.warning(f"{quoted(self.table.name)} {text}.", step, code=code))
+
+
+def names(columns: Iterable[Profile]) -> str:
+    return first_few(column.name for column in columns)
+
+
+def answer(title: str, **roles: Iterable[Profile]) -> Answer:
+    """`answer("Take it for gold", gold=[column])`."""
+    return Answer(title, tuple((column.name, role) for role, columns in roles.items() for column in columns))
+
+
+def step_to(other: Answer) -> Step:
+    roles = dict.fromkeys(role for _, role in other.roles)
+    changes = (f"{first_few(name for name, its in other.roles if its == role)} the role {role}" for role in roles)
+    how = f"give {listed(changes)}, using" if len(other.roles) > 1 else "use"
+    return Step(f"To {other.title[0].lower()}{other.title[1:]}, {how} {{}}.", role="=".join(other.roles[0]))

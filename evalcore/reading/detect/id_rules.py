@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from itertools import combinations, product
 
-from evalcore.phrases import first_few, quoted
+from evalcore.phrases import first_few
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
 from evalcore.reading.detect.guess import Guess
 from evalcore.reading.detect.label_rules import names_labels
-from evalcore.reading.detect.profile import Profile, distinctness
+from evalcore.reading.profile import Profile, distinctness
 from evalcore.reading.words import has, only
-from evalcore.study.notes import Note
+from evalcore.study.notes import Step
 
-_PARTIES = (words.GOLD, words.MODEL, words.ANNOTATOR)
+_KINDS = (words.GOLD, words.MODEL, words.ANNOTATOR)
 _MOSTLY = 0.75
 _MOST_QUESTIONS = 20
 
@@ -38,7 +38,7 @@ def _id_rank(guess: Guess, column: Profile) -> int | None:
         return -1
     if header == "#":
         return 2
-    if not parts or (column.fractional and not only(header, words.ID)) or has(header, *_PARTIES, words.LABEL - {"y"}):
+    if not parts or (column.fractional and not only(header, words.ID)) or has(header, *_KINDS, words.LABEL - {"y"}):
         return None
     if only(header, words.ID):
         return 3 if only(header, frozenset({"index", "idx"})) and column.counts_rows else 0
@@ -80,10 +80,10 @@ def ids_within_groups(guess: Guess) -> None:
     """A place that starts again in each group, as in `dialogue,turn`, names an item together with the group."""
     if guess.having("item", "token"):
         return
-    groups = guess.open(lambda one: has(one.header, words.GROUP) and only(one.header, words.GROUP, words.ID_SUFFIX))
-    places = guess.open(lambda one: has(one.header, words.PLACE) and only(one.header, words.PLACE, words.ID_SUFFIX))
+    groups = guess.open(lambda col: has(col.header, words.GROUP) and only(col.header, words.GROUP, words.ID_SUFFIX))
+    places = guess.open(lambda col: has(col.header, words.PLACE) and only(col.header, words.PLACE, words.ID_SUFFIX))
     for parts in product(groups, places):
-        recur = all(one.distinctness < 1 for one in parts)
+        recur = all(col.distinctness < 1 for col in parts)
         if recur and parts[1].numeric and distinctness([*parts, *guess.having("who", "repeat")]) == 1:
             guess.assign(parts, "item", "With the other item columns it tells the items apart.")
             return
@@ -93,17 +93,16 @@ def questions_in_rows(guess: Guess) -> None:
     """In `item,worker,aspect,answer` each item is asked several questions, and each answer is an item of its own."""
     items, context = guess.having("item"), guess.having("who", "repeat")
     for column in [*items, *guess.open()]:
-        others = [one for one in items if one is not column]
+        others = [col for col in items if col is not column]
         if not others or not names_questions(column.header, column.cells):
             continue
         if distinctness([*others, *context]) <= _MOSTLY and distinctness([*others, column, *context]) >= 0.9:
             guess.assign([column], "item", "It tells apart the questions about one item, and can filter by them.")
             text = (
-                f"{quoted(guess.table.name)} asks several questions about each item ({first_few(column.texts)}). "
-                f"Unless you choose one, with the Filter or --where {column.name}=VALUE, their answers are pooled, "
-                "which can overstate agreement and scores."
+                f"asks several questions about each item ({first_few(column.texts)}). Their answers are pooled, which "
+                "can overstate agreement and scores"
             )
-            guess.notes.append(Note.warning(text))
+            guess.warn("pooled-questions", text, Step("To choose one, use {}.", where=f"{column.name}=VALUE"))
             return
 
 
@@ -115,14 +114,14 @@ def names_questions(header: str, cells: Cells) -> bool:
 def leading_numbers(guess: Guess) -> None:
     """A first column of distinct whole numbers overlaps any rating scale, but does not go with the ratings."""
     first, n = guess.columns[0], len(guess.table)
-    others = [one for one in guess.columns[1:] if one.numeric and not one.fractional]
+    others = [col for col in guess.columns[1:] if col.numeric and not col.fractional]
     if first not in guess.open() or not others or not first.numeric or first.fractional or first.distinctness < 1:
         return
-    if names_labels(first) or words.names_model(first.header) or any(first.is_named_like(one) for one in others):
+    if names_labels(first) or words.names_model(first.header) or any(first.is_named_like(col) for col in others):
         return
     counts = first.counts_rows and n >= (4 if len(guess.columns) > 2 else 6)
-    richer = n >= 5 and all(one.variety <= 0.6 for one in others)
-    if (counts or richer) and sum(first.agreement(one)[0] for one in others[:5]) <= len(others[:5]) * (
+    richer = n >= 5 and all(col.variety <= 0.6 for col in others)
+    if (counts or richer) and sum(first.agreement(col)[0] for col in others[:5]) <= len(others[:5]) * (
         0.5 + (n > 5) / 5
     ):
         guess.assign([first], "index", "")
@@ -133,7 +132,7 @@ def names_text(column: Profile) -> bool:
 
 
 def _id_free(column: Profile) -> bool:
-    return not has(column.header, words.ID, *_PARTIES, words.LABEL, frozenset({"type", "category"}))
+    return not has(column.header, words.ID, *_KINDS, words.LABEL, frozenset({"type", "category"}))
 
 
 def ids_by_values(guess: Guess) -> None:
@@ -144,12 +143,12 @@ def ids_by_values(guess: Guess) -> None:
     if not guess.having("item", "token"):
         if several:
             recurring = [*guess.open(lambda column: not column.fractional), *guess.having("group", "text")]
-            fitting = [one for one in recurring if one.distinctness < 1 and distinctness([one, *context]) >= 0.9]
+            fitting = [col for col in recurring if col.distinctness < 1 and distinctness([col, *context]) >= 0.9]
             chosen = sorted(fitting, key=lambda column: -distinctness([column, *context]))[:1]
             reason = "Its values recur, once for each source."
         else:
             first = [column for column in guess.columns if column not in index][:1]
-            coded = guess.open(lambda one: not one.fractional and not one.prose and (one in first or _is_code(one)))
+            coded = guess.open(lambda col: not col.fractional and not col.prose and (col in first or _is_code(col)))
             chosen = [column for column in coded if column.variety > _MOSTLY and column.distinctness >= 0.9][:1]
             chosen, reason = chosen or index, "It has another value in every row."
         guess.assign(chosen, "item", reason)

@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from evalcore.phrases import first_few, quoted
 from evalcore.reading import words
-from evalcore.reading.detect.guess import Guess
-from evalcore.reading.detect.profile import Profile
+from evalcore.reading.detect.guess import Guess, answer, names
+from evalcore.reading.profile import Profile
 from evalcore.reading.words import has, only
-from evalcore.study.notes import Note
 
 _FEW_ROWS = 12
 _VAGUE = frozenset({"class"})
@@ -42,61 +40,64 @@ def _goes_with(column: Profile, others: Sequence[Profile]) -> bool:
 
 def names_labels(column: Profile) -> bool:
     header = column.header
-    return bool(words.party_named(header)) or has(header, words.LABEL) or only(header, words.MAYBE_LABEL)
+    return bool(words.kind_named(header)) or has(header, words.LABEL) or only(header, words.MAYBE_LABEL)
 
 
 def labels_by_name(guess: Guess) -> None:
     """Names tell, provided that the values look like labels."""
-    named = guess.open(lambda one: names_labels(one) and not has(one.header, words.AGGREGATE))
-    named = [one for one in named if not (one.prose and len(one.texts) > 12) or _is_plain(one)]
-    sure = [one for one in named if _is_plain(one) and words.party_named(one.header, surely=True)]
+    named = guess.open(lambda col: names_labels(col) and not has(col.header, words.AGGREGATE))
+    named = [col for col in named if not (col.prose and len(col.texts) > 12) or _is_plain(col)]
+    sure = [col for col in named if _is_plain(col) and words.kind_named(col.header, surely=True)]
     if guess.having("gold"):
-        displaced = [one for one in named if words.party_named(one.header) == "gold"]
+        displaced = [col for col in named if words.kind_named(col.header) == "gold"]
         guess.assign(displaced, "ignore", "Another column was chosen as gold.")
-        named, sure = ([one for one in some if one not in displaced] for some in (named, sure))
+        named, sure = ([col for col in some if col not in displaced] for some in (named, sure))
     core = [*guess.label_columns, *sure]
     if not core and named:
-        core = [min(named, key=lambda one: (-sum(shares(other, [one]) for other in named), preference(one)))]
-    chosen = [one for one in named if one in core or shares(one, core) or any(map(one.tracks, core[:3]))]
+        core = [min(named, key=lambda col: (-sum(shares(other, [col]) for other in named), preference(col)))]
+    chosen = [col for col in named if col in core or shares(col, core) or any(map(col.tracks, core[:3]))]
     if len(chosen) == 1 and not guess.label_columns and (panel := _panel_beside(guess, chosen[0])):
         guess.assign(panel, "label", "It shares its values with the other labels.")
-        names = first_few(one.name for one in panel)
-        guess.doubt(
-            f"the labels were taken from {names}, not from {quoted(chosen[0].name)}. To change that,", "NAME=label"
-        )
+        _doubt_labels(guess, panel, chosen)
         return
-    rest = [one for one in named if one not in chosen]
+    rest = [col for col in named if col not in chosen]
     if len({*core, *chosen}) == 1:  # `gold,system` and `label,output` compare, even with no label in common.
-        partners = [one for one in rest if words.party_named(one.header) or has(one.header, words.LABEL)]
-        party = words.party_named(core[0].header)
-        chosen += [one for one in partners if party == "model" or (party == "gold" and len(guess.open()) <= 2)][:1]
+        partners = [col for col in rest if words.kind_named(col.header) or has(col.header, words.LABEL)]
+        kind = words.kind_named(core[0].header)
+        chosen += [col for col in partners if kind == "model" or (kind == "gold" and len(guess.open()) <= 2)][:1]
     for column in chosen:
-        party = words.party_named(column.header)
-        whose = {"gold": "gold", "model": "a model's", "annotator": "an annotator's"}.get(party or "")
+        kind = words.kind_named(column.header)
+        whose = {"gold": "gold", "model": "a model's", "annotator": "an annotator's"}.get(kind or "")
         guess.assign(
             [column],
-            party or "label",
+            kind or "label",
             f"Its name says that its labels are {whose}." if whose else "Its name says that it holds labels.",
         )
-    rivals = [one.name for one in rest if one not in chosen and one.categorical and len(one.texts) > 1]
+    rivals = [col for col in rest if col not in chosen and col.categorical and len(col.texts) > 1]
     if rivals and len(guess.label_columns) == 1 and not guess.having("gold"):
-        chose = quoted(guess.label_columns[0].name)
-        guess.doubt(f"the labels were taken from {chose}, not from {first_few(rivals)}. To change that,", "NAME=label")
-    elif strays := [name for name in rivals if words.party_named(name, surely=True)]:
-        guess.doubt(f"{first_few(strays)} was left out, as its values are not the labels. To keep it,", "NAME=label")
+        _doubt_labels(guess, guess.label_columns, rivals, each=True)
+    elif strays := [col for col in rivals if words.kind_named(col.name, surely=True)]:
+        text = f"{names(strays)} was left out, as its values are not the labels"
+        guess.doubt("other-values", text, answer("Read it as labels", label=strays))
+
+
+def _doubt_labels(guess: Guess, chosen: list[Profile], rivals: list[Profile], *, each: bool = False) -> None:
+    groups = [[col] for col in rivals[:2]] if each else [rivals]
+    others = (answer(f"Read {names(group)} instead", label=group, ignore=chosen) for group in groups)
+    guess.doubt("which-labels", f"the labels were taken from {names(chosen)}, not from {names(rivals)}", *others)
 
 
 def _panel_beside(guess: Guess, column: Profile) -> list[Profile]:
     """In `category,alice,bob` the two who agree hold the labels, and `category` describes the item."""
     if not guess.alone or guess.having("who", "token") or not only(column.header, words.MAYBE_LABEL, _VAGUE):
         return []
-    pool = guess.open(lambda one: one.categorical and not has(one.header, words.SLICE, words.ID, words.AGGREGATE))
-    pool = [one for one in pool if one is not column and len(one.texts) > 1][:40]
-    if any(shares(one, [column]) and one.agreement(column)[0] > 0.3 for one in pool):
+    pool = guess.open(lambda col: col.categorical and not has(col.header, words.SLICE, words.ID, words.AGGREGATE))
+    pool = [col for col in pool if col is not column and len(col.texts) > 1][:40]
+    if any(shares(col, [column]) and col.agreement(column)[0] > 0.3 for col in pool):
         return []
     pairs = ((pair, *pair[0].agreement(pair[1])) for pair in pairwise(pool))
     agreed = [pair for pair, seen, chance in pairs if seen - chance > 0.2 * (1 - chance)]
-    return [one for one in pool if any(one in pair for pair in agreed)]
+    return [col for col in pool if any(col in pair for pair in agreed)]
 
 
 def _is_plain(column: Profile) -> bool:
@@ -130,13 +131,14 @@ def tags_without_header(guess: Guess) -> None:
         ):
             guess.assign([before], "gold", "Without a header, the last two columns are gold and the prediction.")
             guess.assign([last], "model", "Without a header, the last two columns are gold and the prediction.")
-            text = f"{quoted(guess.table.name)} has no header: column {before.name} was taken for gold and column "
-            guess.notes.append(Note.info(f"{text}{last.name} for the prediction, as conlleval does."))
+            text = f"which has no header, column {before.name} was taken for gold and column {last.name} for the "
+            other = answer("Exchange them", gold=[last], model=[before])
+            guess.tell("last-two-tags", text + "prediction, as conlleval does", other)
         else:
             guess.assign([last], "label", "It is the last column of tags.")
             if before:
-                text = f"only the last column was read, as column {before.name} holds other tags. To change that,"
-                guess.doubt(text, f"{before.name}=gold")
+                text = f"only the last column was read, as column {before.name} holds other tags"
+                guess.doubt("last-tags", text, answer("Take that for gold", gold=[before]))
     guess.assign(guess.open(), "ignore", "Only the last tags of a file without a header are read.")
 
 
@@ -146,20 +148,20 @@ def _tagset(column: Profile) -> str | None:
 
 def labels_by_values(guess: Guess) -> None:
     """Columns that share the named labels; failing any, the largest set of columns that share values."""
-    pool = guess.open(lambda one: bool(one.texts) and not one.dates and not has(one.header, words.AGGREGATE))
+    pool = guess.open(lambda col: bool(col.texts) and not col.dates and not has(col.header, words.AGGREGATE))
     core = guess.label_columns
     if core:
-        pool = [one for one in pool if len(one.texts) > 1 or not one.numeric or len(one.cells) < 30]
-        near = [one for one in pool if _goes_with(one, core)]
-        pool = [one for one in pool if one in near or (len(one.sample) <= _FEW_ROWS and _goes_with(one, near[:20]))]
-        decoys = [one for one in pool if _is_decoy(one, core) or _is_feature(guess, one, pool)]
-        found = [one for one in pool if one not in decoys]
+        pool = [col for col in pool if len(col.texts) > 1 or not col.numeric or len(col.cells) < 30]
+        near = [col for col in pool if _goes_with(col, core)]
+        pool = [col for col in pool if col in near or (len(col.sample) <= _FEW_ROWS and _goes_with(col, near[:20]))]
+        decoys = [col for col in pool if _is_decoy(col, core) or _is_feature(guess, col, pool)]
+        found = [col for col in pool if col not in decoys]
         if decoys:
-            text = f"{first_few(one.name for one in decoys)} uses the same values as the labels, but was not read as "
-            guess.doubt(text + "labels. If it holds some,", "NAME=annotator or NAME=model")
-        if found and any(guess.readings[one.name].given for one in core):
-            text = f"In {quoted(guess.table.name)}, {first_few(one.name for one in found)} also holds labels, and was "
-            guess.notes.append(Note.info(text + "read too. Use --role NAME=ignore to leave a column out."))
+            text = f"{names(decoys)} uses the same values as the labels, but was not read as labels"
+            guess.doubt("same-values", text, answer("Read it as labels", label=decoys))
+        if found and any(map(guess.is_given, core)):
+            text = f"{names(found)} also holds labels, and was read too"
+            guess.tell("also-read", text, answer("Leave it out", ignore=found))
     elif guess.having("count", "probability"):
         found = []
     else:
@@ -169,10 +171,10 @@ def labels_by_values(guess: Guess) -> None:
         "label",
         "It shares its values with the other labels." if core or len(found) > 1 else "It has few values, as labels do.",
     )
-    summaries = guess.open(lambda one: has(one.header, words.AGGREGATE))
-    people = [one for one in guess.having("label", "annotator") if not words.names_model(one.header)]
+    summaries = guess.open(lambda col: has(col.header, words.AGGREGATE))
+    people = [col for col in guess.having("label", "annotator") if not words.names_model(col.header)]
     if guess.having("gold") and len(guess.label_columns) > 1 and not people and not guess.having("who", "count"):
-        baselines = [one for one in summaries if shares(one, guess.label_columns)]
+        baselines = [col for col in summaries if shares(col, guess.label_columns)]
         guess.assign(baselines, "label", "It stands among models, and there are no votes for it to sum up.")
     elif len(guess.label_columns) > 1 or guess.having("who", "count", "annotator"):
         guess.assign(summaries, "ignore", "Its name says that it sums up the other labels.")
@@ -198,8 +200,8 @@ def _is_feature(guess: Guess, column: Profile, pool: list[Profile]) -> bool:
     if len(column.header) < 3 or words.names_model(column.header) or any(map(str.isdigit, column.header)):
         return False
 
-    def beats_chance(one: Profile) -> bool:
-        seen, chance = one.agreement((golds or models)[0])
+    def beats_chance(col: Profile) -> bool:
+        seen, chance = col.agreement((golds or models)[0])
         return seen > chance
 
     has_gold = bool(golds or guess.having("label")) or any(map(beats_chance, pool[:20]))
@@ -207,14 +209,15 @@ def _is_feature(guess: Guess, column: Profile, pool: list[Profile]) -> bool:
 
 
 def _best_cluster(guess: Guess, pool: list[Profile]) -> list[Profile]:
-    plain = [one for one in pool if not has(one.header, words.SLICE, words.ID, _MEDIA)] or pool
+    plain = [col for col in pool if not has(col.header, words.SLICE, words.ID, _MEDIA)] or pool
     clusters: list[list[Profile]] = []
-    for column in sorted(plain, key=lambda one: -len(one.texts) if one.categorical else 0):
+    for column in sorted(plain, key=lambda col: -len(col.texts) if col.categorical else 0):
         home = next((some for some in clusters if _goes_with(column, some[:20]) and _alike(column, some[0])), None)
         if home is None:
             clusters.append(home := [])
         home.append(column)
-    clusters = [some for some in clusters if len(some) > 1 or some[0].categorical] or clusters[-1:] * (len(plain) <= 2)
+    last_resort = clusters[-1:] if len(plain) <= 2 else []
+    clusters = [some for some in clusters if len(some) > 1 or some[0].categorical] or last_resort
 
     def promise(some: list[Profile]) -> tuple[object, ...]:
         first = some[0]
@@ -231,10 +234,8 @@ def _best_cluster(guess: Guess, pool: list[Profile]) -> list[Profile]:
     if not clusters:
         return []
     best, *others = sorted(clusters, key=promise, reverse=True)
-    rivals = [one.name for some in others if promise(some)[:3] == promise(best)[:3] for one in some]
-    if rivals:
-        names = first_few(one.name for one in best)
-        guess.doubt(f"the labels were taken from {names}, not from {first_few(rivals)}. To change that,", "NAME=label")
+    if rivals := [col for some in others if promise(some)[:3] == promise(best)[:3] for col in some]:
+        _doubt_labels(guess, best, rivals, each=len(best) == 1)
     return best
 
 
@@ -246,10 +247,10 @@ def other_coding(guess: Guess) -> None:
     """Beside gold, `bert` is a model even if it writes 0 and 1 for words; so is the only other column there is."""
     if not guess.having("gold") or guess.having("who", "token", "count"):
         return
-    rest = guess.open(lambda one: one.categorical and not one.fractional and len(one.texts) > 1)
-    named = [one for one in rest if words.names_model(one.header) and _is_plain(one)]
+    rest = guess.open(lambda col: col.categorical and not col.fractional and len(col.texts) > 1)
+    named = [col for col in rest if words.names_model(col.header) and _is_plain(col)]
     if guess.alone and len(guess.columns) - len(guess.having("item", "index")) == 2 and len(guess.label_columns) == 1:
-        named = [one for one in rest if one.variety < 1 and not has(one.header, words.SLICE)]
+        named = [col for col in rest if col.variety < 1 and not has(col.header, words.SLICE)]
     guess.assign(named, "label", "It can only be compared with gold, though it has other values.")
 
 
@@ -257,12 +258,13 @@ def passed_over(guess: Guess) -> None:
     """A name can rule a column out, as `mean_teacher` does; if it is full of the labels' words, say so."""
     if not guess.label_columns or guess.having("token"):
         return
-    spare = [one for one in guess.having("ignore") if has(one.header, words.BOOKKEEPING)]
-    spare = [one for one in spare if not guess.readings[one.name].given and one.name not in guess.table.known]
-    spare += guess.open(lambda one: has(one.header, words.ID))
-    spare = [one for one in spare if not one.numeric or _rates_alike(one, guess.label_columns)]
-    if names := [one.name for one in spare if one.within(guess.label_columns) > 0.9 and one.labels.keys() - _FLAGS]:
-        guess.doubt(f"{first_few(names)} was left out because of its name, but holds labels. To read it,", "NAME=label")
+    spare = [col for col in guess.having("ignore") if has(col.header, words.BOOKKEEPING)]
+    spare = [col for col in spare if not guess.is_given(col) and col.name not in guess.table.known]
+    spare += guess.open(lambda col: has(col.header, words.ID))
+    spare = [col for col in spare if not col.numeric or _rates_alike(col, guess.label_columns)]
+    if full := [col for col in spare if col.within(guess.label_columns) > 0.9 and col.labels.keys() - _FLAGS]:
+        text = f"{names(full)} was left out because of its name, but holds labels"
+        guess.doubt("passed-over", text, answer("Read it as labels", label=full))
 
 
 def _rates_alike(column: Profile, labels: Sequence[Profile]) -> bool:

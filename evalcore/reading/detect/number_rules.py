@@ -8,12 +8,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from evalcore.phrases import first_few, quoted
 from evalcore.reading import words
-from evalcore.reading.detect.guess import Guess
-from evalcore.reading.detect.profile import Profile
+from evalcore.reading.detect.guess import Guess, answer, names
+from evalcore.reading.profile import Profile
 from evalcore.reading.words import has, only
-from evalcore.study.notes import Note
 
 _MARK = r"(?:probabilit(?:y|ies)|probas?|probs?|logprob|logits?|scores?|confidence|conf|pred|pr|p)"
 _MARK_FIRST = re.compile(rf"(?:(?P<model>.*?)[ _.:-])??{_MARK}(?:[ _.:(\[]+|-(?!\d)|(?=\d))(?P<label>.+?)[)\]]?", re.I)
@@ -57,13 +55,13 @@ def vote_counts(guess: Guess) -> None:
         return
     named = (words.ID, words.SUMMARY, words.MODEL_NAMES, words.LABEL - {"y"}, words.AGGREGATE, words.GROUP, _CHANCES)
     pool = guess.open(_may_count)
-    pool = [one for one in pool if not words.party_named(one.header, surely=True) and not has(one.header, *named)]
-    pool = [one for one in pool if not (one.counts_rows and one is guess.columns[0] and len(pool) > 2)]
-    marked = [one for one in pool if _COUNT_MARK.fullmatch(one.header) and not has(one.header, _MEASURED)]
-    classes = [one for one in pool if only(one.header, words.CLASSES)]
+    pool = [col for col in pool if not words.kind_named(col.header, surely=True) and not has(col.header, *named)]
+    pool = [col for col in pool if not (col.counts_rows and col is guess.columns[0] and len(pool) > 2)]
+    marked = [col for col in pool if _COUNT_MARK.fullmatch(col.header) and not has(col.header, _MEASURED)]
+    classes = [col for col in pool if only(col.header, words.CLASSES)]
     marked = classes if len(classes) == len(pool) else marked
     spare = pool if 2 < len(pool) <= 40 else []
-    for columns in (marked, pool, *([one for one in pool if one is not left_out] for left_out in spare)):
+    for columns in (marked, pool, *([col for col in pool if col is not left_out] for left_out in spare)):
         if len(columns) < 2 or (columns is not pool and not columns[0].named):
             continue
         series = re.search(r"\D.*\d$", columns[0].header) and columns[0].is_named_like(columns[1])
@@ -82,20 +80,16 @@ def vote_counts(guess: Guess) -> None:
             voted or (votes.max() > 1 and (constant or (compete and columns in (marked, pool))))
         ):
             guess.assign(columns, "count", "Its numbers add up with the others' to about the same total in each row.")
-            text = (
-                f"{quoted(guess.table.name)} was read as counts of votes for {first_few(one.name for one in columns)}. "
-            )
-            guess.notes.append(
-                Note.info(text + "If the columns are annotators, use --role NAME=annotator or the Data page.")
-            )
+            other = answer("Read them as annotators", annotator=columns)
+            guess.tell("read-as-counts", f"{names(columns)} were read as counts of votes", other)
             return
 
 
 def class_probabilities(guess: Guess) -> None:
     """Numbers under the names of classes, with or without a mark such as `prob_`."""
-    numeric = guess.open(lambda one: one.numeric and one.named and words.party_named(one.header) != "annotator")
+    numeric = guess.open(lambda col: col.numeric and col.named and words.kind_named(col.header) != "annotator")
     classes = _classes_in(
-        one for one in guess.columns if one.categorical and not one.fractional and not has(one.header, words.ID)
+        col for col in guess.columns if col.categorical and not col.fractional and not has(col.header, words.ID)
     )
     families: dict[str, list[Profile]] = defaultdict(list)
     marked = set()
@@ -114,21 +108,21 @@ def class_probabilities(guess: Guess) -> None:
             families[split[1] if split[2].casefold() in classes else ""].append(column)
         elif (
             column.within_one
-            and not words.party_named(column.header)
+            and not words.kind_named(column.header)
             and not has(column.header, words.ID, words.LABEL, words.PROBABILITY)
         ):
             families[""].append(column)
     for model, family in families.items():
-        named = [one for one in family if class_of(one.header) in classes]
-        for columns in (family, [one for one in family if one in marked], named):
-            if not any(one.fractional for one in columns) and not (
+        named = [col for col in family if class_of(col.header) in classes]
+        for columns in (family, [col for col in family if col in marked], named):
+            if not any(col.fractional for col in columns) and not (
                 columns and marked.issuperset(columns) and _sum_to_one(columns)
             ):
                 continue
             logits = len(columns) > 1 and all(
-                has(one.header, words.PROBABILITY - {"score", "conf", "confidence"})
-                and _MARK_FIRST.fullmatch(one.header)
-                for one in columns
+                has(col.header, words.PROBABILITY - {"score", "conf", "confidence"})
+                and _MARK_FIRST.fullmatch(col.header)
+                for col in columns
             )
             if columns == named or _sum_to_one(columns) or (logits and not _name_models(guess, columns)):
                 role = f"probability:{model}" if model else "probability"
@@ -154,7 +148,7 @@ def _sum_to_one(columns: list[Profile]) -> bool:
 def _name_models(guess: Guess, columns: list[Profile]) -> bool:
     """Whether `prob_svm` and `prob_bert` are named after models, not classes."""
     others = {model_key(column.header) for column in guess.columns if column not in columns}
-    return all(has(one.header, words.MODEL_NAMES) or model_key(one.header) in others for one in columns)
+    return all(has(col.header, words.MODEL_NAMES) or model_key(col.header) in others for col in columns)
 
 
 def model_key(header: str) -> str:
@@ -165,31 +159,30 @@ def model_key(header: str) -> str:
 
 def single_scores(guess: Guess) -> None:
     """One score for two classes: a column called `score` or `prob`, or a prediction that is a fraction."""
-    golds = [one for one in guess.columns if words.party_named(one.header) == "gold" or one in guess.having("gold")]
-    people = any(words.party_named(one.header) == "annotator" for one in guess.columns) or guess.having("who", "count")
+    golds = [col for col in guess.columns if words.kind_named(col.header) == "gold" or col in guess.having("gold")]
+    people = any(words.kind_named(col.header) == "annotator" for col in guess.columns) or guess.having("who", "count")
     two_classes = len(golds) == 1 and len(golds[0].labels) == 2
 
     def is_score(column: Profile) -> bool:
         whole = two_classes and column.numeric and only(column.header, words.PROBABILITY, words.MODEL, words.LABEL)
         return column.fractional or (whole and has(column.header, words.PROBABILITY) and len(column.texts) > 2)
 
-    figures = guess.open(lambda one: one.fractional or not (one.variety == 1 or has(one.header, words.ID)))
+    figures = guess.open(lambda col: col.fractional or not (col.variety == 1 or has(col.header, words.ID)))
     if guess.owner == "model" and not guess.alone and len(figures) == 1 and not guess.having("probability"):
         (column,) = figures
         if column.fractional and column.within_one and (not column.named or words.is_generic(column.header)):
             guess.assign(figures, "probability", "It holds fractions, in a model's file that has no labels.")
     for column in guess.open(is_score):
-        party = words.party_named(column.header)
-        scored = has(column.header, words.PROBABILITY) and party not in ("annotator", "gold")
+        kind = words.kind_named(column.header)
+        scored = has(column.header, words.PROBABILITY) and kind not in ("annotator", "gold")
         beside_labels = any(
-            one is not column and (words.party_named(one.header) or has(one.header, words.LABEL))
-            for one in guess.open()
+            col is not column and (words.kind_named(col.header) or has(col.header, words.LABEL)) for col in guess.open()
         )
-        if scored and people and not any(has(one.header, words.MODEL) for one in guess.columns):
+        if scored and people and not any(has(col.header, words.MODEL) for col in guess.columns):
             if has(column.header, words.CONFIDENCE) or (column.within_one and len(guess.open()) > 3):
                 guess.assign([column], "ignore", "It is a confidence, not a label.")
         elif (scored and (column.within_one or beside_labels or not column.categorical)) or (
-            party == "model" and column.within_one and not any(gold.fractional for gold in golds)
+            kind == "model" and column.within_one and not any(gold.fractional for gold in golds)
         ):
             if guess.having("probability") and not model_key(column.header):
                 guess.assign([column], "ignore", "The file has a probability for each class.")
@@ -200,7 +193,7 @@ def single_scores(guess: Guess) -> None:
 
 def confidences(guess: Guess) -> None:
     """How sure someone was can be on the labels' own scale."""
-    stated = guess.open(lambda one: has(one.header, words.CONFIDENCE) and not has(one.header, words.LABEL - {"rating"}))
+    stated = guess.open(lambda col: has(col.header, words.CONFIDENCE) and not has(col.header, words.LABEL - {"rating"}))
     if len(guess.open()) + len(guess.label_columns) >= 2 * len(stated):
         guess.assign(stated, "ignore", "It is a confidence, not a label.")
 
@@ -209,8 +202,8 @@ def scores_of_models(guess: Guess) -> None:
     """Beside gold in two classes and nothing else, each column of fractions is a model's score."""
     labels = guess.label_columns
     if len(labels) == 1 and len(labels[0].labels) == 2 and not guess.having("who", "probability", "annotator", "model"):
-        scores = guess.open(lambda one: one.fractional and one.within_one and one.named)
+        scores = guess.open(lambda col: col.fractional and col.within_one and col.named)
         for column in scores:
             guess.assign([column], f"probability:{column.header}", "It holds fractions beside labels of two classes.")
-        if scores and not guess.readings[labels[0].name].given:
+        if scores and not guess.is_given(labels[0]):
             guess.assign(labels, "gold", "It holds the labels that the scores predict.")

@@ -5,17 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from evalcore.phrases import first_few, quoted
+from evalcore.phrases import quoted
 from evalcore.reading import words
-from evalcore.reading.detect import id_rules, label_rules, number_rules, who_rules
-from evalcore.reading.detect import kind_rules as party_rules
-from evalcore.reading.detect.guess import ColumnReading, Guess
-from evalcore.reading.detect.profile import Profile, joint_codes
+from evalcore.reading.detect import id_rules, kind_rules, label_rules, number_rules, who_rules
+from evalcore.reading.detect.guess import Guess, answer, names
+from evalcore.reading.plan import KINDS, ColumnPlan
+from evalcore.reading.profile import Profile, joint_codes
 from evalcore.reading.table import Table
 from evalcore.reading.words import has, only
 from evalcore.study.data import SourceKind
 from evalcore.study.notes import Note
 
+SOLE_ROLES = frozenset({"item", "who", "text", "token", "gold", "sentence", "group"})
+"""Once the user gives one of these to a column, a format or a plan no longer gives it to another."""
 _MOST_SLICE_VALUES = 200
 
 
@@ -28,20 +30,23 @@ def guess_roles(
     preferred_id: str | None,
     alone: bool,
     zone: SourceKind | None,
-) -> tuple[tuple[ColumnReading, ...], tuple[Note, ...]]:
+) -> tuple[tuple[ColumnPlan, ...], tuple[Note, ...]]:
     """A reading of every column, in the table's order, and notes on what is in doubt."""
     profiles = [
         Profile(name, cells, named=name not in table.unnamed, separator=separator)
         for name, cells in table.columns.items()
     ]
-    owner = words.party_of_file(table.name) or zone or ("model" if words.names_model(words.stem(table.name)) else None)
+    owner = words.kind_of_file(table.name) or zone or ("model" if words.names_model(words.stem(table.name)) else None)
     guess = Guess(table, profiles, mapped, preferred_id, alone, owner)
-    taken = {role for role in given.values() if role in ("item", "who", "text", "token", "gold", "sentence", "group")}
+    chosen = set(given.values())
+    other_labels = "label" in chosen or (table.kind == "CoNLL-U" and not chosen.isdisjoint(KINDS))
     for name, (role, reason) in table.known.items():
-        if name in table.columns and role not in taken:
-            guess.readings[name] = ColumnReading(name, role, reason)
+        if role == "label" and other_labels:
+            role, reason = "ignore", "Another column was chosen."
+        if name in table.columns and role not in SOLE_ROLES & chosen:
+            guess.readings[name] = ColumnPlan(name, role, reason, "format")
     for name, role in given.items():
-        guess.readings[name] = ColumnReading(name, role, "You chose this.", given=True)
+        guess.readings[name] = ColumnPlan(name, role, "You chose this.", "user")
     for rule in RULES:
         rule(guess)
     return tuple(guess.readings[name] for name in table.columns), tuple(guess.notes)
@@ -50,8 +55,8 @@ def guess_roles(
 def empty_columns(guess: Guess) -> None:
     empty = guess.open(lambda column: not column.texts)
     guess.assign(empty, "ignore", "It is empty.")
-    if silent := [column.name for column in empty if words.party_named(column.header, surely=True)]:
-        guess.notes.append(Note.warning(f"Left out {first_few(silent)} of {quoted(guess.table.name)}: no labels."))
+    if silent := [column for column in empty if words.kind_named(column.header, surely=True)]:
+        guess.warn("empty-source", f"has no labels in {names(silent)}, which was left out")
 
 
 def folds_and_repeats(guess: Guess) -> None:
@@ -92,10 +97,8 @@ def bookkeeping(guess: Guess) -> None:
         ):
             others = guess.open(lambda other: not has(other.header, words.ID) and not other.prose)
             if guess.alone and len(others) == 2 and not guess.label_columns and others[0].within(others[1:]) == 1:
-                guess.doubt(
-                    f"{quoted(column.name)} was taken for gold. If it says which predictions are right, add gold and",
-                    "NAME=ignore",
-                )
+                text = f"{quoted(column.name)} was taken for gold, but may only say which predictions are right"
+                guess.doubt("correct-flag", text, answer("Leave it out", ignore=[column]))
             else:
                 guess.assign([column], "ignore", "It says whether a label is right.")
         elif has(header, words.BOOKKEEPING) and not _may_be_content(guess, column):
@@ -115,11 +118,11 @@ def _may_be_content(guess: Guess, column: Profile) -> bool:
         return False
     topics = set(words.words_in(header)) & words.BOOKKEEPING
     if has(header, words.GOLD, words.MODEL):
-        golds = (one for one in guess.columns if has(one.header, words.GOLD))
-        return topics == {"status"} or any(topics <= set(words.words_in(one.header)) for one in golds)
-    rest = [one for one in guess.columns if one.named and not has(one.header, words.ID, words.TEXT)]
+        golds = (col for col in guess.columns if has(col.header, words.GOLD))
+        return topics == {"status"} or any(topics <= set(words.words_in(col.header)) for col in golds)
+    rest = [col for col in guess.columns if col.named and not has(col.header, words.ID, words.TEXT)]
     full = column.texts.total() == len(column.sample) and column.variety < 1
-    return full and not guess.table.unnamed and all(one is column or one.is_named_like(column) for one in rest)
+    return full and not guess.table.unnamed and all(col is column or col.is_named_like(column) for col in rest)
 
 
 def tokens(guess: Guess) -> None:
@@ -245,9 +248,9 @@ RULES: tuple[Callable[[Guess], None], ...] = (
     id_rules.leading_numbers,
     text_by_name,
     number_rules.confidences,
-    party_rules.named_slots,
-    party_rules.recodings,
-    party_rules.one_question,
+    kind_rules.named_slots,
+    kind_rules.recodings,
+    kind_rules.one_question,
     label_rules.labels_by_name,
     label_rules.tags_without_header,
     who_rules.long_by_values,
@@ -255,10 +258,10 @@ RULES: tuple[Callable[[Guess], None], ...] = (
     label_rules.labels_by_values,
     who_rules.one_label_when_long,
     label_rules.other_coding,
-    party_rules.actual_beside_expected,
-    party_rules.one_gold,
-    party_rules.target_of_an_output,
-    party_rules.label_beside_named_sources,
+    kind_rules.actual_beside_expected,
+    kind_rules.one_gold,
+    kind_rules.target_of_an_output,
+    kind_rules.label_beside_named_sources,
     number_rules.scores_of_models,
     text_by_values,
     id_rules.ids_by_values,

@@ -152,7 +152,7 @@ class _Grid:
                 return False
         if at and len(set(row)) == 1 < len(row) == self.sizes[at - 1]:
             return True  # Under a full row, `human,human` is agreement and no header.
-        if known and all(words.party_named(cell, surely=True) or words.only(cell, words.LABEL) for cell in row):
+        if known and all(words.kind_named(cell, surely=True) or words.only(cell, words.LABEL) for cell in row):
             return False  # Though `gold` or `human` may be a label too.
         like_data = [
             cell

@@ -14,7 +14,7 @@ import pandas as pd
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
-from evalcore.reading.detect.profile import Profile
+from evalcore.reading.profile import Profile
 from evalcore.reading.table import Table
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import as_text

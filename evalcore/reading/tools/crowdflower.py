@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from evalcore.reading.detect.profile import joint_codes
+from evalcore.reading.profile import joint_codes
 from evalcore.reading.table import Table
 from evalcore.reading.tools.common import (
     headers_of,

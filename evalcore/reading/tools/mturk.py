@@ -9,7 +9,7 @@ import numpy as np
 from evalcore.phrases import counted, quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
-from evalcore.reading.detect.profile import joint_codes
+from evalcore.reading.profile import joint_codes
 from evalcore.reading.table import Table
 from evalcore.reading.tools.common import (
     headers_of,

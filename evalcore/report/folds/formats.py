@@ -14,10 +14,11 @@ import numpy as np
 import pandas as pd
 
 from evalcore.arrays import Bools, Ints
-from evalcore.reading.file import FileReading, read_files
+from evalcore.reading.file import FileReading
 from evalcore.reading.formats.decoding import as_utf8, unpacked
 from evalcore.reading.formats.separators import ONE_COLUMN
 from evalcore.reading.formulas import shield
+from evalcore.reading.load import read_files
 from evalcore.reading.recipe import Recipe, Upload
 from evalcore.study.data import Study, Tokens
 
@@ -35,10 +36,10 @@ class Format:
 def format_of(study: Study, gold: Ints, recipe: Recipe) -> Format:
     """The format of the file that gave the tokens or texts, or else gold."""
     upload, reading = _main_file(recipe)
-    labels, kind = label_cells(study, gold, recipe), reading.kind.lower()
+    labels, kind = label_cells(study, gold, recipe), reading.table.kind.lower()
     suffix = PurePosixPath(upload.name.lower().removesuffix(".gz")).suffix
     suffix = suffix if re.fullmatch(r"\.[a-z0-9]{1,8}", suffix) else ".txt"
-    separator, tokens = reading.dialect.separator, study.tokens
+    separator, tokens = reading.plan.dialect.separator, study.tokens
     if separator == ONE_COLUMN:
         separator = None if tokens is None else "\t"
     if tokens is not None:
@@ -51,7 +52,7 @@ def format_of(study: Study, gold: Ints, recipe: Recipe) -> Format:
             return Format(".conllu", partial(_conllu, _treebank(upload, reading, tokens, sentence), tags))
         if marked := re.fullmatch("word(.)tag lines", kind):
             return Format(suffix, partial(_tagged_lines, tokens.words.at(), marked[1] + tags, sentence))
-        if not reading.dialect.header_row and separator:
+        if not reading.plan.dialect.header_row and separator:
             columns = [tokens.words.at(), *_other_columns(study, reading).values()]
             return Format(suffix, partial(_columns, columns, tags, sentence, separator))
         frame = _table(study, tags, reading)
@@ -62,8 +63,8 @@ def format_of(study: Study, gold: Ints, recipe: Recipe) -> Format:
 
 def _main_file(recipe: Recipe) -> tuple[Upload, FileReading]:
     def rank(file: tuple[Upload, FileReading]) -> tuple[bool, ...]:
-        roles, parties = {column.role for column in file[1].columns}, {source.party for source in file[1].sources}
-        return bool(roles & {"token", "text"}), "gold" in parties, parties != {"model"}
+        roles, kinds = {column.role for column in file[1].plan.columns}, {source.kind for source in file[1].sources}
+        return bool(roles & {"token", "text"}), "gold" in kinds, kinds != {"model"}
 
     uploads = {upload.name: upload for upload in recipe.uploads}
     return max(((uploads[file.name], file) for file in read_files(recipe) if file.layout != "training"), key=rank)
@@ -71,12 +72,12 @@ def _main_file(recipe: Recipe) -> tuple[Upload, FileReading]:
 
 def _other_columns(study: Study, reading: FileReading) -> dict[str, pd.Index]:
     """The columns that the study ignores, such as features, if the file has a row for each item in order."""
-    others = [column.name for column in reading.columns if column.role == "ignore"]
+    others = [column.name for column in reading.plan.columns if column.role == "ignore"]
     if not others or reading.n_rows != len(study.items) or reading.layout not in ("wide", "tokens", "no labels"):
         return {}
-    rows = reading.preview(reading.n_rows)
+    rows = reading.table.head(reading.n_rows)
     role, wanted = ("token", study.tokens.words.at()) if study.tokens else ("item", study.ids())
-    keys = [rows[column.name].str.strip() for column in reading.columns if column.role == role]
+    keys = [rows[column.name].str.strip() for column in reading.plan.columns if column.role == role]
     if keys and list(map("|".join, zip(*keys, strict=True))) != wanted.tolist():
         return {}
     return {name: pd.Index(rows[name]) for name in others}
@@ -84,7 +85,9 @@ def _other_columns(study: Study, reading: FileReading) -> dict[str, pd.Index]:
 
 def _table(study: Study, labels: pd.Index, reading: FileReading) -> pd.DataFrame:
     """What a model may learn from, under the file's own headers, and last the label."""
-    headers = {column.role: column.name for column in reversed(reading.columns) if reading.dialect.header_row != 0}
+    headers = {
+        column.role: column.name for column in reversed(reading.plan.columns) if reading.plan.dialect.header_row != 0
+    }
     columns: dict[str, object] = {}
 
     def add(name: str, cells: object) -> None:
@@ -155,7 +158,7 @@ Treebank = list[list[list[str]]]
 
 def _treebank(upload: Upload, reading: FileReading, tokens: Tokens, sentence: Ints) -> Treebank:
     """The file's own sentences if their words are the study's, so that every column survives; else bare ones."""
-    data, _, _ = as_utf8(upload.name, unpacked(upload.name, upload.blob.data), reading.dialect.encoding)
+    data, _, _ = as_utf8(upload.name, unpacked(upload.name, upload.blob.data), reading.plan.dialect.encoding)
     text = re.sub(r"\r+\n?", "\n", bytes(data).decode())
     blocks = [[line.split("\t") for line in block.strip("\n").split("\n")] for block in re.split(r"\n\s*\n", text)]
     words = tokens.words.at().tolist()

@@ -11,9 +11,11 @@ import pandas as pd
 import streamlit as st
 
 from evalcore.phrases import counted, quoted
-from evalcore.reading.file import FileReading, read_file, read_files
+from evalcore.reading.detect.files import detect_file
+from evalcore.reading.file import FileReading
 from evalcore.reading.formats.decoding import ENCODINGS
 from evalcore.reading.formats.separators import SEPARATORS
+from evalcore.reading.load import read_files
 from evalcore.reading.recipe import Upload
 from evalcore.study.notes import InputError
 from evalcore.ui import controls, text
@@ -74,10 +76,10 @@ def files(mine: Workspace) -> None:
         text.aside("This file could not be read. Try another encoding, separator or header row, or remove it.")
         return
     text.say(_description(reading))
-    roles = {column.name: column.role for column in reading.columns}
+    roles = {column.name: column.role for column in reading.plan.columns}
     # Where names or the zone settle whose labels a column holds, the preview says so.
-    parties = {source.key: source.party for source in reading.sources if "who" not in roles.values()}
-    settled = {name: (role == "label" and parties.get(name)) or role for name, role in roles.items()}
+    kinds = {source.key: source.kind for source in reading.sources if "who" not in roles.values()}
+    settled = {name: (role == "label" and kinds.get(name)) or role for name, role in roles.items()}
     st.dataframe(_preview(reading, settled), hide_index=True, placeholder="")
     fold = st.expander("Each column's role: see why, or change it", key="roles open", on_change="rerun")
     if fold.open:
@@ -107,13 +109,13 @@ def _reading(mine: Workspace, upload: Upload) -> FileReading | None:
             if reading.name == upload.name:
                 return reading
     with suppress(InputError):
-        return read_file(upload, mine.recipe)
+        return detect_file(upload, mine.recipe)
     return None
 
 
 def _description(reading: FileReading) -> str:
-    dialect = reading.dialect
-    parts = [reading.kind, counted(reading.n_rows, "row"), _LAYOUTS.get(reading.layout, reading.layout)]
+    dialect = reading.plan.dialect
+    parts = [reading.table.kind, counted(reading.n_rows, "row"), _LAYOUTS.get(reading.layout, reading.layout)]
     if dialect.sheet is not None:
         parts.append(f"sheet {quoted(dialect.sheet)}")
     if dialect.encoding is not None:
@@ -132,7 +134,7 @@ def _role_title(role: str) -> str:
 
 def _preview(reading: FileReading, roles: dict[str, str]) -> pd.DataFrame:
     """The first rows, with each column's role above its header."""
-    rows = reading.preview(_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
+    rows = reading.table.head(_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
     shown = rows.map(lambda cell: cell[:_PREVIEW_CHARACTERS] if isinstance(cell, str) else cell)
     shown.columns = pd.MultiIndex.from_tuples([(_role_title(roles.get(name, "ignore")), name) for name in rows.columns])
     return shown
@@ -149,13 +151,13 @@ def _dialect(mine: Workspace, upload: Upload, reading: FileReading | None) -> No
 
     def hold(content: str) -> None:
         training = content == "training"
-        change(mine, file, training=training, party=None if training else content or None)
+        change(mine, file, training=training, kind=None if training else content or None)
 
-    link = mirror("content of file", "training" if upload.training else upload.party or "", hold)
+    link = mirror("content of file", "training" if upload.training else upload.kind or "", hold)
     st.selectbox("The file holds", list(_CONTENTS), format_func=_CONTENTS.__getitem__, **link)
-    dialect = None if reading is None else reading.dialect
-    if upload.sheet or (dialect and dialect.sheets):
-        select("Sheet", "sheet", {sheet: sheet for sheet in (dialect.sheets if dialect else ())})
+    dialect = None if reading is None else reading.plan.dialect
+    if upload.sheet or (reading and reading.table.sheets):
+        select("Sheet", "sheet", {sheet: sheet for sheet in (reading.table.sheets if reading else ())})
     if dialect is None or dialect.encoding is not None:
         select("Encoding", "encoding", {encoding: encoding for encoding in ENCODINGS})
     if dialect is None or dialect.separator is not None:
@@ -170,7 +172,7 @@ def _roles(mine: Workspace, upload: Upload, reading: FileReading, roles: dict[st
     of_models = [f"probability:{model}" for model in models[:20]] if len(models) > 1 else []
     reasons = {source.key: source.reason for source in reading.sources}
 
-    for column in paged(reading.columns, lambda column: column.name, "column"):
+    for column in paged(reading.plan.columns, lambda column: column.name, "column"):
         header, control, reason = st.columns([3, 3, 5], vertical_alignment="center")
         with header:
             text.say(column.name)
@@ -188,4 +190,4 @@ def _roles(mine: Workspace, upload: Upload, reading: FileReading, roles: dict[st
 
 def _give_role(mine: Workspace, file: str, column: str, role: str) -> None:
     if upload := mine.upload_named(file):
-        change(mine, file, roles=with_pair(upload.roles, column, role), parties=with_pair(upload.parties, column, None))
+        change(mine, file, roles=with_pair(upload.roles, column, role), kinds=with_pair(upload.kinds, column, None))

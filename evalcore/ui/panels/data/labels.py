@@ -15,7 +15,7 @@ from evalcore.ui.label_edits import edit
 from evalcore.ui.panels.data.widgets import mirror, paged
 from evalcore.ui.workspace import Workspace
 
-_PARTIES = {"annotator": "Annotators", "gold": "Gold", "model": "Models", "undecided": "Undecided"}
+_KINDS = {"annotator": "Annotators", "gold": "Gold", "model": "Models", "undecided": "Undecided"}
 _SEPARATORS = ("|", ";", ",", "+", "/")
 _MOST_SUGGESTIONS = 8
 
@@ -54,7 +54,7 @@ def offer_mapping(mine: Workspace) -> None:
         return
     counts, read_as, uses = mine.view(label_counts), mine.view(label_edits.read_as), mine.view(label_counts_by_source)
     known = _known(counts, read_as)
-    replies = uses[(uses["party"] == "model") & uses["label"].map(read_as).notna()]
+    replies = uses[(uses["kind"] == "model") & uses["label"].map(read_as).notna()]
     shares_one = replies["label"].map(read_as).isin(known).groupby(replies["source"]).transform("any")
     if not known or shares_one.all():
         return
@@ -80,7 +80,7 @@ def _table(counts: pd.DataFrame, read_as: Mapping[str, str | None]) -> pd.DataFr
     table = pd.DataFrame({"Label": counts["label"]})
     if any(label != new for label, new in read_as.items()):
         table["Read as"] = ["(missing)" if new is None else new for new in read_as.values()]
-    return table.assign(**{title: counts[party] for party, title in _PARTIES.items() if counts[party].any()})
+    return table.assign(**{title: counts[kind] for kind, title in _KINDS.items() if counts[kind].any()})
 
 
 def _known(counts: pd.DataFrame, read_as: Mapping[str, str | None]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whose labels are whose: each source's party and name, and the question about those still undecided."""
+"""Whose labels are whose: each source's kind and name, and the question about those still undecided."""
 
 from __future__ import annotations
 
@@ -12,11 +12,11 @@ from evalcore.reading.overview import sources_of
 from evalcore.study.data import SourceKind
 from evalcore.ui import text
 from evalcore.ui.panels.data.files import change
-from evalcore.ui.panels.data.widgets import PARTIES, mirror, paged, with_pair
+from evalcore.ui.panels.data.widgets import KINDS, mirror, paged, with_pair
 from evalcore.ui.workspace import Workspace
 
 _MOST_ASKED_ONE_BY_ONE = 6
-_USES = PARTIES | {"ignore": "Leave it out"}
+_USES = KINDS | {"ignore": "Leave it out"}
 
 
 def ask_about_undecided(mine: Workspace) -> None:
@@ -25,7 +25,7 @@ def ask_about_undecided(mine: Workspace) -> None:
     if study is not None and not study.undecided:
         return
     sources = mine.view(sources_of)
-    undecided = sources[sources["party"] == ""]
+    undecided = sources[sources["kind"] == ""]
     if undecided.empty:
         return
     with st.container(border=True):
@@ -35,7 +35,7 @@ def ask_about_undecided(mine: Workspace) -> None:
                 _question(f"{first_few(rows['name'])} in {quoted(file)}", file, partial(_settle_file, mine, file))
                 continue
             for row in rows.itertuples():
-                settle = partial(_set, mine, file, "parties", row.key)
+                settle = partial(_set, mine, file, "kinds", row.key)
                 _question(f"{quoted(row.name)} in {quoted(file)}", f"{file} {row.key}", settle)
 
 
@@ -49,20 +49,20 @@ def sources(mine: Workspace) -> None:
         "the annotators can be gold, and an LLM among them a model."
     )
     for upload in mine.recipe.uploads:
-        if left_out := [source for source, party in upload.parties if party == "ignore"]:
-            others = tuple(pair for pair in upload.parties if pair[1] != "ignore")
+        if left_out := [source for source, kind in upload.kinds if kind == "ignore"]:
+            others = tuple(pair for pair in upload.kinds if pair[1] != "ignore")
             with st.container(horizontal=True, vertical_alignment="center"):
-                back = partial(change, mine, upload.name, parties=others)
+                back = partial(change, mine, upload.name, kinds=others)
                 st.button("Bring back", icon=":material/undo:", key=f"bring back {upload.name}", on_click=back)
                 text.say(f"Left out of {quoted(upload.name)}: {first_few(left_out)}.")
     for row in paged(rows, lambda row: f"{row.name} {row.file}", "source"):
-        name, party, reason = st.columns([3, 2, 5], vertical_alignment="center")
+        name, kind, reason = st.columns([3, 2, 5], vertical_alignment="center")
         key, shown = f"{row.file} {row.key}", text.literal(row.name)
         link = mirror(f"name of {key}", row.name, partial(_set, mine, row.file, "names", row.key))
         name.text_input(f"Name of {shown}", label_visibility="collapsed", **link)
-        link = mirror(f"party of {key}", row.party or None, partial(_set, mine, row.file, "parties", row.key))
+        link = mirror(f"kind of {key}", row.kind or None, partial(_set, mine, row.file, "kinds", row.key))
         options: dict[str, Any] = {"placeholder": "Undecided", "label_visibility": "collapsed"}
-        party.selectbox(f"Party of {shown}", list(_USES), None, _USES.__getitem__, **options, **link)
+        kind.selectbox(f"Kind of {shown}", list(_USES), None, _USES.__getitem__, **options, **link)
         with reason:
             text.aside(f"In {quoted(row.file)}. {row.reason}")
 
@@ -70,8 +70,8 @@ def sources(mine: Workspace) -> None:
 def _question(subject: str, key: str, settle: partial[None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text.say(subject)
-        for party, title in PARTIES.items():
-            st.button(title, key=f"settle {key} {party}", on_click=settle, args=(party,), size="small")
+        for kind, title in KINDS.items():
+            st.button(title, key=f"settle {key} {kind}", on_click=settle, args=(kind,), size="small")
 
 
 def _set(mine: Workspace, file: str, setting: str, source: str, value: str | None) -> None:
@@ -79,5 +79,5 @@ def _set(mine: Workspace, file: str, setting: str, source: str, value: str | Non
         change(mine, file, **{setting: with_pair(getattr(upload, setting), source, (value or "").strip())})
 
 
-def _settle_file(mine: Workspace, file: str, party: SourceKind) -> None:
-    change(mine, file, zone=party)
+def _settle_file(mine: Workspace, file: str, kind: SourceKind) -> None:
+    change(mine, file, zone=kind)

@@ -7,10 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from evalcore.analysis.common.sources import supports
 from evalcore.phrases import counted, first_few, listed
 from evalcore.reading.recipe import Recipe
 from evalcore.study.data import Study
-from evalcore.ui import page, text
+from evalcore.ui import text
 from evalcore.ui.panels.data import joins as data_joins
 from evalcore.ui.panels.data.widgets import guarded
 from evalcore.ui.places import page_path
@@ -35,7 +36,10 @@ def headline(study: Study) -> str:
     """Such as `375 items with 5 labels, from 5 annotators and 3 models.`"""
     sizes = {"annotator": study.annotators, "model": study.models, "undecided source": study.undecided}
     sources = [counted(len(names), noun) for noun, names in sizes.items() if names]
-    sources = ["counts of votes"] * (study.judgments.annotator is None) + sources + ["gold"] * (study.gold is not None)
+    if study.judgments.annotator is None:
+        sources.insert(0, "counts of votes")
+    if study.gold is not None:
+        sources.append("gold")
     items = counted(len(study.items), "item" if study.tokens is None else "token")
     return f"{items} with {counted(len(study.labels), 'label')}, from {listed(sources)}."
 
@@ -44,7 +48,7 @@ def summary(study: Study) -> None:
     text.headline(headline(study))
     names = {"Annotators": study.annotators, "Models": study.models, "Labels": study.labels}
     text.aside(" ".join(f"{title}: {first_few(values, most=5)}." for title, values in names.items() if values))
-    steps = [step for needs, step in _NEXT.items() if page.has(study, needs)]
+    steps = [step for needs, step in _NEXT.items() if supports(study, needs)]
     if not steps:
         lacks = "gold or people's labels to score against" if study.models else "a second annotator, or a model"
         text.info(f"Next, add {lacks}.")
@@ -62,7 +66,7 @@ def ways_out(mine: Workspace, problem: str) -> None:
     if guarded(data_joins.nothing_matches, mine, quietly=True):
         guarded(data_joins.offer_keys, mine, quietly=True)
     plain = Recipe(mine.recipe.uploads)
-    if mine.recipe != plain:
+    if mine.recipe.overrides != plain.overrides:
         hint = "Forget the label edits, label order, tag mapping and other options that apply to all the files."
         forget = partial(setattr, mine, "recipe", plain)
         st.button("Read the files without my options", icon=":material/undo:", help=hint, on_click=forget)

@@ -7,14 +7,15 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from evalcore.reading.recipe import Pairs
+from evalcore.reading.plan import Pairs
 from evalcore.study.notes import InputError
 from evalcore.ui import text
+from evalcore.ui.wording import as_control
 from evalcore.ui.workspace import Workspace
 
 T = TypeVar("T")
 
-PARTIES = {"annotator": "An annotator", "gold": "Gold", "model": "A model"}
+KINDS = {"annotator": "An annotator", "gold": "Gold", "model": "A model"}
 _ROWS_ON_A_PAGE = 15
 
 
@@ -24,7 +25,7 @@ def guarded(panel: Callable[[Workspace], T], mine: Workspace, *, quietly: bool =
         return panel(mine)
     except InputError as error:
         if not quietly:
-            text.aside(str(error))
+            text.aside(error.note.worded(as_control))
         return None
 
 

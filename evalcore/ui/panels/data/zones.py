@@ -32,9 +32,9 @@ def zones(mine: Workspace) -> None:
             options: dict[str, Any] = {"key": key, "on_change": _receive, "args": (mine, zone, key)}
             st.file_uploader(title, accept_multiple_files=True, label_visibility="collapsed", **options)
             for upload in mine.recipe.uploads:
-                if (upload.party or upload.zone) == zone:
+                if (upload.kind or upload.zone) == zone:
                     _listed(mine, upload)
-    if loose := [upload for upload in mine.recipe.uploads if not (upload.party or upload.zone)]:
+    if loose := [upload for upload in mine.recipe.uploads if not (upload.kind or upload.zone)]:
         with st.container(horizontal=True):
             for upload in loose:
                 with st.container(width="content"):
@@ -94,7 +94,7 @@ def _ask(mine: Workspace) -> None:
     name = quoted(mine.waiting[0].name)
     study = mine.outcome().study
     numbered = mine.choices.decisions and study is not None and isinstance(study.items, pd.RangeIndex)
-    by_row = " Your adjudications go by row number, so a new version must keep the order of the rows." * bool(numbered)
+    by_row = " Your adjudications go by row number, so a new version must keep their order." if numbered else ""
     questions: dict[intake.Question, tuple[str, dict[intake.Answer, str]]] = {
         "same name": (
             f"A file called {name} is already loaded. Is this a new version of it, or another file?{by_row}",

@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.analysis.tokens.detail import TagsetView, tagset_view
 from evalcore.analysis.tokens.diagnosis import TokenResult
 from evalcore.reading.build.tagsets import LEARNED, PENN, read_map
-from evalcore.reading.recipe import Pairs
+from evalcore.reading.plan import Pairs
 from evalcore.report.common import tables
 from evalcore.report.tokens import overview as report
 from evalcore.study.data import Study

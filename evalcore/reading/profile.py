@@ -119,7 +119,7 @@ class Profile:
 
     def is_named_like(self, other: Profile) -> bool:
         """Whether two headers are of one series, as `a1` and `a2`, or `A` and `B`."""
-        ours, theirs = (re.sub(r"\d+|(?<![^\W_])[A-Fa-f]$", "#", one.header) for one in (self, other))
+        ours, theirs = (re.sub(r"\d+|(?<![^\W_])[A-Fa-f]$", "#", col.header) for col in (self, other))
         return "#" in ours and ours == theirs
 
     def tracks(self, other: Profile) -> bool:

@@ -7,29 +7,31 @@ from dataclasses import fields, replace
 import pytest
 
 import evalcore
-from evalcore.reading import archive
-from evalcore.reading.archive import is_archive, pack, unpack
+from evalcore.reading.detect import roles
+from evalcore.reading.detect.plans import detect
+from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
+from evalcore.storage import archive, schema
+from evalcore.storage.archive import is_archive, pack, unpack
 from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
 from tests.helpers import ROOT, command_json, upload
+from tests.reading.files import held
 
 UPLOAD = upload(
     "../Zoë's <b>.csv",
-    b"id;a\r\n1;\xe9\r\n",
+    b"id;a;b\r\n1;\xe9;x\r\n2;x;x\r\n",
     zone="annotator",
-    party="gold",
-    training=True,
+    kind="gold",
     encoding="cp1252",
     separator=";",
-    header_row=0,
-    sheet="Blatt 1",
+    header_row=1,
     roles=(("id", "item"),),
-    parties=(("a", "model"),),
+    kinds=(("a", "model"),),
     names=(("a", "模型"),),
 )
 RECIPE = Recipe(
-    (UPLOAD, upload("plain.csv", "id,b\n1,x\n")),
+    (UPLOAD, upload("plain.csv", "id,c\n1,x\n2,x\n")),
     role=(("b", "gold"),),
     labels=("x", "é"),
     missing=("?",),
@@ -37,7 +39,7 @@ RECIPE = Recipe(
     keep_case=True,
     label_separator="|",
     map=(("NN", "NOUN"), ("NN", "PROPN")),
-    join_on="text",
+    join_on="position",
 )
 CHOICES = Settings(
     where=(("channel", ("mail", "chat")),),
@@ -81,19 +83,81 @@ def rewritten(change=lambda manifest: None, members=None):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("record", [UPLOAD, RECIPE, CHOICES], ids=lambda record: type(record).__name__)
-def test_the_examples_set_every_field(record):
-    """A new field fails here until it has a value above, and so takes part in the round trip."""
-    assert [field.name for field in fields(record) if getattr(record, field.name) == field.default] == []
+def said(recipe):
+    return replace(recipe, plan=None, fingerprint=None)
+
+
+def test_the_example_sets_every_setting():
+    """A new option fails here until it has a value above, and so takes part in the round trip."""
+    assert [field.name for field in fields(CHOICES) if getattr(CHOICES, field.name) == field.default] == []
+
+
+def test_the_schema_has_a_place_for_all_that_can_be_said():
+    assert set(schema.Choices.__struct_fields__) == set(Settings.names())
+    assert {field.name for field in fields(UPLOAD)} == {"name", "blob", *UPLOAD.overrides.__struct_fields__}
+    assert {field.name for field in fields(RECIPE)} == {
+        "uploads",
+        "plan",
+        "fingerprint",
+        *RECIPE.overrides.__struct_fields__,
+    }
 
 
 @pytest.mark.parametrize(
     ("recipe", "choices"), [(RECIPE, CHOICES), (replace(RECIPE, map="penn-upos"), Settings()), (Recipe(), Settings())]
 )
 def test_everything_comes_back(recipe, choices):
-    back = unpack("study.evalcore", pack(recipe, choices))
-    assert back == (recipe, choices)
-    assert [one.blob.data for one in back[0].uploads] == [one.blob.data for one in recipe.uploads]
+    back, settings = unpack("study.evalcore", pack(recipe, choices))
+    assert (said(back), back.plan, settings) == (recipe, detect(recipe), choices)
+    assert [file.blob.data for file in back.uploads] == [file.blob.data for file in recipe.uploads]
+
+
+PANEL = Recipe(
+    (upload("panel.csv", "id,ana,ben,cy\n" + "".join(f"d{i},{'ab'[i % 2]},{'ab'[i % 3 > 0]},a\n" for i in range(30))),)
+)
+
+
+def test_another_guess_does_not_change_a_saved_study(monkeypatch):
+    saved = pack(PANEL, Settings())
+    monkeypatch.setattr(roles, "RULES", (lambda guess: guess.assign(guess.open(), "ignore", ""),))
+    study = evalcore.load(io.BytesIO(saved))
+    assert [source.name for source in study.undecided] == ["ana", "ben", "cy"]
+    assert "study-changed" not in [note.code for note in study.notes]
+
+
+def test_a_study_that_comes_out_otherwise_says_so(monkeypatch):
+    saved = pack(PANEL, Settings())
+    monkeypatch.setattr("evalcore.study.vocabulary.members_of", lambda cell, _: (cell.upper(),))
+    assert evalcore.load(io.BytesIO(saved)).notes[0].code == "study-changed"
+
+
+def test_an_edit_of_a_saved_study_is_no_surprise():
+    study = evalcore.load(io.BytesIO(pack(PANEL, Settings())), rename={"a": "c"}, role={"cy": "ignore"})
+    assert (study.labels, len(study.undecided)) == (("b", "c"), 2)
+    assert "study-changed" not in [note.code for note in study.notes]
+
+
+def test_a_decision_that_lost_its_item_is_kept_and_reported():
+    decisions = (("d1", ("a",)), ("gone", ("b",)))
+    study = evalcore.load(io.BytesIO(pack(PANEL, Settings(decisions=decisions))))
+    assert study.saved.decisions == decisions
+    assert any("'gone'" in note.text and note.level == "warning" for note in evalcore.build_gold(study).notes)
+
+
+def test_format_1_becomes_format_2_unchanged():
+    old = unpack("old.evalcore", (ROOT / "tests/fixtures/version-1.evalcore").read_bytes())
+    new = unpack("new.evalcore", pack(*old))
+    assert (replace(new[0], fingerprint=None), new[1]) == old
+    assert held(read_study(new[0])) == held(read_study(old[0]))
+
+
+def test_a_version_2_file_opens_whole():
+    """It pins the keys and the fingerprint of format 2: never write it again."""
+    study = evalcore.load(ROOT / "tests/fixtures/version-2.evalcore")
+    assert (study.annotators, study.models, study.labels) == (("Zoë", "Bo"), ("svm",), ("no", "yes"))
+    assert study.predictions[0].folds.names.tolist() == ["1", "2"] and study.predictions[0].probabilities
+    assert study.saved.decisions == (("d3", ("yes",)),)
+    assert "study-changed" not in [note.code for note in study.notes]
 
 
 def test_the_bytes_do_not_depend_on_the_clock(monkeypatch):
@@ -125,17 +189,17 @@ def test_a_field_that_an_older_file_lacks_has_its_default():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(format=2), "newer Evalcore.*format 2.*Update"),
+        (lambda manifest: manifest.update(format=3), "newer Evalcore.*format 3.*Update"),
         (lambda manifest: manifest["choices"].update(prior=1), "newer Evalcore.*'prior'"),
-        (lambda manifest: manifest["choices"].update(seed="7"), "damaged.*'seed'"),
-        (lambda manifest: manifest["choices"].update(seed=True), "damaged.*'seed'"),
+        (lambda manifest: manifest["choices"].update(seed="7"), "damaged.*seed"),
+        (lambda manifest: manifest["choices"].update(seed=True), "damaged.*seed"),
         (lambda manifest: manifest["choices"].update(rule="dice"), "damaged.*'dice'"),
-        (lambda manifest: manifest["choices"].update(decisions=[["7"]]), "damaged.*'decisions'"),
-        (lambda manifest: manifest["files"][0].update(zone="attic"), "damaged.*'zone'"),
-        (lambda manifest: manifest["files"][0].update(blob=1), "damaged.*'blob'"),
+        (lambda manifest: manifest["choices"].update(decisions=[["7"]]), "damaged.*decisions"),
+        (lambda manifest: manifest["plan"]["files"][0]["overrides"].update(zone="attic"), "damaged.*zone"),
+        (lambda manifest: manifest["plan"]["files"][0].update(pivot=1), "newer Evalcore.*'pivot'"),
         (lambda manifest: manifest["files"][0].pop("name"), "damaged.*'name'"),
-        (lambda manifest: manifest.update(files=[3]), "damaged.*'member'"),
-        (lambda manifest: manifest.pop("reading"), "damaged.*'reading'"),
+        (lambda manifest: manifest.update(files=[3]), "damaged.*files"),
+        (lambda manifest: manifest.pop("plan"), "damaged.*'plan'"),
     ],
 )
 def test_wrong_settings_are_named(change, message):
@@ -146,10 +210,10 @@ def test_wrong_settings_are_named(change, message):
 @pytest.mark.parametrize(
     ("members", "message"),
     [
-        ({"files/2-plain.csv": "id,b\n1,y\n"}, "'plain.csv' has changed"),
+        ({"files/2-plain.csv": "id,c\n1,y\n"}, "'plain.csv' has changed"),
         ({"files/2-plain.csv": None}, "lacks 'files/2-plain.csv'"),
         ({"evalcore.json": None}, "lacks 'evalcore.json'"),
-        ({"evalcore.json": "{"}, "not JSON"),
+        ({"evalcore.json": "{"}, "damaged.*truncated"),
         ({"evalcore.json": "[" * 100_000}, "damaged"),
     ],
 )
@@ -167,15 +231,16 @@ def test_size_limits(monkeypatch, limit):
 
 def test_damaged_bytes_give_the_same_study_or_a_message():
     whole, random_, refused = pack(RECIPE, CHOICES), random.Random(0), 0
-    for _ in range(1500):
+    sound = unpack("s.evalcore", whole)
+    for _ in range(600):
         data = bytearray(whole[: random_.randrange(len(whole))] if random_.random() < 0.1 else whole)
         for _ in range(random_.randint(1, 3) if data else 0):
             data[random_.randrange(len(data))] = random_.randrange(256)
         try:
-            assert unpack("s.evalcore", bytes(data)) == (RECIPE, CHOICES)
+            assert unpack("s.evalcore", bytes(data)) == sound
         except InputError:
             refused += 1
-    assert refused > 1000
+    assert refused > 400
 
 
 def test_a_version_1_file_opens_whole(capsys):

@@ -1,0 +1,145 @@
+"""One vocabulary for the labels of all files, and the checks that they mean the same things."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.arrays import ABSENT, BLANK, Ints
+from evalcore.phrases import first_few, quoted
+from evalcore.reading.file import FileReading
+from evalcore.reading.plan import Overrides
+from evalcore.reading.words import TAGSETS, is_tag
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.spelling import listed_in, numeric_values, spelled
+from evalcore.study.vocabulary import Rules, Tally, build_vocabulary, check_distinct
+
+Place = tuple[FileReading, str]
+"""A file and a column of it."""
+
+
+class Labelling:
+    """The code of every cell that holds a label."""
+
+    def __init__(self, files: Sequence[FileReading], rules: Rules) -> None:
+        self.files, self.rules = files, rules
+        self.tallies = tallies_of(files)
+        if not rules.tags:
+            _check_single_tags(list(self.tallies.values()))
+        for file in files:
+            if names := [name for source in file.sources if source.scores for name in source.scores.classes]:
+                self.tallies[file, ""] = Tally(file.name, names, [0] * len(names), "model")
+        self.vocabulary = build_vocabulary(list(self.tallies.values()), rules)
+        self.space = self.vocabulary.space
+        self.tables = dict(zip(self.tallies, self.vocabulary.tables, strict=True))
+
+    def codes(self, file: FileReading, column: str, rows: Ints | slice) -> Ints:
+        cells = file.table.columns[column].distinct.codes
+        if len(file.table.columns) == 1 and not isinstance(rows, slice):
+            cells = np.append(cells, ABSENT)  # For the blank lines at the end.
+        return self.tables[file, column].take(cells[rows])
+
+    def classes(self, names: Sequence[str]) -> Ints:
+        return np.array([self.vocabulary.places.get(spelled(name), ABSENT) for name in names], dtype=np.int32)
+
+    @cached_property
+    def two_classes(self) -> list[int]:
+        """The labels that people use, or else all of them, if those are exactly two."""
+        theirs = {(file, source.column) for file in self.files for source in file.sources if source.kind != "model"}
+        used = {int(code) for place, table in self.tables.items() if place in theirs for code in table} - {BLANK}
+        classes = sorted(used) if len(used) > 1 else list(range(len(self.space.labels)))
+        return classes if len(classes) == 2 and not self.space.has_sets else []
+
+    def checked_notes(self) -> list[Note]:
+        notes, labels = list(self.vocabulary.notes), self.space.labels
+        if self.rules.tags:
+            return notes
+        self._check_shared()
+        if "O" in labels and len(labels) > 1 and all(map(TAGSETS["entities"].fullmatch, labels)):
+            text = (
+                "The labels are BIO tags, but no column holds the tokens, so each tag is scored alone. To score "
+                "entities, add the words, in order, under the header token."
+            )
+            notes.append(Note.warning(text, code="tags-without-tokens"))
+        return notes
+
+    def _check_shared(self) -> None:
+        """Refuse people who use two codings, such as 0/1 and neg/pos. Ratings may differ in every number."""
+        space = self.space
+        used = [
+            (tally.name, {space.labels[code] for code in np.flatnonzero(space.used(self.tables[place]))})
+            for place, tally in self.tallies.items()
+            if tally.kind != "model"
+        ]
+        users = Counter(label for _, labels in used for label in labels)
+        for name, labels in reversed(used):
+            if len(labels) > 1 and len(users) - len(labels) > 1 and all(users[label] == 1 for label in labels):
+                if numeric_values(list(users)) or users.keys() <= set(space.labels[: space.declared]):
+                    return
+                raise InputError(
+                    f"{quoted(name)} has no label in common with the other sources: it uses "
+                    f"{first_few(sorted(labels))}, and they use {first_few(sorted(users.keys() - labels))}.",
+                    Step("Map one to the other, or leave the column out, using {}.", rename="OLD=NEW", role=""),
+                    code="no-common-label",
+                )
+
+
+def tallies_of(files: Sequence[FileReading]) -> dict[Place, Tally]:
+    """The distinct cells of every column of labels, and the labels that name columns of counts."""
+    tallies = {}
+    for file in files:
+        kinds = defaultdict(set)
+        for source in file.sources:
+            kinds[source.column].add(source.kind)
+        for name, whose in kinds.items():
+            if name is not None:
+                cells = file.table.columns[name]
+                title = name if len(files) == 1 and name not in file.table.unnamed else f"{file.name}: {name}"
+                check_distinct(title, cells.distinct.names)
+                kind = whose.pop() if len(whose) == 1 else None
+                tallies[file, name] = Tally(title, cells.distinct.names.tolist(), cells.counts.tolist(), kind)
+        for column in file.plan.columns:
+            if column.role == "count":
+                total = int(votes_in(file, column.name).sum())
+                tallies[file, column.name] = Tally(file.name, [column.label or column.name], [total], "annotator")
+    return tallies
+
+
+def votes_in(file: FileReading, name: str) -> Ints:
+    cells = file.table.columns[name]
+    numbers = np.where(cells.where("", "NA", "NaN", "nan", "-", "."), 0, cells.numbers())
+    if len(bad := np.flatnonzero(~((numbers >= 0) & (numbers < 1e9) & (numbers == np.round(numbers))))):
+        raise InputError(
+            f"Column {quoted(name)} of {quoted(file.name)} should count votes, but holds "
+            f"{first_few(dict.fromkeys(cells.texts(bad[:100])))}. Give whole numbers of 0 or more, or another role.",
+            code="bad-count",
+        )
+    return numbers.astype(np.int32)
+
+
+def rules_of(said: Overrides, files: Sequence[FileReading]) -> Rules:
+    names = {code: name for file in files if file.layout == "label names" for code, name in _label_names(file).items()}
+    tags = any(file.layout == "tokens" for file in files)
+    return Rules(said.labels, said.missing, said.rename, said.keep_case, said.label_separator, names, tags)
+
+
+def _label_names(file: FileReading) -> Mapping[str, str]:
+    codes, names = (map(spelled, file.table.columns[column.name].texts()) for column in file.plan.columns)
+    pairs = list(zip(codes, names, strict=True))
+    return dict(sorted(pairs, key=lambda pair: numeric_values(pair[:1]) or []))
+
+
+def _check_single_tags(tallies: Sequence[Tally]) -> None:
+    """Refuse a sentence's tags in one cell: as a label or a set of labels, they would give another score."""
+    for tally in tallies:
+        runs = [listed_in(cell) or cell.split() for cell in tally.cells[:200]]
+        runs = [run for run in runs if len(run) > 2 and all(tag == "O" or is_tag(tag) for tag in run)]
+        if 2 * len(runs) > len(tally.cells[:200]) and any(len(set(run)) < len(run) for run in runs):
+            raise InputError(
+                f"{quoted(tally.name)} holds a sentence's tags in each cell, such as {quoted(' '.join(runs[0]))}. "
+                "Give each token a row with its word and its tag, or in JSON add each sentence's list of tokens.",
+                code="tags-in-one-cell",
+            )

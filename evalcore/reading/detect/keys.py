@@ -1,0 +1,110 @@
+"""What matches the rows of each file with those of the others."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import cast
+
+from evalcore.phrases import listed, quoted
+from evalcore.reading import words
+from evalcore.reading.build import ids
+from evalcore.reading.build.pieces import pieces_of
+from evalcore.reading.file import FileReading
+from evalcore.reading.plan import Key
+from evalcore.reading.recipe import JOIN_KEYS
+from evalcore.study.data import Column
+from evalcore.study.notes import InputError, Note
+
+
+def common_id(files: Sequence[FileReading]) -> str | None:
+    """A header that every file has and that should be the id in all of them, if it is not already."""
+    own = [list(map(words.slug, file.having("item"))) for file in files]
+    named = (name for file in files for name in file.having("item") if name not in file.table.unnamed)
+    used = list(dict.fromkeys(map(words.slug, named)))
+    common = [key for key in used if all(key in map(words.slug, file.table.columns) for file in files)]
+    if not used and len(files) > 1:
+        common = _shared_spares(files)
+    return common[0] if common and any(keys != (used or common) for keys in own) else None
+
+
+def _shared_spares(files: Sequence[FileReading]) -> list[str]:
+    """Spare columns that every file has, with the same values once each: ids, whatever they are called."""
+    spares = [
+        {
+            words.slug(column.name): file.table.columns[column.name]
+            for column in file.plan.columns
+            if column.role == "ignore" and column.set_by != "user" and column.name not in file.table.unnamed
+        }
+        for file in files
+        if file.layout == "wide"
+    ]
+    keys = []
+    for key in spares[0] if len(spares) == len(files) else ():
+        *shorter, longest = columns = sorted((spare[key] for spare in spares if key in spare), key=len)
+        unique = len(columns) == len(files) and all(len(cells.distinct.names) == len(cells) > 2 for cells in columns)
+        if unique and all(cells.distinct.names.isin(longest.distinct.names).all() for cells in shorter):
+            keys.append(key)
+    return keys
+
+
+def choose_keys(files: Sequence[FileReading], join_on: str | None) -> tuple[dict[FileReading, Key], list[Note]]:
+    """Row counters and row order say little. Where the files plainly offer something surer, use that."""
+    if join_on not in (None, *JOIN_KEYS):
+        raise InputError(
+            f"Files cannot be joined by {quoted(join_on)}. Choose {listed(JOIN_KEYS, 'or')}.", code="unknown-key"
+        )
+    keys = {file: _plain_key(file, join_on) for file in files}
+    if join_on or len(files) < 2 or "tokens" in keys.values():
+        return keys, []
+    own = {file: key for file in files if (key := ids.key_of(file, "id", files[0])) is not None}
+    counting = [file for file, key in own.items() if ids.first_row_number(key) is not None]
+    real = [key for file, key in own.items() if file not in counting]
+    if not real and all(file.plan.fold and _has_gold(file) for file in files):
+        return dict.fromkeys(files, "fold and row"), []  # A fold's file that brings its own gold needs no ids.
+    if not own and _texts_are_shuffled(files):
+        text = "The files have no ids, and their rows are in different orders: they were joined by their text."
+        return dict.fromkeys(files, "text"), [Note.info(text, code="joined-by-text")]
+    for file in counting:
+        if real and file.having("item").keys() <= file.table.unnamed:
+            # A test split keeps the numbers of its rows in the whole set, while predictions count from 0.
+            found = ids.find(own[file].names, real[0].names) >= 0
+            if not found.any() or (not found.all() and len(found) == len(real[0].names)):
+                keys[file] = "position"
+                del own[file]
+    if _name_rows(own, files):
+        keys |= dict.fromkeys(own, "row number")
+    return keys, []
+
+
+def _plain_key(file: FileReading, join_on: str | None) -> Key:
+    if file.having("token"):
+        return "tokens"
+    return cast(Key, join_on or ("id" if file.having("item") else "position"))
+
+
+def _has_gold(file: FileReading) -> bool:
+    return any(source.kind == "gold" for source in file.sources)
+
+
+def _texts_are_shuffled(files: Sequence[FileReading]) -> bool:
+    """Whether all files have the same texts once each, but not in the same order."""
+    texts = [text for file in files if (text := ids.key_of(file, "text")) is not None]
+    if len(texts) < len(files) or any(not len(text.names) == len(text.codes) == files[0].n_rows for text in texts):
+        return False
+    same = all((ids.find(text.names, texts[0].names) >= 0).all() for text in texts)
+    return same and any(not text.names.equals(texts[0].names) for text in texts)
+
+
+def _name_rows(keyed: dict[FileReading, Column], files: Sequence[FileReading]) -> bool:
+    """Whether ids are the row numbers of a file without ids, as in a download of folds or of gold."""
+    plain = next((file for file in files if file not in keyed), None)
+    if plain is None or not keyed or all(source.kind == "model" for source in plain.sources):
+        return False
+    n = len(pieces_of(plain)[0])
+    if any((ids.find(key.names, ids.row_numbers(n)) < 0).any() for key in keyed.values()):
+        return False
+    counters = all(map(ids.first_row_number, keyed.values()))
+    if counters and (len(keyed) == 1 or all(len(key.codes) == n for key in keyed.values())):
+        return False  # 1 to 11 beside 12 rows is more likely a lost row than a choice of rows.
+    leads = files[0] is plain or any(source.kind for source in plain.sources)
+    return leads and not any(map(_has_gold, keyed))

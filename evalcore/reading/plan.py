@@ -1,0 +1,165 @@
+"""How files become a study, as plain data that can be shown, corrected, saved and replayed.
+
+These records are also the schema of a plan in JSON, alone or in a saved study. Add a field with a default that means
+what older plans meant. Keep a renamed field's key with `msgspec.field(name=...)`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal, get_args
+
+import msgspec
+
+from evalcore.reading.table import Dialect
+from evalcore.study.data import SourceKind
+from evalcore.study.notes import Note, Step
+
+Pairs = tuple[tuple[str, str], ...]
+Texts = tuple[str, ...]
+SetBy = Literal["user", "format", "guess"]
+Layout = Literal["wide", "long", "counts", "tokens", "label names", "training", "no labels"]
+Key = Literal["id", "text", "file name", "position", "row number", "fold and row", "tokens"]
+"""What matches a file's rows with the others'. `row number`: its ids count the rows of a file without ids."""
+
+KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
+LABEL_ROLES = (*KINDS, "label")
+ROLES = (
+    *("item", "gold", "model", "annotator", "who", "label", "count", "probability"),
+    *("text", "token", "sentence", "group", "fold", "repeat", "slice", "ignore"),
+)
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """An unknown key might change a number, so it is never skipped."""
+
+
+class Answer(Record, frozen=True):
+    """Another way to read a file, and what it takes."""
+
+    title: str
+    roles: Pairs = ()
+
+
+class Remark(Record, frozen=True):
+    """A note on a guess. One that offers other answers is a doubt."""
+
+    level: Literal["info", "warning"]
+    code: str
+    cause: str
+    step: str = ""
+    options: tuple[tuple[str, str | bool], ...] = ()
+    answers: tuple[Answer, ...] = ()
+
+    @classmethod
+    def of(cls, note: Note) -> Remark:
+        step = note.step or Step("")
+        return cls(note.level, note.code, note.cause, step.sentence, step.options, note.fields.get("answers", ()))
+
+    def note(self) -> Note:
+        step = Step(self.step, **dict(self.options)) if self.step else None
+        return Note(self.level, self.cause, step, self.code, {"answers": self.answers})
+
+
+class ColumnPlan(Record, frozen=True):
+    name: str
+    """Its header, or its number from 1 where it has none."""
+    role: str
+    """One of `ROLES`, or `probability:MODEL`. Without a `who` column, `label` leaves open whose labels they are."""
+    reason: str
+    set_by: SetBy
+    also: Texts = ()
+    """What a part of the id serves as besides: `text`, `group` or `slice`."""
+    label: str | None = None
+    """The label whose votes it counts."""
+
+    @property
+    def plain_role(self) -> str:
+        return self.role.partition(":")[0]
+
+
+class Scores(Record, frozen=True):
+    """A model's columns of probabilities."""
+
+    columns: Texts
+    classes: Texts = ()
+    """The class of each column. Empty for one score that is not for a fixed class."""
+    total: float | None = None
+    """What one column and the other class's score add up to; without `classes`, it scores the predicted class."""
+
+
+class SourcePlan(Record, frozen=True):
+    """Gold, a model or an annotator. Models or annotators of one name, in several files, are one."""
+
+    key: str
+    """Its column's header, or its value in the `who` column."""
+    name: str
+    kind: SourceKind | None
+    """None while undecided."""
+    reason: str
+    column: str | None
+    """Its labels; None for a model that only gives probabilities."""
+    set_by: SetBy = "guess"
+    in_rows: bool = False
+    """It has the rows in which the `who` column holds its key."""
+    named_by_file: bool = False
+    left_out: bool = False
+    scores: Scores | None = None
+    seems_model: bool = False
+    """While undecided, it is the last to be taken for gold."""
+
+
+class FileOverrides(Record, frozen=True):
+    """What the user said about one file. `Upload` explains each field."""
+
+    zone: SourceKind | None = None
+    kind: SourceKind | None = None
+    training: bool = False
+    encoding: str | None = None
+    separator: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+    roles: Pairs = ()
+    kinds: Pairs = ()
+    names: Pairs = ()
+
+
+class Overrides(Record, frozen=True):
+    """What the user said about all the files. `Recipe` explains each field."""
+
+    role: Pairs = ()
+    labels: Texts = ()
+    missing: Texts = ()
+    rename: Pairs = ()
+    keep_case: bool = False
+    label_separator: str | None = None
+    map: str | Pairs | None = None
+    join_on: str | None = None
+
+
+class FilePlan(Record, frozen=True):
+    name: str
+    sha256: str
+    overrides: FileOverrides
+    dialect: Dialect
+    layout: Layout
+    columns: tuple[ColumnPlan, ...]
+    sources: tuple[SourcePlan, ...] = ()
+    newcomer: SourcePlan | None = None
+    """How to read a value of the `who` column that `sources` lacks."""
+    key: Key = "id"
+    fold: str | None = None
+    """The fold that its name gives; `repeat` likewise."""
+    repeat: str = ""
+    notes: tuple[Remark, ...] = ()
+    fault: Remark | None = None
+    """Why these roles cannot make a study. They are still given, so that they can be shown and changed."""
+
+
+class ReadPlan(Record, frozen=True):
+    files: tuple[FilePlan, ...]
+    overrides: Overrides
+    stacked: Texts = ()
+    """The models whose files are their folds."""
+    notes: tuple[Remark, ...] = ()
+    fault: Remark | None = None
+    """Why the files do not fit together."""

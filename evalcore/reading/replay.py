@@ -1,0 +1,143 @@
+"""Fit a saved plan to the files at hand, which may have other names and other rows."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from msgspec.structs import asdict, replace
+
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading import words
+from evalcore.reading.detect.files import layout_of, sniff_table
+from evalcore.reading.file import check_roles, checked_role, read_table
+from evalcore.reading.plan import KINDS, LABEL_ROLES, FileOverrides, FilePlan, ReadPlan, Remark, SourcePlan
+from evalcore.reading.recipe import Recipe, Upload
+from evalcore.study.data import SourceKind
+from evalcore.study.notes import InputError, Note, Step
+
+_AFRESH = Step("Mend the file or the plan, or read the files without {}.", plan="")
+
+
+def recipe_under(plan: ReadPlan, uploads: Sequence[Upload], fingerprint: str | None = None) -> Recipe:
+    """The recipe that follows a plan of exactly these files."""
+    said = {(file.name, file.sha256): asdict(file.overrides) for file in plan.files}
+    uploads = [dataclasses.replace(each, **said.get((each.name, each.blob.digest), {})) for each in uploads]
+    return Recipe(tuple(uploads), plan=plan, fingerprint=fingerprint, **asdict(plan.overrides))
+
+
+def replayed(plan: ReadPlan, uploads: Sequence[Upload]) -> Recipe:
+    """Raises InputError, naming the column, if a file no longer fits."""
+    uploads = Recipe(tuple(uploads), role=plan.overrides.role).in_use
+    if len(uploads) != len(plan.files):
+        wanted, given = first_few((file.name for file in plan.files), most=6), counted(len(uploads), "file")
+        raise InputError(f"The plan reads {wanted}, but got {given}. Give one for each.", code="plan-files")
+    pairs = _paired(plan.files, uploads)
+    files = [_fitted(file, upload) for file, upload in pairs]
+    names = _new_names([(file, upload.name) for file, upload in pairs])
+    files = [
+        replace(file, sources=tuple(replace(each, name=names.get(each.name, each.name)) for each in file.sources))
+        for file in files
+    ]
+    notes = plan.notes if all(file.sha256 == upload.blob.digest for file, upload in pairs) else ()
+    if others := [
+        f"{quoted(upload.name)} as {quoted(file.name)}" for file, upload in pairs if file.name != upload.name
+    ]:
+        notes = (Remark("info", "plan-replayed", f"By the plan, read {', '.join(others)}."),)
+    stacked = tuple(names.get(name, name) for name in plan.stacked)
+    plan = replace(plan, files=tuple(files), stacked=stacked, notes=notes)
+    return recipe_under(plan, [upload for _, upload in pairs])
+
+
+def _paired(files: Sequence[FilePlan], uploads: Sequence[Upload]) -> list[tuple[FilePlan, Upload]]:
+    """By name; then by name without dates and numbers; then, among the files that fit, in order."""
+
+    def bare(name: str) -> tuple[str, str | None, str]:
+        return re.sub(r"[\W\d_]+", "", words.stem(name).casefold()), words.fold_in_name(name), words.folder_of(name)
+
+    tests: tuple[Callable[[FilePlan, Upload], bool], ...] = (
+        lambda file, upload: file.name == upload.name,
+        lambda file, upload: bare(file.name) == bare(upload.name),
+        lambda file, upload: words.kind_of_file(file.name) == words.kind_of_file(upload.name) and _fits(file, upload),
+        _fits,
+        lambda _file, _upload: True,
+    )
+    chosen: dict[int, int] = {}
+    for test in tests:
+        for at, file in enumerate(files):
+            free = (place for place in range(len(uploads)) if place not in chosen.values())
+            if at not in chosen and (found := next((p for p in free if test(file, uploads[p])), None)) is not None:
+                chosen[at] = found
+    return [(file, uploads[chosen[at]]) for at, file in enumerate(files)]
+
+
+def _fits(file: FilePlan, upload: Upload) -> bool:
+    try:
+        _fitted(file, upload)
+    except InputError:
+        return False
+    return True
+
+
+def _fitted(file: FilePlan, upload: Upload) -> FilePlan:
+    """How a file is written comes from the plan, unless that was said for this very file."""
+    own = dataclasses.replace(upload, training=False).overrides != FileOverrides()
+    table = sniff_table(upload) if own else read_table(upload, file.dialect)
+    columns = [replace(column, role=checked_role(column.name, column.role)) for column in file.columns]
+    if lacking := [column for column in columns if column.name not in table.columns and column.role != "ignore"]:
+        raise InputError(
+            f"{quoted(upload.name)} does not fit the plan: it lacks the column {first_few(col.name for col in lacking)}"
+            f" (role: {lacking[0].role}). Its columns are {first_few(table.columns, most=8)}.",
+            _AFRESH,
+            code="plan-column",
+        )
+    columns = [column for column in columns if column.name in table.columns]
+    check_roles(upload.name, columns)
+    notes = file.notes if (file.name, file.sha256) == (upload.name, upload.blob.digest) else ()
+    if new := [name for name in table.columns if name not in {column.name for column in columns}]:
+        text = f"Left out {first_few(new)} of {quoted(upload.name)}, which the plan does not know."
+        step = Step("To read it, use {}.", role=f"{new[0]}=ROLE")
+        notes += (Remark.of(Note.warning(text, step, code="plan-new-column")),)
+    file = replace(file, name=upload.name, sha256=upload.blob.digest, dialect=table.dialect, columns=tuple(columns))
+    return _with_sources_of_roles(replace(file, notes=notes))
+
+
+def _with_sources_of_roles(file: FilePlan) -> FilePlan:
+    """A plan can be corrected by hand, so the sources follow the roles of the columns."""
+    roles = {column.name: column.plain_role for column in file.columns}
+    sources = []
+    for source in file.sources:
+        if source.scores and any(roles.get(name) != "probability" for name in source.scores.columns):
+            source = replace(source, scores=None)
+        role = roles.get(source.column or "")
+        if role in KINDS and source.set_by != "user" and not (source.in_rows or source.scores):
+            source = replace(source, kind=role)
+        if (role in LABEL_ROLES or (source.scores and source.column is None)) and (
+            "who" in roles.values() or not source.in_rows
+        ):
+            sources.append(source)
+    if "who" in roles.values() and (file.newcomer is None or roles.get(file.newcomer.column or "") == "ignore"):
+        cause = f"The plan of {quoted(file.name)} has a column that says who judged, but no sources in its rows."
+        raise InputError(cause, Step("Make it again, using {}.", role="NAME=who"), code="plan-sources")
+    for name, role in roles.items():
+        if role in LABEL_ROLES and all(source.column != name for source in sources):
+            kind = None if role == "label" else cast(SourceKind, role)
+            sources.append(SourcePlan(name, name, kind, "The plan says so.", name, "user"))
+    special = file.layout in ("training", "label names")
+    layout = file.layout if special else layout_of(file.columns, has_sources=any(not s.left_out for s in sources))
+    return replace(file, sources=() if special else tuple(sources), layout=layout)
+
+
+def _new_names(files: Sequence[tuple[FilePlan, str]]) -> dict[str, str]:
+    """A source that was named by its file takes the new file's name, if that keeps every source apart."""
+    pairs = set()
+    for file, new_name in files:
+        old, new = words.stem(file.name), words.stem(new_name)
+        follows = {words.without_fold(old): words.without_fold(new), old: new}
+        for source in file.sources:
+            if source.kind != "gold":
+                pairs.add((source.name, follows.get(source.name, source.name) if source.named_by_file else source.name))
+    names = dict(pairs)
+    return names if len(pairs) == len(names) == len(set(names.values())) else {}

@@ -1,0 +1,134 @@
+"""The saved study: a zip of the original files and one versioned JSON with their plan and the settings."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+import zlib
+
+import msgspec
+
+from evalcore.phrases import first_few, quoted
+from evalcore.reading.build.project import apply
+from evalcore.reading.detect.plans import detect
+from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.reading.replay import recipe_under
+from evalcore.storage import format1, schema
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
+from evalcore.study.project import Project
+from evalcore.version import VERSION
+
+SUFFIX = ".evalcore"
+MOST_BYTES_IN_A_FILE = 500 * 2**20
+MOST_BYTES_IN_ALL = 2000 * 2**20
+MOST_BYTES_OF_SETTINGS = 50 * 2**20
+
+_MANIFEST = "evalcore.json"
+_FIRST_NAME_AT = 30
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+
+
+class _Damaged(Exception):
+    """What is wrong, as the end of a sentence."""
+
+
+def is_archive(name: str, data: bytes) -> bool:
+    """By its suffix, or by its first member, since browsers and mail programs rename files."""
+    starts_as_one = data.startswith(b"PK\x03\x04") and data.startswith(_MANIFEST.encode(), _FIRST_NAME_AT)
+    return starts_as_one or name.lower().endswith(SUFFIX)
+
+
+def pack(recipe: Recipe, settings: Settings, project: Project | None = None) -> bytes:
+    """Equal recipes and settings give equal bytes. Give the recipe's project if it is at hand, to save reading it."""
+    plan = detect(recipe)
+    try:
+        fingerprint = (project or apply(plan, recipe.in_use)).fingerprint
+    except InputError:
+        fingerprint = None
+    members = {_member_name(number, upload.name): upload for number, upload in enumerate(recipe.uploads, 1)}
+    files = tuple(schema.Member(member, upload.blob.digest, upload.name) for member, upload in members.items())
+    choices = schema.Choices(**{name: getattr(settings, name) for name in settings.names()})
+    contents = {_MANIFEST: schema.as_json(schema.Manifest(schema.FORMAT, VERSION, files, plan, fingerprint, choices))}
+    contents |= {member: upload.blob.data for member, upload in members.items()}
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for member, data in contents.items():
+            # The default date is fixed, but the default system is the one that writes.
+            entry = zipfile.ZipInfo(member)
+            entry.create_system, entry.external_attr = 3, 0o644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()
+
+
+def unpack(name: str, data: bytes) -> tuple[Recipe, Settings]:
+    """Nothing is written to disk and nothing in the file is run."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _study_in(name, archive)
+    except InputError:
+        raise
+    except (_Damaged, *_FAULTS) as fault:
+        told = isinstance(fault, _Damaged | msgspec.DecodeError)
+        cause = str(fault).replace("`", "'") if told else "it is cut short, altered or not a zip file"
+        raise InputError(
+            f"{quoted(name)} is damaged or is not a saved study: {cause}. Get another copy, or load its files.",
+            code="damaged-study",
+        ) from None
+
+
+def _study_in(name: str, archive: zipfile.ZipFile) -> tuple[Recipe, Settings]:
+    _check_size(name, archive, [_MANIFEST], MOST_BYTES_OF_SETTINGS)
+    text = _read(archive, _MANIFEST)
+    manifest: schema.Manifest | format1.Manifest
+    if schema.format_of(name, text) == 1:
+        manifest = schema.decoded(name, text, format1.Manifest)
+    else:
+        manifest = schema.decoded(name, text, schema.Manifest)
+    choices = msgspec.structs.asdict(manifest.choices)
+    try:
+        Settings().changed(**choices)
+    except InputError as error:
+        raise _Damaged(f"a setting is not valid ({error})") from None
+    _check_size(name, archive, [file.member for file in manifest.files], MOST_BYTES_IN_ALL)
+    blobs = [_blob(name, archive, file) for file in manifest.files]
+    if isinstance(manifest, format1.Manifest):
+        return format1.migrated(manifest, blobs), Settings(**choices)
+    uploads = [Upload(file.name, blob) for file, blob in zip(manifest.files, blobs, strict=True)]
+    return recipe_under(manifest.plan, uploads, manifest.fingerprint), Settings(**choices)
+
+
+def _blob(name: str, archive: zipfile.ZipFile, file: schema.Member) -> Blob:
+    _check_size(name, archive, [file.member], MOST_BYTES_IN_A_FILE)
+    blob = Blob.of(_read(archive, file.member))
+    if blob.digest != file.sha256:
+        raise _Damaged(f"{quoted(file.name)} has changed since the study was saved")
+    return blob
+
+
+def _check_size(name: str, archive: zipfile.ZipFile, members: list[str], most: int) -> None:
+    if sum(_entry(archive, member).file_size for member in members) > most:
+        text = f"{quoted(name)} is too large to open: there are over {most >> 20:,} MB in {first_few(members)}."
+        raise InputError(f"{text} Unzip it and load fewer files.", code="study-too-large")
+
+
+def _entry(archive: zipfile.ZipFile, member: str) -> zipfile.ZipInfo:
+    try:
+        return archive.getinfo(member)
+    except KeyError:
+        raise _Damaged(f"it lacks {quoted(member)}") from None
+
+
+def _read(archive: zipfile.ZipFile, member: str) -> bytes:
+    entry = _entry(archive, member)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise _Damaged(f"{quoted(member)} is compressed in a way that Evalcore does not write")
+    with archive.open(entry) as stream:
+        # Asking for the stated size bounds the memory, even where that size is untrue.
+        return stream.read(entry.file_size)
+
+
+def _member_name(number: int, name: str) -> str:
+    """A name that is safe to unzip anywhere; the true one is in the JSON."""
+    return f"files/{number}-{re.sub(r'[^A-Za-z0-9._-]+', '_', name)[-80:]}"

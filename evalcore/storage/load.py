@@ -1,0 +1,151 @@
+"""From paths, file objects, DataFrames, saved studies and plans to a recipe."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+import pandas as pd
+
+from evalcore.phrases import quoted
+from evalcore.reading import limits
+from evalcore.reading.build import tagsets
+from evalcore.reading.frames import frame_upload
+from evalcore.reading.load import read_study
+from evalcore.reading.plan import Pairs
+from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.reading.replay import replayed
+from evalcore.storage import archive, schema
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
+from evalcore.study.spelling import as_text
+
+
+class ReadingOptions(TypedDict, total=False):
+    role: Mapping[str, str] | None
+    labels: str | Iterable[Any] | None
+    missing: str | Iterable[Any] | None
+    rename: Mapping[Any, Any] | None
+    keep_case: bool | None
+    label_separator: str | None
+    map: str | os.PathLike[str] | Mapping[str, str] | None
+    training: Any
+    join_on: str | None
+    plan: Any
+
+
+def load(*files: Any, seed: int | None = None, **options: Unpack[ReadingOptions]) -> Study:
+    """Read paths, file objects or DataFrames into one study. The options are named as the flags are.
+
+    `role` maps a column, a file or an annotator to its role; `labels` is the full set, in order; `missing` holds
+    texts that mean no label; `rename` maps old labels to new; `label_separator` splits cells into sets; `map` is a
+    tagset mapping; `training` is a tagger's training file; `join_on` matches rows by `text`, `file name` or
+    `position` in place of their ids; `plan` is a saved plan to follow, as a path or a file object.
+
+    Raises InputError if the files cannot be read safely.
+    """
+    recipe, settings = opened(*files, **options)
+    return replace(read_study(recipe), saved=settings.changed(seed=seed))
+
+
+def recipe_of(*files: Any, **options: Unpack[ReadingOptions]) -> Recipe:
+    return opened(*files, **options)[0]
+
+
+def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Settings]:
+    """The files' bytes and the reading options. A saved study or a plan brings its own, and the options add to them."""
+    if unknown := sorted(options.keys() - ReadingOptions.__annotations__.keys()):
+        raise TypeError(f"unknown option {unknown[0]!r}")
+    files = [file for some in given for file in (some if isinstance(some, list | tuple) else [some])]
+    recipe, settings = Recipe(), Settings()
+    uploads: list[Upload] = []
+    for upload in _named_apart([_upload(file, number) for number, file in enumerate(files, 1)]):
+        if archive.is_archive(upload.name, upload.blob.data):
+            recipe, settings = archive.unpack(upload.name, upload.blob.data)
+            uploads += recipe.uploads
+        else:
+            uploads.append(upload)
+    if (training := options.get("training")) is not None:
+        uploads += [replace(upload, training=True) for upload in _named_apart([_upload(training, len(files) + 1)])]
+    if (plan := options.get("plan")) is not None:
+        written = _upload(plan, 0)
+        recipe = replayed(schema.plan_from(written.name, written.blob.data), uploads)
+        uploads = list(recipe.uploads)
+    labels, missing = options.get("labels"), options.get("missing")
+    labels = labels.split(",") if isinstance(labels, str) else labels
+    return replace(
+        recipe,
+        uploads=tuple(uploads),
+        role=recipe.role + _pairs(options.get("role")),
+        labels=recipe.labels if labels is None else tuple(map(as_text, labels)),
+        missing=recipe.missing + tuple(map(as_text, [missing] if isinstance(missing, str) else missing or ())),
+        rename=recipe.rename + _pairs(options.get("rename")),
+        keep_case=bool(options.get("keep_case") or recipe.keep_case),
+        label_separator=options.get("label_separator") or recipe.label_separator,
+        map=_tagset_map(options.get("map")) or recipe.map,
+        join_on=options.get("join_on") or recipe.join_on,
+    ), settings
+
+
+def _pairs(mapping: Mapping[Any, Any] | None) -> Pairs:
+    return tuple((as_text(key), as_text(value)) for key, value in dict(mapping or {}).items())
+
+
+def _tagset_map(mapping: str | os.PathLike[str] | Mapping[str, str] | None) -> str | Pairs | None:
+    if mapping is None or isinstance(mapping, Mapping):
+        return _pairs(mapping)
+    if isinstance(mapping, str) and mapping in tagsets.BUILT_IN:
+        return mapping
+    if not Path(mapping).exists():
+        raise tagsets.unknown_map(mapping)
+    return tagsets.read_map(Path(mapping).name, _bytes_at(Path(mapping)))
+
+
+def _upload(file: Any, number: int) -> Upload:
+    if isinstance(file, pd.DataFrame | pd.Series):
+        return frame_upload(file, f"table {number}")
+    if isinstance(file, str | os.PathLike):
+        path = Path(file).expanduser()
+        return Upload(path.as_posix(), Blob.of(_bytes_at(path)))
+    if not hasattr(file, "read"):
+        raise InputError(
+            f"A {type(file).__name__} cannot be loaded. Give a path, a file object or a DataFrame.", code="not-a-file"
+        )
+    name = getattr(file, "name", None)
+    name = Path(name).as_posix() if isinstance(name, str) and name else f"file {number}"
+    try:
+        content = file.read(limits.MOST_BYTES + 1)
+    except UnicodeError:
+        raise InputError(
+            f"{quoted(name)} is not in the encoding it was opened with. Open it with 'rb'.", code="opened-as-text"
+        ) from None
+    limits.check_size(name, len(content))
+    return Upload(name, Blob.of(content.encode(errors="replace") if isinstance(content, str) else bytes(content)))
+
+
+def _bytes_at(path: Path) -> bytes:
+    try:
+        limits.check_size(path.name, path.stat().st_size)
+        with path.open("rb") as file:
+            data = file.read() if path.is_file() else file.read(limits.MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {quoted(path, 200)}: {error.strerror}. Check the name and the folder.", code="cannot-read"
+        ) from None
+    limits.check_size(path.name, len(data))
+    return data
+
+
+def _named_apart(uploads: list[Upload]) -> list[Upload]:
+    """Files go by their own names, with as many folders as it takes to tell them apart."""
+    paths = {tuple(upload.name.split("/")) for upload in uploads}
+
+    def shortest(path: tuple[str, ...]) -> str:
+        depths = (n for n in range(1, len(path)) if sum(other[-n:] == path[-n:] for other in paths) == 1)
+        return "/".join(path[-next(depths, len(path)) :])
+
+    return [replace(upload, name=shortest(tuple(upload.name.split("/")))) for upload in uploads]

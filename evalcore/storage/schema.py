@@ -1,0 +1,117 @@
+"""What the JSON of a saved study or a plan may hold. The plan's own records are in `reading/plan.py`.
+
+Nothing here follows the code's classes by itself, so that renaming one of their fields cannot change the format.
+"""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+import msgspec
+
+from evalcore.phrases import quoted
+from evalcore.reading.plan import ReadPlan, Record, Texts
+from evalcore.study.notes import InputError, Step
+from evalcore.version import VERSION
+
+FORMAT = 2
+T = TypeVar("T")
+Lists = tuple[tuple[str, Texts], ...]
+
+
+class Choices(Record, frozen=True):
+    """The analyses' settings. A new option is one line here, whose default is what studies without it meant.
+
+    Keep the key of an option that `Settings` renames with `msgspec.field(name=...)`.
+    """
+
+    where: Lists = ()
+    without: Texts = ()
+    seed: int = 0
+    scale: str = "nominal"
+    weights: str | None = None
+    set_distance: str = "masi"
+    target: float = 0.8
+    rule: str = "majority"
+    fill_gaps: bool = False
+    prefer_votes: bool = False
+    decisions: Lists = ()
+    metric: str | None = None
+    zero_division: str = "0"
+    classes: str | None = None
+    exclude: Texts = ()
+    macro_f1: str = "mean"
+    entities: str = "lenient"
+    project: bool = False
+    margin: float = 0.05
+    k: tuple[int, ...] | None = None
+    repeats: int | None = None
+    split: str | None = None
+    skip_slides: Texts = ()
+    slide_notes: Lists = ()
+    anonymous: bool = False
+
+
+class Member(Record, frozen=True):
+    """One of the original files."""
+
+    member: str
+    sha256: str
+    name: str
+
+
+class Manifest(Record, frozen=True):
+    format: int
+    written_by: str
+    files: tuple[Member, ...]
+    plan: ReadPlan
+    fingerprint: str | None
+    """Of the study that the plan gave; None if it gave none."""
+    choices: Choices
+
+
+class PlanFile(Record, frozen=True):
+    format: int
+    written_by: str
+    plan: ReadPlan
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def plan_json(plan: ReadPlan) -> bytes:
+    return as_json(PlanFile(FORMAT, VERSION, plan))
+
+
+def plan_from(name: str, data: bytes) -> ReadPlan:
+    try:
+        format_of(name, data)
+        return decoded(name, data, PlanFile).plan
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
+        step = Step("Mend it, or write it again with inspect and {}.", save_plan="")
+        raise InputError(f"{quoted(name)} is not a plan: {fault}.", step, code="not-a-plan") from None
+
+
+def as_json(record: Record) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+
+
+def format_of(name: str, data: bytes) -> int:
+    if (version := decoded(name, data, _Versioned).format) > FORMAT:
+        raise _newer(name, f"it has format {version}, and this version reads up to format {FORMAT}")
+    return version
+
+
+def decoded(name: str, data: bytes, schema: type[T]) -> T:
+    try:
+        return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=schema)
+    except msgspec.ValidationError as fault:
+        if "unknown field" in str(fault):
+            raise _newer(name, str(fault).replace("Object contains", "it has the").replace("`", "'")) from None
+        raise
+
+
+def _newer(name: str, why: str) -> InputError:
+    text = f"{quoted(name)} was saved by a newer Evalcore than this one ({VERSION}): {why}. Update Evalcore to open it."
+    return InputError(text, code="newer-format")
