@@ -64,7 +64,6 @@ class Dialect(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """The key under which JSON holds its records."""
     tag_mark: str | None = None
     """What stands between a word and its tag."""
-    sheets: tuple[str, ...] = ()
     other_sheets: tuple[str, ...] = ()
     """Sheets with data that the guess passed over."""
     unsure: tuple[str, ...] = ()

@@ -45,14 +45,15 @@ def sniff(content: Content, given: Dialect) -> Dialect:
 
     if given.encoding is not None:
         return given
-    data = content.data.removesuffix(b"\x1a")
+    data = content.data
     found = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
     )
-    if found["encoding"] is None:
+    if found["encoding"] is None and found["mime_type"] != "application/octet-stream":
         raise _not_text(content.name, f"its type is {found['mime_type']}")
-    # Of the supersets of ASCII the plan names UTF-8, which next week's file is likeliest to be.
-    encoding = found["encoding"].lower().removesuffix("-sig")
+    # The plan says UTF-8 where chardet names nothing, as for control characters in a label, and for plain ASCII, of
+    # whose supersets it is the likeliest in next week's file.
+    encoding = (found["encoding"] or "utf-8").lower().removesuffix("-sig")
     if encoding == "windows-1252" and data.isascii():
         encoding = "utf-8"
     return given.but(encoding=encoding).doubting("encoding", encoding not in ("utf-8", "utf-16", "utf-32"))
@@ -96,8 +97,8 @@ def as_text(content: Content, dialect: Dialect) -> Content:
     return replace(content, data=data)
 
 
-def as_utf8(name: str, data: bytes, encoding: str | None) -> tuple[bytes, None, None]:
-    return as_text(Content(name, data), Dialect(encoding=encoding)).data, None, None
+def text_of(name: str, data: bytes, dialect: Dialect) -> str:
+    return as_text(Content(name, unpacked(name, data)), dialect).data.decode()
 
 
 def _not_text(name: str, sign: str) -> InputError:

@@ -29,8 +29,6 @@ from evalcore.reading.formats.separators import (
 from evalcore.reading.table import Dialect, Quoting, Table, columns_of, make_table
 from evalcore.study.notes import InputError, Note, Step
 
-__all__ = ["SEPARATORS", "read", "sniff"]
-
 _KINDS = {",": "CSV", ";": "CSV", "\t": "Tab-separated text", ONE_COLUMN: "One column of text"}
 _SEP_LINE = re.compile(rb'"?sep=([^\n])"?[,;\t]*\n', re.I)
 _AS_R_WRITES = r'"(?:[^"]|"")*"|[-+\d.,:e /]*|NA|NaN|-?Inf|TRUE|FALSE'

@@ -30,7 +30,7 @@ def recognises(content: Content) -> bool:
 
 
 def sniff(content: Content, given: Dialect) -> Dialect:
-    dialect = given = given.but(sheets=tuple(content.once(_book)[1]))
+    dialect = given
     if given.sheet is None:
         _, sheets = content.once(_book)
         shown = [title for title, visible in sheets.items() if visible] or list(sheets)

@@ -15,7 +15,7 @@ import pandas as pd
 
 from evalcore.arrays import Bools, Ints
 from evalcore.reading.file import FileReading
-from evalcore.reading.formats.decoding import as_utf8, unpacked
+from evalcore.reading.formats.decoding import text_of
 from evalcore.reading.formats.separators import ONE_COLUMN
 from evalcore.reading.formulas import shield
 from evalcore.reading.load import read_files
@@ -158,8 +158,7 @@ Treebank = list[list[list[str]]]
 
 def _treebank(upload: Upload, reading: FileReading, tokens: Tokens, sentence: Ints) -> Treebank:
     """The file's own sentences if their words are the study's, so that every column survives; else bare ones."""
-    data, _, _ = as_utf8(upload.name, unpacked(upload.name, upload.blob.data), reading.plan.dialect.encoding)
-    text = re.sub(r"\r+\n?", "\n", bytes(data).decode())
+    text = text_of(upload.name, upload.blob.data, reading.plan.dialect)
     blocks = [[line.split("\t") for line in block.strip("\n").split("\n")] for block in re.split(r"\n\s*\n", text)]
     words = tokens.words.at().tolist()
     if [line[1] for block in blocks for line in block if _is_word(line)] == words:
