@@ -145,7 +145,7 @@ def test_an_opened_fold_agrees_with_its_row():
     gold, models = labels()
     result = score_folds(study_of(), k=5)
     run = result.run("y", 5, "1")
-    opened, inside = folds_detail.open_fold(result, run, "3"), run.split.fold == 2
+    opened, inside = folds_detail.open_fold(run, "3"), run.split.fold == 2
     assert opened.score.value == pytest.approx(result.scores.query("model == 'y' and fold == 3")["score"].item())
     assert opened.errors.tolist() == np.flatnonzero(inside & (gold != models["y"])).tolist()
     wanted = np.flatnonzero(inside & ((gold == "b") | (models["y"] == "b")))
@@ -289,7 +289,7 @@ def test_entities_equal_seqeval_in_each_fold_and_sentences_stay_whole():
     assert (result.metric, np.ptp(fold, axis=1).max()) == ("entity-f1", 0)
     oracle = [entity_f1(gold[fold[:, 0] == at].tolist(), predicted[fold[:, 0] == at].tolist()) for at in range(4)]
     assert result.scores["score"].tolist() == pytest.approx(oracle)
-    assert folds_detail.open_fold(result, run, "2").score.value == pytest.approx(oracle[1])
+    assert folds_detail.open_fold(run, "2").score.value == pytest.approx(oracle[1])
 
 
 def test_tokens_without_sentence_breaks_are_dealt_singly():

@@ -1,46 +1,21 @@
-"""One metric of every model, on the scored items: what Compare and Folds rank by."""
+"""Which metrics apply to a study, and binding one to its models."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.exclusions import excluded_share
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.arrays import Floats
 from evalcore.phrases import first_few
-from evalcore.stats.counts import Outcomes
-from evalcore.stats.scores.formulas import METRICS, Averaging, Metric, mean_score
-from evalcore.stats.scores.intervals import metric_intervals, totals
+from evalcore.stats.scores.formulas import METRICS, Averaging
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Matching, MetricOptions
-from evalcore.study.result import Estimate
-
-
-@dataclass(frozen=True, eq=False)
-class BoundMetric:
-    """A metric with the outcomes that it is computed from: of labels, or of entities for an entity metric."""
-
-    scored: ScoredItems
-    metric: str
-    classes: tuple[str, ...]
-    averaging: Averaging
-    outcomes: dict[str, tuple[Outcomes, ...]]
-    """For each model, by repeat."""
-
-    @property
-    def definition(self) -> Metric:
-        return METRICS[self.metric]
-
-    def value(self, model: str) -> float:
-        return float(mean_score(self.metric, totals(self.outcomes[model]), self.averaging))
-
-    def estimate(self, model: str) -> Estimate:
-        found = metric_intervals([self.metric], self.outcomes[model], self.averaging, self.scored.design)
-        return Estimate.of(*found.at(0), reason=self.definition.undefined)
 
 
 def default_metric(scored: ScoredItems) -> str:
@@ -54,9 +29,9 @@ def bind_metric(scored: ScoredItems) -> BoundMetric:
         raise InputError(reason, Step("Change {}.", metric=""), code="metric-does-not-apply")
     if METRICS[metric].of_entities:
         outcomes = {model: entity_outcomes(scored, model) for model in study.models}
-        return BoundMetric(scored, metric, entity_types(scored), entity_averaging(scored), outcomes)
+        return CountedMetric(scored, metric, entity_types(scored), entity_averaging(scored), outcomes)
     outcomes = {model: scored.outcomes(model) for model in study.models}
-    return BoundMetric(scored, metric, study.labels, scored.averaging(), outcomes)
+    return CountedMetric(scored, metric, study.labels, scored.averaging(), outcomes)
 
 
 def ranking_metric(study: Study, options: MetricOptions) -> BoundMetric:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.metric import BoundMetric, ranking_metric, rightness
+from evalcore.analysis.common.bound import CountedMetric
+from evalcore.analysis.common.metric import ranking_metric, rightness
 from evalcore.arrays import Bools, Ints, mean_defined
-from evalcore.stats.scores.folds import outcomes_of_some
-from evalcore.stats.scores.formulas import class_scores, mean_score
-from evalcore.stats.scores.intervals import class_difference_intervals, difference_interval, totals
+from evalcore.stats.scores.formulas import class_scores
+from evalcore.stats.scores.intervals import class_difference_intervals, totals
 from evalcore.study.data import Study
 from evalcore.study.options import MetricOptions
 from evalcore.study.result import Estimate
@@ -36,6 +36,7 @@ class Breakdown:
 def class_differences(study: Study, options: MetricOptions, a: str, b: str) -> Breakdown:
     """Each class of gold, in the measure of the metric in force (F1 if it has none), the largest difference first."""
     bound = ranking_metric(study, options)
+    assert isinstance(bound, CountedMetric)
     measure = bound.definition.measure or "f1"
     first, second = bound.outcomes[a], bound.outcomes[b]
     found = class_difference_intervals(measure, first, second, bound.scored.design)
@@ -52,16 +53,14 @@ def class_differences(study: Study, options: MetricOptions, a: str, b: str) -> B
 def slice_differences(study: Study, options: MetricOptions, a: str, b: str, column: str) -> Breakdown:
     """The metric in force within each of the commonest values of a slice column, as a filter on it would give."""
     bound = ranking_metric(study, options)
-    scored, metric, averaging = bound.scored, bound.metric, bound.averaging
+    scored, metric = bound.scored, bound.metric
     codes, names = scored.take(study.slices[column].codes), study.slices[column].names
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     present = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     rows = []
     for code in present[:MOST_SLICES]:
-        inside = codes == code
-        first, second = ([outcomes_of_some(repeat, inside) for repeat in bound.outcomes[model]] for model in (a, b))
-        found = difference_interval(metric, first, second, averaging, scored.design_of(inside))
-        a_score, b_score = (float(mean_score(metric, totals(model), averaging)) for model in (first, second))
+        part = bound.among(codes == code)
+        found, a_score, b_score = part.difference(a, b), part.value(a), part.value(b)
         row = {"slice": names[code], "items": int(sizes[code]), "a_score": a_score, "b_score": b_score}
         rows.append(row | Estimate.of(*found, reason="").cells("difference"))
     columns = ["slice", "items", "a_score", "b_score", "difference", "difference_low", "difference_high"]
@@ -82,11 +81,12 @@ def only_right(
         column = study.slices[part[0]]
         found &= scored.take(column.codes) == column.names.get_loc(part[1])
     elif part:
+        assert isinstance(bound, CountedMetric)
         found &= _touching(bound, part[1], model, other)
     return scored.items[found]
 
 
-def _touching(bound: BoundMetric, name: str, *models: str) -> Bools:
+def _touching(bound: CountedMetric, name: str, *models: str) -> Bools:
     """The scored items that count for or against a class in some of the models."""
     scored, n_classes, place = bound.scored, len(bound.classes), bound.classes.index(name)
     if bound.definition.of_entities:

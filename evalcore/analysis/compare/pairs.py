@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.analysis.common.metric import BoundMetric, rightness
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric
+from evalcore.analysis.common.metric import rightness
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.stats.scores.intervals import difference_interval
-from evalcore.stats.scores.paired import LEVEL, PERMUTATIONS, holm, items_to_settle, mcnemar_p, permutation_p
+from evalcore.stats.scores.paired import LEVEL, PERMUTATIONS, holm, items_to_settle, mcnemar_p
 from evalcore.study.result import Estimate
 
 _CHEAP, _FEW_ITEMS = 200, 50_000
@@ -33,6 +33,13 @@ class Pair:
     only_b_right: int
     items_needed: int | None
     """For an open pair, how many items in all would probably settle a difference of this size."""
+    higher_is_better: bool = True
+
+    @property
+    def ahead(self) -> str:
+        """The model with the better score, whether or not the difference is clear."""
+        difference = self.difference.value or 0
+        return self.a if (difference >= 0 if self.higher_is_better else difference <= 0) else self.b
 
     @property
     def interval_decides(self) -> bool:
@@ -50,9 +57,7 @@ class Pair:
     @property
     def better(self) -> str | None:
         """The better model, if the interval and the adjusted test both say that there is one."""
-        if not (self.interval_decides and self.test_decides):
-            return None
-        return self.a if (self.difference.value or 0) > 0 else self.b
+        return self.ahead if self.interval_decides and self.test_decides else None
 
     @property
     def verdict(self) -> str:
@@ -70,6 +75,11 @@ class Pair:
         low, high = (None if end is None else -end for end in (found.high, found.low))
         return Estimate(-found.value, low, high)
 
+    def lead_of(self, model: str) -> Estimate:
+        """By how much this model is better than the other."""
+        other = self.b if model == self.a else self.a
+        return self.seen_from(model if self.higher_is_better else other)
+
     def payload(self) -> dict[str, Any]:
         keys = ("a", "b", "difference", "p_value", "p_adjusted", "mcnemar_p", "better", "items_needed")
         return {key: getattr(self, key) for key in keys}
@@ -77,19 +87,18 @@ class Pair:
 
 def permutations_for(bound: BoundMetric) -> int:
     """Enough that the smallest possible p survives Holm's adjustment, and more where they are cheap."""
-    n_pairs = math.comb(len(bound.outcomes), 2)
-    work = n_pairs * len(bound.classes) * max(map(len, bound.outcomes.values()))
+    study, n_pairs = bound.scored.study, math.comb(len(bound.models), 2)
+    n_classes = len(bound.classes) if isinstance(bound, CountedMetric) else 1
+    work = n_pairs * n_classes * max(len(study.repeats_of(model)) for model in bound.models)
     if work <= _CHEAP and len(bound.scored.items) <= _FEW_ITEMS:
         return 5 * (PERMUTATIONS + 1) - 1
     return max(PERMUTATIONS, 25 * n_pairs - 1)
 
 
 def compare_pairs(bound: BoundMetric) -> tuple[Pair, ...]:
-    scored, outcomes, times = bound.scored, bound.outcomes, permutations_for(bound)
-    names, design = list(combinations(outcomes, 2)), scored.design
-    tasks = [(bound.metric, outcomes[a], outcomes[b], bound.averaging, design) for a, b in names]
-    intervals = [difference_interval(*task) for task in tasks]
-    p_values = np.array([permutation_p(*task, times=times) for task in tasks])
+    scored, names, times = bound.scored, list(combinations(bound.models, 2)), permutations_for(bound)
+    intervals = [bound.difference(a, b) for a, b in names]
+    p_values = np.array([bound.p_value(a, b, times) for a, b in names])
     pairs = []
     for (a, b), found, p_value, p_adjusted in zip(names, intervals, p_values, holm(p_values), strict=True):
         right_a, right_b = rightness(scored, a), rightness(scored, b)
@@ -101,7 +110,8 @@ def compare_pairs(bound: BoundMetric) -> tuple[Pair, ...]:
         difference = Estimate.of(*found, reason=bound.definition.undefined)
         exact = math.nan if why_no_mcnemar(scored, a, b) else mcnemar_p(*only)
         tests = float(p_value), float(p_adjusted), exact
-        pairs.append(Pair(a, b, difference, *tests, *only, int(needed) if needed < 1e15 else None))
+        to_settle = int(needed) if needed < 1e15 else None
+        pairs.append(Pair(a, b, difference, *tests, *only, to_settle, bound.definition.higher_is_better))
     return tuple(pairs)
 
 

@@ -13,11 +13,9 @@ from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Bools, Ints
 from evalcore.stats.rows import row_sizes
-from evalcore.stats.scores.folds import outcomes_of_some
-from evalcore.stats.scores.intervals import class_intervals, metric_intervals, totals
+from evalcore.stats.scores.intervals import class_intervals, totals
 from evalcore.study.data import Study
 from evalcore.study.options import MetricOptions, ScoreOptions
-from evalcore.study.result import Estimate
 
 CLEAR = 0.7
 """A label whose agreement is below this, interval and all, is called unclear. It is a convention, not a finding."""
@@ -66,15 +64,12 @@ def score_disputes(study: Study, options: MetricOptions) -> Disputes:
     """The metric in force on the scored items whose votes are all alike, and on those whose votes differ."""
     bound = ranking_metric(study, options)
     scored, rows = bound.scored, []
-    parts = {name: (inside, scored.design_of(inside)) for name, inside in _parts(scored).items() if inside.any()}
-    for model, outcomes in bound.outcomes.items():
-        for name, (inside, design) in parts.items():
-            found = metric_intervals(
-                [bound.metric], [outcomes_of_some(repeat, inside) for repeat in outcomes], bound.averaging, design
-            )
+    parts = {name: (inside, bound.among(inside)) for name, inside in _parts(scored).items() if inside.any()}
+    for model in bound.models:
+        for name, (inside, part) in parts.items():
             errors = int((rightness(scored, model)[inside] < 1).sum())
-            row = {"model": model, "annotators": name, "items": design.n_items, "errors": errors}
-            rows.append(row | Estimate.of(*found.at(0), reason="").cells())
+            row = {"model": model, "annotators": name, "items": int(inside.sum()), "errors": errors}
+            rows.append(row | part.estimate(model).cells())
     columns = ["model", "annotators", "items", "errors", "value", "low", "high"]
     return Disputes(bound.metric, pd.DataFrame(rows, columns=columns), scored.unresolved, scored.noun)
 

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.bound import BoundMetric
 from evalcore.analysis.common.caveats import score_caveats
-from evalcore.analysis.common.metric import BoundMetric, bind_metric, entity_notes, metric_title, ranking_metric
+from evalcore.analysis.common.metric import bind_metric, entity_notes, metric_title, ranking_metric
 from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.analysis.compare.pairs import Pair, compare_pairs, permutations_for, why_no_mcnemar
 from evalcore.analysis.compare.people import GOLD, PEERS, Standing, against_people
@@ -136,13 +137,13 @@ def compare_models(study: Study, options: CompareOptions) -> Comparison:
 @depends_on(MetricOptions)
 def _scores_and_pairs(scored: ScoredItems) -> tuple[dict[str, Estimate], tuple[Pair, ...]]:
     bound = bind_metric(scored)
-    return {model: bound.estimate(model) for model in bound.outcomes}, compare_pairs(bound)
+    return {model: bound.estimate(model) for model in bound.models}, compare_pairs(bound)
 
 
 def _class_set_notes(bound: BoundMetric) -> list[Note]:
     """Say where gold's classes, the default here, give other figures than the default of Scores."""
     own = bind_metric(bound.scored.scoring(classes="seen"))
-    values = {model: (bound.value(model), own.value(model)) for model in bound.outcomes}
+    values = {model: (bound.value(model), own.value(model)) for model in bound.models}
     changes = [
         f"{quoted(model)} has {decimal(here)} here and {decimal(there)} there"
         for model, (here, there) in values.items()
@@ -166,7 +167,7 @@ def _pair_notes(bound: BoundMetric, pairs: tuple[Pair, ...]) -> list[Note]:
             )
         ]
     notes = []
-    if reason := why_no_mcnemar(bound.scored, *bound.outcomes):
+    if reason := why_no_mcnemar(bound.scored, *bound.models):
         notes.append(Note.info(f"McNemar's test is left out where it does not apply: {reason}.", code="no-mcnemar"))
     elif bound.metric != "accuracy":
         notes.append(

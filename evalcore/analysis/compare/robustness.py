@@ -10,24 +10,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.bound import BoundMetric
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.gold_standard import rules_for
-from evalcore.analysis.common.metric import BoundMetric, bind_metric, metric_title, ranking_metric, why_not
+from evalcore.analysis.common.metric import bind_metric, metric_title, ranking_metric, why_not
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome
-from evalcore.arrays import Floats
-from evalcore.stats.counts import Counts
-from evalcore.stats.scores.formulas import OTHER_SUMMARIES, mean_score
-from evalcore.stats.scores.intervals import totals, unstack
+from evalcore.stats.scores.formulas import METRICS, OTHER_SUMMARIES
 from evalcore.stats.scores.paired import win_shares
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
-from evalcore.study.options import ENTITY_MODES, MetricOptions, Sampling, ScoreOptions
+from evalcore.study.options import ENTITY_MODES, MetricOptions, ScoreOptions
 
-RESAMPLES = 1000
-_FEWEST_RESAMPLES = 200
-_BUDGET = 2_000_000
-"""Resamples times counts in one resample; beyond it there are fewer resamples."""
 _DIGITS = 11
 LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
 CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
@@ -79,10 +73,13 @@ class Combination:
 
     @property
     def ranking(self) -> list[str]:
-        return sorted(self.scores, key=lambda model: -_comparable(self.scores[model]))
+        return sorted(self.scores, key=lambda model: -self._merit(model))
 
     def rank(self, model: str) -> int:
-        return 1 + sum(_comparable(other) > _comparable(self.scores[model]) for other in self.scores.values())
+        return 1 + sum(self._merit(other) > self._merit(model) for other in self.scores)
+
+    def _merit(self, model: str) -> float:
+        return _comparable(METRICS[self.scoring.metric].merit(self.scores[model]))
 
     @property
     def leader(self) -> str | None:
@@ -92,7 +89,7 @@ class Combination:
 
 
 def _comparable(score: float) -> float:
-    return -2.0 if np.isnan(score) else round(score, _DIGITS)
+    return -np.inf if np.isnan(score) else round(score, _DIGITS)
 
 
 def _outcome(items: int, scores: dict[str, float]) -> tuple[float, ...]:
@@ -149,7 +146,7 @@ class Robustness:
 def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
     """The grid around the choices in force; None with one model. Filters and excluded classes hold in every cell."""
     bound = ranking_metric(study, options)
-    if len(bound.outcomes) < 2:
+    if len(bound.models) < 2:
         return None
     scorings = tuple(_scorings(bound))
     rules: Sequence[str | None] = rules_for(bound.scored.study, bound.scored.options) or [None]
@@ -222,30 +219,9 @@ def _column(scored: ScoredItems, scorings: tuple[Scoring, ...], rule: str | None
     column, scored = [], replace(scored, options=MetricOptions.of(scored.options).changed(classes="gold"))
     for scoring in scorings:
         bound = bind_metric(scored.scoring(**scoring.options))
-        scores = {model: bound.value(model) for model in bound.outcomes}
+        scores = {model: bound.value(model) for model in bound.models}
         if (outcome := _outcome(len(scored.items), scores)) not in first:
-            won = win_shares(_resampled_scores(bound)).tolist()
+            won = win_shares(bound.definition.merit(bound.resampled())).tolist()
             first[outcome] = Combination(scoring, rule, len(scored.items), scores, dict(zip(scores, won, strict=True)))
         column.append(replace(first[outcome], scoring=scoring))
     return column
-
-
-def _resampled_scores(bound: BoundMetric) -> Floats:
-    """Resamples by models, all models on the same resamples. Scorings of the same outcomes share them."""
-    scored, options = bound.scored, bound.scored.options
-
-    def resample() -> Counts:
-        outcomes = [repeat for model in bound.outcomes.values() for repeat in model]
-        sample = scored.design.sample(outcomes)
-        times = int(np.clip(_BUDGET // sample.rows.shape[1], _FEWEST_RESAMPLES, RESAMPLES))
-        return unstack(sample.resample(times, np.random.default_rng(options.seed)), len(outcomes))
-
-    key = ("resamples", Sampling.of(options), scored.counting, bound.definition.of_entities)
-    resamples = scored.memo.recall(key, resample)
-    ends = np.cumsum([len(model) for model in bound.outcomes.values()])
-    parts = np.split(resamples.sums, ends[:-1], axis=-2)
-    scores = [
-        mean_score(bound.metric, Counts(sums), bound.averaging.fixed(totals(model)))
-        for sums, model in zip(parts, bound.outcomes.values(), strict=True)
-    ]
-    return np.stack(scores, axis=-1)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.metric import BoundMetric
+from evalcore.analysis.common.bound import CountedMetric
+from evalcore.analysis.common.metric import rightness
 from evalcore.analysis.folds.plan import Split
 from evalcore.analysis.folds.result import FoldScores, Run
-from evalcore.arrays import Bools, Floats, Ints, mean_defined
-from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.scores.folds import outcomes_of_some, over_folds
+from evalcore.arrays import Floats, Ints, mean_defined
+from evalcore.stats.counts import Counts
+from evalcore.stats.scores.folds import over_folds
 from evalcore.stats.scores.formulas import class_scores
-from evalcore.stats.scores.intervals import class_intervals, metric_intervals, totals
+from evalcore.stats.scores.intervals import class_intervals, totals
 from evalcore.study.result import Estimate
 
 MOST_FOLDS_DRAWN = 40
@@ -34,7 +34,7 @@ def classes_by_fold(result: FoldScores, run: Run, most_classes: int | None = Non
     names = run.split.names[:MOST_FOLDS_DRAWN]
     fold = np.where(run.split.fold < len(names), run.split.fold, -1)
     f1, gold = over_folds(of_counts, run.outcomes, fold, len(names)).reshape(-1, 2).T
-    labels = [result.bound.classes[code] for code in classes]
+    labels = [result.classes[code] for code in classes]
     columns = {"fold": np.repeat(names, len(classes)), "label": labels * len(names)}
     return pd.DataFrame(columns | {"f1": f1, "support": gold.astype(int), "absent": gold == 0})
 
@@ -45,45 +45,42 @@ class OpenFold:
 
     score: Estimate
     classes: pd.DataFrame
+    """Empty for a metric that has no classes."""
     places: Ints
     """Its items, as places among the scored ones."""
     errors: Ints
     """Those of them that the model got wrong, in any repeat."""
 
 
-def open_fold(result: FoldScores, run: Run, name: str) -> OpenFold:
+def open_fold(run: Run, name: str) -> OpenFold:
     """A fold's score and its classes' scores, with the intervals that a test set of its size gives."""
     inside = run.split.fold == run.split.names.index(name)
-    part, outcomes = run.scored.narrowed(inside), [outcomes_of_some(repeat, inside) for repeat in run.outcomes]
-    counts, intervals = totals(outcomes), class_intervals(outcomes, part.design)
-    frame = pd.DataFrame({"label": result.bound.classes, "support": counts.gold[0].astype(int)})
+    part, places = run.bound.among(inside), np.flatnonzero(inside)
+    if not isinstance(part, CountedMetric):
+        return OpenFold(part.estimate(run.model), pd.DataFrame(), places, places[rightness(part.scored, run.model) < 1])
+    outcomes = part.outcomes[run.model]
+    counts, intervals = totals(outcomes), class_intervals(outcomes, part.scored.design)
+    frame = pd.DataFrame({"label": part.classes, "support": counts.gold[0].astype(int)})
     for measure, (value, low, high) in intervals.items():
         frame[[measure, f"{measure}_low", f"{measure}_high"]] = np.column_stack([value, low, high])
     wrong = np.zeros(len(inside), dtype=bool)
     for repeat in run.outcomes:
         wrong[repeat.items_in(repeat.gold != repeat.predicted)] = True
     return OpenFold(
-        score=estimate_on(result.bound, run.outcomes, inside),
+        score=part.estimate(run.model),
         classes=frame[(totals(run.outcomes).gold[0] + counts.predicted.sum(0)) > 0].reset_index(drop=True),
-        places=np.flatnonzero(inside),
+        places=places,
         errors=np.flatnonzero(inside & wrong),
     )
 
 
 def class_items(result: FoldScores, run: Run, name: str, label: str) -> Ints:
     """The items of one fold that have a class as gold or as a prediction."""
-    code, found = result.bound.classes.index(label), np.zeros(len(run.split.fold), dtype=bool)
+    code, found = result.classes.index(label), np.zeros(len(run.split.fold), dtype=bool)
     for outcomes in run.outcomes:
         _, predicted, gold = outcomes.by_class()
         found[outcomes.items_in((predicted + gold)[:, [code]].toarray().ravel() > 0)] = True
     return np.flatnonzero(found & (run.split.fold == run.split.names.index(name)))
-
-
-def estimate_on(bound: BoundMetric, repeats: Sequence[Outcomes], keep: Bools) -> Estimate:
-    """A model's score on some of the scored items, as if they were the whole test set."""
-    outcomes, design = [outcomes_of_some(repeat, keep) for repeat in repeats], bound.scored.narrowed(keep).design
-    found = metric_intervals([bound.metric], outcomes, bound.averaging, design)
-    return Estimate.of(*found.at(0), reason=bound.definition.undefined)
 
 
 def split_picture(split: Split) -> pd.DataFrame:

@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric
 from evalcore.analysis.common.caveats import score_caveats
-from evalcore.analysis.common.metric import BoundMetric, bind_metric
+from evalcore.analysis.common.metric import bind_metric
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.folds.plan import (
     Plan,
@@ -88,7 +89,7 @@ def _sweep_plan(scored: ScoredItems, options: FoldOptions) -> Plan:
 def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
     bound = bind_metric(scored)
     scores = _sweep(bound, plan)
-    pooled = {model: bound.estimate(model) for model in bound.outcomes}
+    pooled = {model: bound.estimate(model) for model in bound.models}
     limit = Note.info(
         "The predictions are fixed and only split anew. That shows how scores move on smaller test sets; it says "
         "nothing about training, and the folds are no basis for a significance test.",
@@ -104,7 +105,7 @@ def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
         bound=bound,
         palette=scored.study.models,
         plan=plan,
-        run=lambda model, k, repeat: Run(plan.deal(k, int(repeat) - 1), bound.outcomes[model], scored),
+        run=lambda model, k, repeat: Run(plan.deal(k, int(repeat) - 1), bound, model),
         notes=(*scored.notes, *notes, *score_caveats(scored)),
         settings=scored.settings() | {"metric": bound.metric} | plan.settings(),
     )
@@ -112,7 +113,7 @@ def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
 
 def _sweep(bound: BoundMetric, plan: Plan) -> pd.DataFrame:
     """Every model's score in every fold. The items are counted once for several k."""
-    models = list(bound.outcomes)
+    models = bound.models
     places, measured = [], []
     for repeat in range(plan.repeats):
         for pieces in plan.splitter.pieces(plan.ks, plan.seed, repeat):
@@ -121,7 +122,7 @@ def _sweep(bound: BoundMetric, plan: Plan) -> pd.DataFrame:
             k, fold = np.repeat(ks, ks), np.concatenate([np.arange(1, k + 1) for k in ks])
             for place, model in enumerate(models):
                 places.append(np.broadcast_arrays(place, k, repeat + 1, fold, items))
-                measured.append(measure(bound, bound.outcomes[model], pieces.of_item, pieces.count, members))
+                measured.append(measure(bound, model, pieces.of_item, pieces.count, members))
     keys = np.concatenate(places, axis=1)
     order = np.lexsort(keys[3::-1])
     score, absent = np.concatenate(measured)[order].T
@@ -136,13 +137,13 @@ def score_given_folds(study: Study, options: MetricOptions) -> FoldScores:
     bound = bind_metric(scored)
     runs: dict[str, dict[str, Run]] = {}
     frames, pooled = {}, []
-    for model, repeats in bound.outcomes.items():
+    for model in bound.models:
         runs[model] = {}
-        for source, outcomes in zip(scored.study.repeats_of(model), repeats, strict=True):
+        for at, source in enumerate(scored.study.repeats_of(model)):
             if column := folds_column(scored.study, source):
-                runs[model][source.repeat or "1"] = Run(given_split(scored, column), (outcomes,), scored)
+                runs[model][source.repeat or "1"] = Run(given_split(scored, column), bound.in_repeat(model, at), model)
         k = max(len(run.split) for run in runs[model].values())
-        frames[model] = [run_scores(bound, model, k, repeat, run) for repeat, run in runs[model].items()]
+        frames[model] = [run_scores(k, repeat, run) for repeat, run in runs[model].items()]
         pooled.append((model, k, bound.estimate(model)))
         notes += _given_notes(scored, model, list(runs[model].values()))
     scores = pd.concat([frame for own in frames.values() for frame in own], ignore_index=True)
@@ -256,8 +257,10 @@ def _test(a: dict[bytes, list[Floats]], b: dict[bytes, list[Floats]]) -> tuple[t
 
 def _class_set_notes(bound: BoundMetric) -> list[Note]:
     """Models that are averaged over different classes cannot be ranked."""
+    if not isinstance(bound, CountedMetric) or bound.definition.average != "macro":
+        return []
     class_sets = {bound.averaging.counted(totals(own)).any(0).tobytes() for own in bound.outcomes.values()}
-    if len(class_sets) < 2 or bound.definition.average != "macro":
+    if len(class_sets) < 2:
         return []
     text = "The models are averaged over different classes, because some predict labels that gold lacks."
     return [

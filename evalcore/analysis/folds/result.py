@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evalcore.analysis.common.metric import BoundMetric, entity_notes
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric
+from evalcore.analysis.common.metric import entity_notes
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.folds.plan import USUAL_K, Plan, Split
 from evalcore.arrays import Floats, Ints
 from evalcore.phrases import counted, first_few
 from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.scores.folds import mean_and_sd, over_folds, sampling_band, wins
+from evalcore.stats.scores.folds import mean_and_sd, over_folds, wins
 from evalcore.stats.scores.formulas import mean_score
 from evalcore.stats.scores.intervals import totals
 from evalcore.study.notes import Note
@@ -31,9 +32,19 @@ class Run:
     """One model on one split."""
 
     split: Split
-    outcomes: tuple[Outcomes, ...]
-    """Several when the model's own repeats share the split; a fold's score is then their mean."""
-    scored: ScoredItems
+    bound: BoundMetric
+    """It has several repeats when the model's own share the split; a fold's score is then their mean."""
+    model: str
+
+    @property
+    def scored(self) -> ScoredItems:
+        return self.bound.scored
+
+    @property
+    def outcomes(self) -> tuple[Outcomes, ...]:
+        """For a metric of class counts."""
+        assert isinstance(self.bound, CountedMetric)
+        return self.bound.outcomes[self.model]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -63,6 +74,11 @@ class FoldScores(Result):
         return tuple(dict.fromkeys(self.summary["model"]))
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        """Empty for a metric that has none."""
+        return self.bound.classes if isinstance(self.bound, CountedMetric) else ()
+
+    @property
     def ks(self) -> tuple[int, ...]:
         return tuple(sorted(set(self.summary["k"].tolist())))
 
@@ -70,7 +86,7 @@ class FoldScores(Result):
     def leading(self) -> pd.DataFrame:
         """One row of `summary` for each model, best pooled score first."""
         rows = self.summary if self.mode == "given" else self.summary[self.summary["k"] == self.k]
-        return rows.sort_values("pooled", ascending=False, kind="stable")
+        return rows.sort_values("pooled", key=self.bound.definition.merit, ascending=False, kind="stable")
 
     def k_of(self, model: str) -> int:
         """The leading k; with given folds, each model has its own."""
@@ -85,9 +101,9 @@ class FoldScores(Result):
         """For re-splits: by model and k, where 95% of the scores of random test sets of a fold's size fall."""
         if self.mode != "resplit" or self.plan is None:
             return pd.DataFrame(columns=["model", "k", "low", "high"])
-        score, frames = partial(mean_score, self.metric, averaging=self.bound.averaging), []
-        for model, repeats in self.bound.outcomes.items():
-            low, high = sampling_band(score, repeats, self.plan.splitter, self.plan.ks, self.plan.seed)
+        frames = []
+        for model in self.bound.models:
+            low, high = self.bound.band(model, self.plan.splitter, self.plan.ks, self.plan.seed)
             frames.append(pd.DataFrame({"model": model, "k": self.plan.ks, "low": low, "high": high}))
         return pd.concat(frames, ignore_index=True)
 
@@ -99,7 +115,7 @@ class FoldScores(Result):
             for k, of_k in self.scores.groupby("k"):
                 table = np.stack([of_k["score"][of_k["model"] == model].to_numpy() for model in self.models])
                 n_folds = table.shape[1]
-                for model, won, tied in zip(self.models, *wins(table), strict=True):
+                for model, won, tied in zip(self.models, *wins(self.bound.definition.merit(table)), strict=True):
                     rows.append((model, k, n_folds, int(won), int(tied), won / n_folds))
         return pd.DataFrame(rows, columns=["model", "k", "folds", "won", "tied", "share_won"])
 
@@ -151,9 +167,13 @@ def _pair(row: Any) -> dict[str, Any]:
 
 
 def measure(
-    bound: BoundMetric, repeats: Sequence[Outcomes], unit: Ints, n_units: int, members: sparse.csr_array | None = None
+    bound: BoundMetric, model: str, unit: Ints, n_units: int, members: sparse.csr_array | None = None
 ) -> Floats:
     """For each fold: its score, and how many of the classes that count it has no gold for."""
+    if not isinstance(bound, CountedMetric):
+        scores = bound.by_part(model, unit, n_units, members)
+        return np.column_stack([scores, np.zeros(len(scores))])
+    repeats = bound.outcomes[model]
     expected = bound.averaging.allowed & (totals(repeats).gold[0] > 0)
 
     def of_counts(counts: Counts) -> Floats:
@@ -163,12 +183,12 @@ def measure(
     return over_folds(of_counts, repeats, unit, n_units, members)
 
 
-def run_scores(bound: BoundMetric, model: str, k: int, repeat: int | str, run: Run) -> pd.DataFrame:
+def run_scores(k: int, repeat: int | str, run: Run) -> pd.DataFrame:
     """The rows of `scores` for one run."""
     split = run.split
-    score, absent = measure(bound, run.outcomes, split.fold, len(split)).T
+    score, absent = measure(run.bound, run.model, split.fold, len(split)).T
     folds = split.names if isinstance(repeat, str) else np.arange(1, len(split) + 1)
-    columns = {"model": model, "k": k, "repeat": repeat, "fold": folds, "items": np.bincount(split.fold)}
+    columns = {"model": run.model, "k": k, "repeat": repeat, "fold": folds, "items": np.bincount(split.fold)}
     return pd.DataFrame(columns | {"absent_classes": absent.astype(int), "score": score})
 
 
@@ -187,7 +207,7 @@ def leading_k(ks: Sequence[int]) -> int:
     return min(ks, key=lambda k: abs(k - USUAL_K))
 
 
-def _empty_fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
+def _empty_fold_notes(bound: CountedMetric, scores: pd.DataFrame) -> list[Note]:
     """A fold with nothing to find gives even a perfect model the score of 0/0."""
     first = next(iter(bound.outcomes))
     n_classes = int((bound.averaging.allowed & (totals(bound.outcomes[first]).gold[0] > 0)).sum())
@@ -206,7 +226,7 @@ def _empty_fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
 def fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
     """What makes the mean of these folds differ from the pooled score."""
     notes, lacking = entity_notes(bound.scored), scores["absent_classes"].to_numpy() > 0
-    if lacking.any():
+    if isinstance(bound, CountedMetric) and lacking.any():
         first = int(scores["k"].to_numpy()[lacking].min())
         own = (scores["k"] == first) & (scores["model"] == scores["model"][lacking].iloc[0])
         start = f"From k = {first} on, some folds lack" if scores["k"].nunique() > 1 else "Some folds lack"
@@ -222,7 +242,8 @@ def fold_notes(bound: BoundMetric, scores: pd.DataFrame) -> list[Note]:
             )
         else:
             notes.append(Note.info(text, code="absent-classes"))
-    notes += _empty_fold_notes(bound, scores)
+    if isinstance(bound, CountedMetric):
+        notes += _empty_fold_notes(bound, scores)
     if n_undefined := int(scores["score"].isna().sum()):
         where = first_few(scores["model"][scores["score"].isna()].unique())
         notes.append(

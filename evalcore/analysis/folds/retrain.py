@@ -12,14 +12,12 @@ import pandas as pd
 from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.metric import bind_metric
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.analysis.folds.detail import estimate_on
 from evalcore.analysis.folds.plan import Plan, Split
 from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scores, summarise
 from evalcore.analysis.folds.training import Schedule, Training, schedule_of, train
 from evalcore.arrays import Bools, Ints, mean_defined, ratio
 from evalcore.phrases import counted
-from evalcore.stats.scores.formulas import score
-from evalcore.stats.scores.intervals import difference_interval, share_interval, totals
+from evalcore.stats.scores.intervals import share_interval
 from evalcore.stats.splits import straddling
 from evalcore.study.data import Source, Study
 from evalcore.study.notes import InputError, Note
@@ -103,13 +101,13 @@ def score_training(schedule: Schedule, training: Training) -> CrossValidation:
 
     def run(_model: str, k: int, repeat: str) -> Run:
         at = int(repeat) - 1
-        return Run(plan.deal(k, at), by_k[k].outcomes[name][at : at + 1], of_k(k, [at]))
+        return Run(plan.deal(k, at), by_k[k].in_repeat(name, at), name)
 
     frames, seeds = [], []
-    for k, bound in by_k.items():
-        pooled = score(bound.metric, totals(bound.outcomes[name]), bound.averaging)
-        seeds += [(k, at + 1, value) for at, value in enumerate(pooled.tolist())]
-        frames += [run_scores(bound, name, k, at + 1, run(name, k, str(at + 1))) for at in range(plan.repeats)]
+    for k in by_k:
+        runs = [run(name, k, str(at + 1)) for at in range(plan.repeats)]
+        seeds += [(k, repeat, own.bound.value(name)) for repeat, own in enumerate(runs, 1)]
+        frames += [run_scores(k, repeat, own) for repeat, own in enumerate(runs, 1)]
     scores, bound, split = pd.concat(frames, ignore_index=True), by_k[schedule.k], plan.deal(schedule.k)
     known = _known(scored, split)
     return CrossValidation(
@@ -167,7 +165,7 @@ def _curve(schedule: Schedule, training: Training) -> pd.DataFrame:
     for size, first in schedule.curve:
         trained = schedule.curve_training(size, first)
         whole = bind_metric(scored.with_models([Source("", training.predicted["curve", size, first])]))
-        estimate = estimate_on(whole, whole.outcomes[""], ~trained)
+        estimate = whole.among(~trained).estimate("")
         draws.setdefault(size, []).append([trained.sum(), (~trained).sum(), *estimate.cells().values()])
     means = [mean_defined(np.array(own), axis=0) for own in draws.values()]
     curve = pd.DataFrame(means, columns=["train_items", "test_items", *_ESTIMATE], dtype=float)
@@ -181,12 +179,10 @@ def _leakage(schedule: Schedule, training: Training) -> pd.DataFrame:
     if units := list(schedule.leakage):
         sources = [Source(unit, training.predicted["leakage", unit]) for unit in units]
         bound = bind_metric(schedule.plan.scored.with_models(sources))
-        outcomes, design = bound.outcomes, bound.scored.design
         for unit in units:
             gain = Estimate(None)
             if unit != units[-1]:
-                found = difference_interval(bound.metric, outcomes[unit], outcomes[units[-1]], bound.averaging, design)
-                gain = Estimate.of(*found, reason="")
+                gain = Estimate.of(*bound.difference(unit, units[-1]), reason="")
             rows.append((unit, *bound.estimate(unit).cells().values(), *gain.cells().values()))
     return pd.DataFrame(rows, columns=["split_by", *_ESTIMATE, "gain", "gain_low", "gain_high"])
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from evalcore.arrays import Bools, Floats, mean_defined, ratio
 from evalcore.stats.counts import Counts
+from evalcore.stats.scores.itemwise import Formula
 
 AVERAGES = ("micro", "macro", "weighted")
 MEASURES = ("precision", "recall", "f1")
@@ -74,7 +75,9 @@ def class_weights(average: str, measure: str, counts: Counts, averaging: Averagi
 
 
 def score(metric: str, counts: Counts, averaging: Averaging) -> Floats:
-    return METRICS[metric].formula(counts, averaging)
+    formula = METRICS[metric].formula
+    assert formula is not None
+    return formula(counts, averaging)
 
 
 def bounds(metric: str) -> tuple[float, float]:
@@ -157,7 +160,8 @@ class Metric:
 
     name: str
     title: str
-    formula: Callable[[Counts, Averaging], Floats]
+    formula: Callable[[Counts, Averaging], Floats] | None
+    """Of class counts; None for a metric that has `of_pairs` instead."""
     range: tuple[float, float] = (0.0, 1.0)
     higher_is_better: bool = True
     needs: tuple[str, ...] = ()
@@ -168,6 +172,16 @@ class Metric:
     equal_classes: bool = False
     """Whether every class weighs the same in it, however rare."""
     undefined: str = "it is 0/0 for every class that counts"
+    of_pairs: Formula | None = None
+    """For a metric of each item's gold and predicted number."""
+    zero_is_best: bool = False
+    """Whether it errs in both directions. Models are then compared by its size, of which lower is better."""
+    in_points: bool = True
+    """Whether a difference of 0.02 reads as 2 points."""
+
+    def merit(self, scores: Any) -> Any:
+        """Scores, turned so that more is better."""
+        return scores if self.higher_is_better else -abs(scores) if self.zero_is_best else -scores
 
     @property
     def of_entities(self) -> bool:
@@ -199,4 +213,6 @@ METRICS = {
 }
 """A row here reaches the option `metric`, the pages' menus, the scores, Compare and Folds."""
 
-OTHER_SUMMARIES = tuple(name for name, metric in METRICS.items() if metric.average is None and name != "accuracy")
+OTHER_SUMMARIES = tuple(
+    name for name, metric in METRICS.items() if metric.formula and not metric.average and name != "accuracy"
+)

@@ -71,7 +71,7 @@ def _open(result: FoldScores, fold: Mapping[str, Any], name: str) -> None:
         or title not in (run := result.run(model, k, repeat)).split.names
     ):
         return
-    opened = folds_detail.open_fold(result, run, title)
+    opened = folds_detail.open_fold(run, title)
     with st.container(border=True):
         text.heading(f"{quoted(model)} in fold {title} of {k}" + (f", repeat {repeat}" if len(repeats) > 1 else ""))
         size = counted(len(opened.places), run.scored.noun)
@@ -111,12 +111,12 @@ def classes_by_fold(result: FoldScores, model: str) -> None:
     k, run = _pick_run(result, model)
     cells = folds_detail.classes_by_fold(result, run, MOST_ROWS)
     picked = exhibits.chart(report.classes_chart(cells), "Classes by fold", clickable=True)
-    cut = max(len(result.bound.classes) - MOST_ROWS, k - folds_detail.MOST_FOLDS_DRAWN) > 0
+    cut = max(len(result.classes) - MOST_ROWS, k - folds_detail.MOST_FOLDS_DRAWN) > 0
     text.aside(
         f"Each class's F1 for {quoted(model)}. A cross marks a class that the fold's gold lacks. Click a cell for its "
         "items." + (f" At most {MOST_ROWS} classes and {folds_detail.MOST_FOLDS_DRAWN} folds are drawn." if cut else "")
     )
-    if picked and picked["column"] in run.split.names and picked["row"] in result.bound.classes:
+    if picked and picked["column"] in run.split.names and picked["row"] in result.classes:
         text.heading(f"{quoted(picked['row'])} in fold {picked['column']}, as gold or as prediction")
         found = folds_detail.class_items(result, run, picked["column"], picked["row"])
         exhibits.items(found, run.scored.describe, "Items of a class in a fold")

@@ -1,0 +1,191 @@
+"""One metric of every model, on the scored items: all that Compare, Folds and Slices may ask of a metric."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.arrays import Bools, Floats, Ints
+from evalcore.stats.counts import Counts, Outcomes
+from evalcore.stats.intervals.guarded import Interval
+from evalcore.stats.scores import intervals, itemwise, paired
+from evalcore.stats.scores.folds import outcomes_of_some, over_folds, sampling_band
+from evalcore.stats.scores.formulas import METRICS, Averaging, Metric, mean_score
+from evalcore.stats.scores.itemwise import ItemScores
+from evalcore.stats.splits import Splitter
+from evalcore.study.options import Sampling
+from evalcore.study.result import Estimate
+
+RESAMPLES = 1000
+_FEWEST_RESAMPLES = 200
+_BUDGET = 2_000_000
+"""Resamples times counts in one resample; beyond it there are fewer resamples."""
+
+
+@dataclass(frozen=True, eq=False)
+class BoundMetric(ABC):
+    """A model's score is the mean over its repeats. `definition.merit` turns scores so that more is better."""
+
+    scored: ScoredItems
+    metric: str
+
+    @property
+    def definition(self) -> Metric:
+        return METRICS[self.metric]
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self.scored.study.models
+
+    def estimate(self, model: str) -> Estimate:
+        return Estimate.of(*self.interval(model), reason=self.definition.undefined)
+
+    @abstractmethod
+    def value(self, model: str) -> float: ...
+
+    @abstractmethod
+    def interval(self, model: str) -> Interval: ...
+
+    @abstractmethod
+    def difference(self, a: str, b: str) -> Interval:
+        """The paired difference, a minus b."""
+
+    @abstractmethod
+    def p_value(self, a: str, b: str, times: int) -> float:
+        """Of a two-sided paired permutation test with so many draws; NaN if the difference is undefined."""
+
+    @abstractmethod
+    def resampled(self) -> Floats:
+        """Resamples by models, all models on the same resamples."""
+
+    @abstractmethod
+    def by_part(self, model: str, part: Ints, n_parts: int, members: sparse.csr_array | None = None) -> Floats:
+        """The score of each fold or slice, given each item's; or of each row of `members`, a union of parts."""
+
+    @abstractmethod
+    def band(self, model: str, units: Splitter, ks: Sequence[int], seed: int) -> tuple[Floats, Floats]:
+        """For each k, the central 95% of the scores of test sets that hold a random 1/k of the units."""
+
+    @abstractmethod
+    def among(self, inside: Bools) -> Self:
+        """On some of the scored items, as if they were all."""
+
+    @abstractmethod
+    def in_repeat(self, model: str, repeat: int) -> Self:
+        """Of one model alone, in one of its repeats."""
+
+    def _scored_in(self, model: str, repeat: int) -> ScoredItems:
+        return self.scored.with_models([self.scored.study.repeats_of(model)[repeat]])
+
+
+@dataclass(frozen=True, eq=False)
+class CountedMetric(BoundMetric):
+    """A function of class counts: of labels, or of entities for an entity metric."""
+
+    classes: tuple[str, ...]
+    averaging: Averaging
+    outcomes: dict[str, tuple[Outcomes, ...]]
+    """For each model, by repeat."""
+
+    def value(self, model: str) -> float:
+        return float(mean_score(self.metric, intervals.totals(self.outcomes[model]), self.averaging))
+
+    def interval(self, model: str) -> Interval:
+        return intervals.metric_intervals([self.metric], self.outcomes[model], self.averaging, self.scored.design).at(0)
+
+    def difference(self, a: str, b: str) -> Interval:
+        pair = self.outcomes[a], self.outcomes[b]
+        return intervals.difference_interval(self.metric, *pair, self.averaging, self.scored.design)
+
+    def p_value(self, a: str, b: str, times: int) -> float:
+        pair = self.outcomes[a], self.outcomes[b]
+        return paired.permutation_p(self.metric, *pair, self.averaging, self.scored.design, times=times)
+
+    def resampled(self) -> Floats:
+        """Metrics of the same outcomes share their resamples."""
+        scored, options = self.scored, self.scored.options
+
+        def resample() -> Counts:
+            outcomes = [repeat for model in self.outcomes.values() for repeat in model]
+            sample = scored.design.sample(outcomes)
+            times = int(np.clip(_BUDGET // sample.rows.shape[1], _FEWEST_RESAMPLES, RESAMPLES))
+            return intervals.unstack(sample.resample(times, np.random.default_rng(options.seed)), len(outcomes))
+
+        key = ("resamples", Sampling.of(options), scored.counting, self.definition.of_entities)
+        resamples = scored.memo.recall(key, resample)
+        ends = np.cumsum([len(model) for model in self.outcomes.values()])
+        parts = np.split(resamples.sums, ends[:-1], axis=-2)
+        scores = [
+            mean_score(self.metric, Counts(sums), self.averaging.fixed(intervals.totals(model)))
+            for sums, model in zip(parts, self.outcomes.values(), strict=True)
+        ]
+        return np.stack(scores, axis=-1)
+
+    def by_part(self, model: str, part: Ints, n_parts: int, members: sparse.csr_array | None = None) -> Floats:
+        score = partial(mean_score, self.metric, averaging=self.averaging)
+        return over_folds(score, self.outcomes[model], part, n_parts, members)
+
+    def band(self, model: str, units: Splitter, ks: Sequence[int], seed: int) -> tuple[Floats, Floats]:
+        score = partial(mean_score, self.metric, averaging=self.averaging)
+        return sampling_band(score, self.outcomes[model], units, ks, seed)
+
+    def among(self, inside: Bools) -> Self:
+        outcomes = {
+            model: tuple(outcomes_of_some(repeat, inside) for repeat in repeats)
+            for model, repeats in self.outcomes.items()
+        }
+        return replace(self, scored=self.scored.narrowed(inside), outcomes=outcomes)
+
+    def in_repeat(self, model: str, repeat: int) -> Self:
+        return replace(self, scored=self._scored_in(model, repeat), outcomes={model: (self.outcomes[model][repeat],)})
+
+
+@dataclass(frozen=True, eq=False)
+class ItemMetric(BoundMetric):
+    """A function of each item's gold and predicted number, such as MAE or Spearman's correlation."""
+
+    scores: dict[str, ItemScores]
+
+    def value(self, model: str) -> float:
+        return self.scores[model].value
+
+    def interval(self, model: str) -> Interval:
+        return itemwise.score_interval(self.scores[model], self.scored.design)
+
+    def difference(self, a: str, b: str) -> Interval:
+        return itemwise.difference_interval(self._compared(a), self._compared(b), self.scored.design)
+
+    def p_value(self, a: str, b: str, times: int) -> float:
+        return itemwise.permutation_p(self._compared(a), self._compared(b), self.scored.design, times=times)
+
+    def _compared(self, model: str) -> ItemScores:
+        """Where zero is best, models are compared by their distance from it."""
+        scores = self.scores[model]
+        return scores.negated() if self.definition.zero_is_best and scores.value < 0 else scores
+
+    def resampled(self) -> Floats:
+        return itemwise.resampled(list(self.scores.values()), self.scored.design, RESAMPLES)
+
+    def by_part(self, model: str, part: Ints, n_parts: int, members: sparse.csr_array | None = None) -> Floats:
+        return self.scores[model].by_part(part, n_parts, members)
+
+    def band(self, model: str, units: Splitter, ks: Sequence[int], seed: int) -> tuple[Floats, Floats]:
+        return itemwise.sampling_band(self.scores[model], units, ks, seed)
+
+    def among(self, inside: Bools) -> Self:
+        scores = {
+            model: replace(own, repeats=[answers.among(inside) for answers in own.repeats])
+            for model, own in self.scores.items()
+        }
+        return replace(self, scored=self.scored.narrowed(inside), scores=scores)
+
+    def in_repeat(self, model: str, repeat: int) -> Self:
+        own = replace(self.scores[model], repeats=[self.scores[model].repeats[repeat]])
+        return replace(self, scored=self._scored_in(model, repeat), scores={model: own})

@@ -1,0 +1,267 @@
+"""Scores that are not functions of class counts, such as an error's size or a correlation of ranks.
+
+A formula gives its value and each item's influence on it. Value plus influence is the item's pseudo-value: the score
+is their mean, exactly for a mean such as MAE and to first order otherwise. So these scores are functions of sums too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.arrays import Bools, Floats, Ints, combine, compact, mean_defined, ratio
+from evalcore.stats.intervals.guarded import Evidence, Interval, Z, interval
+from evalcore.stats.intervals.sampling import Design, Sample, find_units
+from evalcore.stats.splits import Splitter
+
+_TIE = 1e-11
+_CHUNK = 2_000_000
+_BAND_DRAWS = 200
+_EXACT_BAND = 2000
+"""Test sets of more items than this are scored to first order."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """The distinct pairs of a gold and a predicted number, and the share of the items that has each."""
+
+    gold_values: Floats
+    """Distinct and ascending, as `predicted_values` are."""
+    predicted_values: Floats
+    gold_place: Ints
+    """Each pair's place in `gold_values`."""
+    predicted_place: Ints
+    share: Floats
+
+    @cached_property
+    def gold(self) -> Floats:
+        return self.gold_values[self.gold_place]
+
+    @cached_property
+    def predicted(self) -> Floats:
+        return self.predicted_values[self.predicted_place]
+
+    def mean(self, values: Floats) -> float:
+        return float(self.share @ values)
+
+    def with_counts(self, kept: Ints, counts: Ints) -> Pairs:
+        """Some of the pairs, with so many items each."""
+        gold_used, gold_place = np.unique(self.gold_place[kept], return_inverse=True)
+        predicted_used, predicted_place = np.unique(self.predicted_place[kept], return_inverse=True)
+        values = self.gold_values[gold_used], self.predicted_values[predicted_used]
+        return Pairs(*values, gold_place, predicted_place, counts / max(counts.sum(), 1))
+
+
+class Linearized(NamedTuple):
+    """A score, NaN where undefined, and how fast it grows with each pair's share."""
+
+    value: float
+    influence: Floats
+
+    @classmethod
+    def mean(cls, values: Floats, pairs: Pairs) -> Linearized:
+        """For a score that is the mean of a value for each pair."""
+        mean = pairs.mean(values)
+        return cls(mean, values - mean)
+
+
+Formula = Callable[[Pairs], Linearized]
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One model's numbers in one repeat, beside gold's."""
+
+    pairs: Pairs
+    pair_of_item: Ints
+    """Negative where the model gave no number."""
+
+    @classmethod
+    def of(cls, gold: Floats, predicted: Floats, imagined: Sequence[tuple[float, float]] = ()) -> Answers:
+        """`imagined` are pairs that the data might have held. They have no share, and keep an interval from closing
+        on a model that made no mistake."""
+        answered = ~np.isnan(predicted)
+        extra_gold, extra_predicted = np.reshape(np.array(imagined, dtype=float), (-1, 2)).T
+        gold_place, gold_values = pd.factorize(np.append(gold[answered], extra_gold), sort=True)
+        place, values = pd.factorize(np.append(predicted[answered], extra_predicted), sort=True)
+        pair, used = compact(combine(gold_place, place, len(values)), len(gold_values) * len(values))
+        pair_of_item = np.full(len(gold), -1, dtype=np.int32)
+        pair_of_item[answered] = pair[: len(pair) - len(extra_gold)]
+        share = np.bincount(pair_of_item[answered], minlength=len(used)) / max(answered.sum(), 1)
+        return cls(Pairs(gold_values, values, *np.divmod(used, max(len(values), 1)), share), pair_of_item)
+
+    @cached_property
+    def answered(self) -> int:
+        return int(np.count_nonzero(self.pair_of_item >= 0))
+
+    def among(self, items: Bools) -> Answers:
+        """For some of the items. Imagined pairs stay."""
+        old = self.pair_of_item[items]
+        kept = np.union1d(old[old >= 0], np.flatnonzero(self.pairs.share == 0))
+        new = np.where(old >= 0, np.searchsorted(kept, old), -1)
+        return Answers(self.pairs.with_counts(kept, np.bincount(new[new >= 0], minlength=len(kept))), new)
+
+    def score(self, formula: Formula, items: Ints) -> float:
+        """On some items, which may repeat."""
+        pair = self.pair_of_item[items]
+        kept, counts = np.unique(pair[pair >= 0], return_counts=True)
+        return formula(self.pairs.with_counts(kept, counts)).value if len(kept) else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class ItemScores:
+    """One metric of one model: the mean over its repeats, each on the items that it answered."""
+
+    formula: Formula
+    repeats: Sequence[Answers]
+    lowest: float
+    highest: float
+    own_interval: Callable[[ItemScores, Design], Interval] | None = None
+    """For a score that has a better interval than its influences give."""
+
+    def negated(self) -> Self:
+        def formula(pairs: Pairs) -> Linearized:
+            value, influence = self.formula(pairs)
+            return Linearized(-value, -influence)
+
+        return replace(self, formula=formula, lowest=-self.highest, highest=-self.lowest, own_interval=None)
+
+    @cached_property
+    def _defined(self) -> list[tuple[Answers, Linearized]]:
+        found = [(answers, self.formula(answers.pairs)) for answers in self.repeats if answers.answered]
+        return [(answers, linear) for answers, linear in found if not np.isnan(linear.value)]
+
+    @cached_property
+    def value(self) -> float:
+        return float(mean_defined(np.array([linear.value for _, linear in self._defined])))
+
+    @property
+    def influence(self) -> Floats:
+        """Of each item; it adds up to 0."""
+        total = np.zeros(len(self.repeats[0].pair_of_item))
+        for answers, linear in self._defined:
+            total += np.append(linear.influence * (len(total) / answers.answered), 0)[answers.pair_of_item]
+        return total / max(len(self._defined), 1)
+
+    @property
+    def pseudo(self) -> Floats:
+        """One number for each item, whose mean is the score."""
+        return self.value + self.influence
+
+    @cached_property
+    def reach(self) -> tuple[float, float]:
+        """The lowest and highest influence of any pair, seen or imagined."""
+        influences = np.concatenate([[0.0], *(linear.influence for _, linear in self._defined)])
+        return float(influences.min()), float(influences.max())
+
+    def of_items(self, items: Ints) -> float:
+        """The exact score on some items, which may repeat."""
+        scores = [score for answers in self.repeats if not np.isnan(score := answers.score(self.formula, items))]
+        return sum(scores) / len(scores) if scores else np.nan
+
+    def by_part(self, part: Ints, n_parts: int, members: sparse.csr_array | None = None) -> Floats:
+        """The exact score of each part, given each item's, or of each row of `members`: a union of parts."""
+        placed = np.flatnonzero(part >= 0)
+        items = sparse.csr_array((np.ones(len(placed)), (part[placed], placed)), shape=(n_parts, len(part)))
+        items = items if members is None else members @ items
+        return np.array([self.of_items(own) for own in np.split(items.indices, items.indptr[1:-1])])
+
+
+def sample_of(columns: Sequence[Floats], design: Design) -> Sample:
+    """The sums of some numbers for each item, followed by the number of items."""
+    units = design.units
+    if design.groups is None and len(columns) == 1:
+        kinds = pd.factorize(columns[0], sort=True)[0]
+        units = find_units(design.n_items, groups=None, kinds=kinds, seed=design.seed)
+    sums = [np.bincount(units.of_item, column, len(units)) for column in (*columns, None)]
+    return Sample.of(units, sparse.csr_array(np.column_stack(sums)))
+
+
+def linear_interval(
+    value: float, influence: Floats, design: Design, *, reach: tuple[float, float], lowest: float, highest: float
+) -> Interval:
+    """For a statistic from `lowest` to `highest` on which one item may have an influence within `reach`."""
+    if np.isnan(value):
+        return Interval(*np.full(3, np.nan))
+    # The interval's tolerances suit values near 1, whatever the ratings' unit.
+    unit = (highest - lowest) or 1.0
+    sample = sample_of([influence / unit], design)
+    evidence = Evidence.whole(sample)
+    if evidence.groups is None:
+        evidence = Evidence(design.n_items, design.n_items)
+
+    def statistic(sums: Floats) -> Floats:
+        return (value - lowest) / unit + ratio(sums[..., :1], sums[..., 1:])
+
+    imagined = np.array([[end / unit, 1.0] for end in reach]) * evidence.clump
+    _, low, high = interval(statistic, sample, imagined=imagined, evidence=evidence).at(0)
+    return Interval(np.asarray(value), lowest + unit * low, lowest + unit * high).around(np.asarray(value))
+
+
+def score_interval(scores: ItemScores, design: Design) -> Interval:
+    if scores.own_interval and not np.isnan(scores.value):
+        return scores.own_interval(scores, design).around(np.asarray(scores.value))
+    return linear_interval(
+        scores.value, scores.influence, design, reach=scores.reach, lowest=scores.lowest, highest=scores.highest
+    )
+
+
+def difference_interval(a: ItemScores, b: ItemScores, design: Design) -> Interval:
+    """The paired difference, a minus b."""
+    span = max(a.highest, b.highest) - min(a.lowest, b.lowest)
+    reach = min(a.reach[0], -b.reach[1]), max(a.reach[1], -b.reach[0])
+    return linear_interval(
+        a.value - b.value, a.influence - b.influence, design, reach=reach, lowest=-span, highest=span
+    )
+
+
+def permutation_p(a: ItemScores, b: ItemScores, design: Design, *, times: int) -> float:
+    """The two-sided p of swapping the models' pseudo-values on a random half of the groups or items.
+
+    For a mean this is the usual paired permutation test. NaN if the difference is undefined.
+    """
+    if np.isnan(a.value - b.value):
+        return np.nan
+    sample = sample_of([a.pseudo - b.pseudo], design)
+    change, draws = sample.rows[:, [0]].toarray().ravel(), np.rint(sample.size).astype(np.int64)
+    observed = abs(draws @ change) - _TIE * (draws @ np.abs(change))
+    rng, step = np.random.default_rng(design.seed), max(1, _CHUNK // len(draws))
+    as_large = 0
+    for start in range(0, times, step):
+        shape = (min(step, times - start), len(draws))
+        swapped = rng.integers(2, size=shape, dtype=np.int8) if draws.max() == 1 else rng.binomial(draws, 0.5, shape)
+        as_large += int((np.abs(draws @ change - 2 * (swapped @ change)) >= observed).sum())
+    return (1 + as_large) / (1 + times)
+
+
+def resampled(models: Sequence[ItemScores], design: Design, times: int) -> Floats:
+    """Resamples by models: every model's score, to first order, on the same bootstrap resamples."""
+    sums = sample_of([scores.influence for scores in models], design).resample(
+        times, np.random.default_rng(design.seed)
+    )
+    return np.asarray([scores.value for scores in models] + sums[:, :-1] / sums[:, -1:])
+
+
+def sampling_band(scores: ItemScores, units: Splitter, ks: Sequence[int], seed: int) -> tuple[Floats, Floats]:
+    """For each k, the central 95% of the scores of test sets that hold a random 1/k of the units."""
+    rng, influence = np.random.default_rng(seed), scores.influence
+    unit = np.arange(len(influence)) if units.unit is None else units.unit
+    spread = np.sqrt(np.square(np.bincount(unit, influence)).sum()) / len(unit)
+    ends = []
+    for k in ks:
+        if len(unit) > _EXACT_BAND * k:
+            ends.append(scores.value + Z * spread * np.sqrt(k - 1) * np.array([-1, 1]))
+            continue
+        sizes = (units.n_units / k + rng.random(_BAND_DRAWS)).astype(int)
+        drawn = (rng.choice(units.n_units, (size,), replace=False) for size in sizes)
+        items = (taken if units.unit is None else np.flatnonzero(np.isin(unit, taken)) for taken in drawn)
+        found = [score for score in map(scores.of_items, items) if not np.isnan(score)]
+        ends.append(np.quantile(found, [0.025, 0.975]) if found else np.full(2, np.nan))
+    low, high = np.clip(ends, scores.lowest, scores.highest).T
+    return low, high
