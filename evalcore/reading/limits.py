@@ -11,6 +11,7 @@ MOST_CELL_BYTES = MEGABYTE
 MOST_CELLS = 260_000_000
 """A full table under the size limit cannot pass this; a wide header over many short rows can."""
 MOST_WORKBOOK_CELLS = 20_000_000
+MOST_EMPTY_CELLS = 1_000_000
 
 
 def check_size(name: str, size: int, *, unpacked: bool = False) -> None:
@@ -40,6 +41,17 @@ def check_shape(name: str, rows: int, columns: int, most_cells: int = MOST_CELLS
             f"{quoted(name)} spans {rows:,} rows by {columns:,} columns, more than the limit of {most_cells:,} cells. "
             "Remove stray cells and unused columns, and save it as CSV.",
             code="too-many-cells",
+        )
+
+
+def check_sheet(name: str, rows: int, columns: int, in_use: int) -> None:
+    """A sheet is held as the whole rectangle up to its last cell. `in_use` leaves out its empty rows and columns."""
+    check_shape(name, rows, columns, MOST_WORKBOOK_CELLS)
+    if rows * columns > max(MOST_EMPTY_CELLS, 10 * in_use):
+        raise InputError(
+            f"{quoted(name)} has a stray cell far from its table: a sheet reaches row {rows:,} and column {columns:,}, "
+            "and is nearly all empty. Delete that cell (Ctrl+End finds it), and save the workbook again.",
+            code="stray-cell",
         )
 
 

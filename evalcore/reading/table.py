@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,10 +21,13 @@ from evalcore.reading import limits
 from evalcore.reading.cells import Cells, strings
 from evalcore.reading.formulas import unshield
 from evalcore.study.notes import InputError, Note
+from evalcore.study.spelling import as_text
 
 if TYPE_CHECKING:
+    from evalcore.study.data import SourceKind
     from evalcore.tagging.streams import Multiwords
 
+Record = dict[str, Any]
 Quoting = Literal["double", "in-line", "backslash", "padded", "none"]
 """Quotation marks enclose cells and are doubled inside them; do so within a line only; are escaped with a backslash;
 may have spaces or words beside them; or are text like any other."""
@@ -42,7 +46,7 @@ class Dialect(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """The header's line, from 1; 0 for no header."""
     sheet: str | None = None
     tool: str | None = None
-    """A key of `tools.TOOLS`, for an annotation tool's export."""
+    """A key of `tools.TOOLS`, for an annotation tool's export. "none" reads an export as a plain table."""
     quoting: Quoting = "double"
     titles: int = 0
     """Without a header: the rows above the data."""
@@ -64,6 +68,10 @@ class Dialect(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """The key under which JSON holds its records."""
     tag_mark: str | None = None
     """What stands between a word and its tag."""
+    prompts: tuple[tuple[str, ...], ...] = ()
+    """A survey's columns that are items, in a group for each question."""
+    stacked: tuple[str, ...] = ()
+    """Sheets of one form, one for each coder, that are read as one table in place of `sheet`."""
     other_sheets: tuple[str, ...] = ()
     """Sheets with data that the guess passed over."""
     unsure: tuple[str, ...] = ()
@@ -89,6 +97,12 @@ class Table:
     """All that its workbook has."""
     known: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """The roles that the format itself settles, each with its reason."""
+    questions: tuple[str, ...] = ()
+    """The columns of a tool's export that hold answers, the likeliest label first."""
+    kinds: Mapping[str, SourceKind] = field(default_factory=dict)
+    """The values of the `who` column that the format says are gold or a model."""
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A column's labels in order, where the format declares one."""
     blocks: Ints | None = None
     """For each row, how many blank lines came before it, if there were any between rows."""
     blank_end: int = 0
@@ -107,6 +121,12 @@ class Table:
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
         blocks = None if self.blocks is None else self.blocks[rows]
         return replace(self, columns=columns, blocks=blocks, notes=(*self.notes, *filter(None, [note])))
+
+    def adding(self, columns: Mapping[str, Cells], *, instead_of: Iterable[str] = ()) -> Table:
+        gone = set(instead_of)
+        return replace(
+            self, columns={name: cells for name, cells in self.columns.items() if name not in gone} | dict(columns)
+        )
 
     def noting(self, *notes: Note) -> Table:
         return replace(self, notes=(*self.notes, *notes))
@@ -166,6 +186,41 @@ def make_table(name: str, kind: str, header: Sequence[str] | None, columns: Sequ
     if not len(table):
         raise empty(name, f"has a header ({first_few(named)}) but no rows" if named else "is empty")
     return table
+
+
+def cell_of(value: Any) -> str:
+    if type(value) is str:
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else as_text(value)
+
+
+def flattened(record: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        if isinstance(value, dict) and "choices" not in value:
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, cell_of(value)
+
+
+def table_of_records(name: str, kind: str, records: Iterable[Record]) -> Table:
+    """Keys may first appear in any record, so each batch is padded to the columns of the whole."""
+    places: dict[str, int] = {}
+
+    def cells() -> Iterator[list[str]]:
+        for record in records:
+            row = [""] * len(places)
+            for key, text in flattened(record):
+                if (at := places.setdefault(key, len(places))) == len(row):
+                    limits.check_shape(name, 0, len(places))
+                    row.append(text)
+                else:
+                    row[at] = text
+            yield row
+
+    columns = columns_of(name, cells(), 0)
+    return make_table(name, kind, list(places), columns)
 
 
 def empty(name: str, what: str = "is empty") -> InputError:

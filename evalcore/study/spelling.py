@@ -13,7 +13,16 @@ from typing import Any
 
 import numpy as np
 
-MISSING = frozenset({"", "NaN", "nan", "<NA>", "#N/A", "#NV", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?"})
+_ERRORS = (
+    *("#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!"),
+    *("#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!", "#EXTERNAL!", "#TIMEOUT!", "#GETTING_DATA", "#ERROR!"),
+    *("#NV", "#WERT!", "#BEZUG!", "#ZAHL!", "#ÜBERLAUF!", "#VALEUR!", "#NOM?", "#NOMBRE!", "#NUL!", "#N/D", "#N/B"),
+    *("#¡VALOR!", "#¡REF!", "#¡DIV/0!", "#¿NOMBRE?", "#¡NUM!", "#¡NULO!", "#VALOR!", "#VALORE!", "#RIF!", "#NOME?"),
+    *("#NÚM!", "#WAARDE!", "#VERW!", "#NAAM?", "#GETAL!", "#DEEL/0!"),
+    *(f"Err:{number}" for number in range(501, 541)),
+)
+"""What Excel, Google Sheets and LibreOffice write for a formula that fails, in the commonest languages."""
+MISSING = frozenset({"", "NaN", "nan", "<NA>", *_ERRORS})
 NOT_AVAILABLE = frozenset({"na", "n/a"})
 GAP_MARKS = NOT_AVAILABLE | {".", "-"}
 """In lower case. They are missing among numbers, and labels among words."""

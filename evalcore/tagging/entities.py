@@ -1,15 +1,19 @@
-"""Entities in BIO, BIOES and BILOU tags: read them as conlleval does or strictly, and match them by characters."""
+"""Entities in IOB, IOE, BIOES and BILOU tags: read them as conlleval does or strictly, and match them by characters."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from evalcore.arrays import ABSENT, Bools, Ints, combine
 from evalcore.tagging.streams import opens_run
+
+SchemeName = Literal["IOB1", "IOB2", "IOE1", "IOE2", "BIOES"]
+"""BILOU is BIOES in other letters. In IOB1 and IOE1, B and E only part two entities of one type that touch."""
 
 UNTYPED = "entity"
 """The type of tags that are a bare B or I."""
@@ -18,6 +22,7 @@ _OUTSIDE, _BEGIN, _INSIDE, _END, _SINGLE = range(5)
 _POSITIONS = {"B": _BEGIN, "I": _INSIDE, "E": _END, "L": _END, "S": _SINGLE, "U": _SINGLE}
 _TAG = re.compile(r"([BIELSU])(?:[-_](.+))?", re.IGNORECASE)
 _ENOUGH = 5
+_LETTERS = {"IOB": {_BEGIN, _INSIDE}, "IOE": {_END, _INSIDE}, "BIO": {_BEGIN, _INSIDE, _END, _SINGLE}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,7 @@ def is_scheme(tags: Collection[str]) -> bool:
         return False
     positions = {position for position, _ in parts}
     if all(kind for _, kind in parts):
-        return "B" in positions or (outside and bool(positions & set("ISU")))
+        return "B" in positions or (outside and bool(positions & set("ISUE")))
     return not any(kind for _, kind in parts) and outside and {"B", "I"} <= positions <= set("BIES")
 
 
@@ -62,26 +67,56 @@ class Scheme:
         ]
         self.type, self.position = np.array([*kinds, ABSENT, ABSENT]), np.array([*positions, _OUTSIDE, _OUTSIDE])
 
-    def marks_ends(self, codes: Ints, *, expected: bool = False) -> bool:
-        """Whether a column is BIOES and not BIO. A handful of entities cannot overturn what is `expected`."""
-        counts = np.bincount(self.position[codes], minlength=5)
+    def name_of(self, codes: Ints, sentence: Ints, expected: SchemeName | None = None) -> SchemeName:
+        """The scheme that a column is written in. A tagger's slips do not overturn what is `expected` from gold."""
+        found, position = self.entities(codes, sentence), self.position[codes]
+        counts = np.bincount(position, minlength=5)
+        used = set(np.flatnonzero(counts).tolist()) - {_OUTSIDE}
+        if expected and len(found.first) < _ENOUGH and used <= _LETTERS[expected[:3]]:
+            return expected
         ends = counts[_END] + counts[_SINGLE]
-        if expected:
-            return bool(ends or counts[_BEGIN] < _ENOUGH)
-        return bool(ends and 4 * ends >= counts[_BEGIN])
+        after, before = _touching(found, sentence)
+        names: tuple[SchemeName, SchemeName]
+        if used <= _LETTERS["IOE"] and (ends or expected in ("IOE1", "IOE2")):
+            names, marked = ("IOE2", "IOE1"), position[found.last[~before]] == _END
+        elif ends and (expected == "BIOES" or 4 * ends >= counts[_BEGIN]):
+            return "BIOES"
+        else:
+            names, marked = ("IOB2", "IOB1"), position[found.first[~after]] != _INSIDE
+        always, only_to_part = names
+        with_mark, without = int(marked.sum()), int((~marked).sum())
+        if expected == only_to_part:
+            return always if with_mark >= max(_ENOUGH, without) else only_to_part
+        return only_to_part if without > 4 * with_mark and (without >= _ENOUGH or expected != always) else always
 
-    def entities(self, codes: Ints, sentence: Ints, *, strict: bool, marks_ends: bool) -> Entities:
-        """Lenient, as in conlleval, any change of type opens an entity. Strict, only well-formed ones count."""
+    def entities(self, codes: Ints, sentence: Ints, strictly: SchemeName | None = None) -> Entities:
+        """As in conlleval, any change of type opens an entity. Strictly, only those well formed in a scheme count."""
         position, kind = self.position[codes], self.type[codes]
         opens = opens_run(sentence) | opens_run(kind) | (position == _BEGIN) | (position == _SINGLE)
         opens[1:] |= position[:-1] >= _END
         first = np.flatnonzero(opens)
         found = Entities(first, np.append(first[1:], len(codes))[: len(first)] - 1, kind[first])
-        keep = found.type >= 0
-        if strict:
-            opening, closing = position[found.first], position[found.last]
-            keep &= (opening == _SINGLE) | ((opening == _BEGIN) & ((closing == _END) | (not marks_ends)))
-        return found.take(keep)
+        found = found.take(found.type >= 0)
+        if strictly is None:
+            return found
+        opening, closing = position[found.first], position[found.last]
+        after, before = _touching(found, sentence)
+        well_formed = {
+            "IOB1": (opening == _INSIDE) | after,
+            "IOB2": (opening == _BEGIN) | (opening == _SINGLE),
+            "IOE1": (closing == _INSIDE) | before,
+            "IOE2": closing == _END,
+            "BIOES": (opening == _SINGLE) | ((opening == _BEGIN) & (closing == _END)),
+        }
+        return found.take(well_formed[strictly])
+
+
+def _touching(found: Entities, sentence: Ints) -> tuple[Bools, Bools]:
+    """Which entities come right after one of their type, and which right before one."""
+    after, before = np.zeros((2, len(found.first)), dtype=bool)
+    same = (found.type[1:] == found.type[:-1]) & (sentence[found.first[1:]] == sentence[found.last[:-1]])
+    after[1:] = before[:-1] = same & (found.first[1:] == found.last[:-1] + 1)
+    return after, before
 
 
 def same_range(gold_start: Ints, gold_end: Ints, start: Ints, end: Ints) -> Ints:

@@ -104,15 +104,13 @@ def _matched(scored: ScoredItems, source: Source) -> tuple[_Found, _Found, Ints]
     reference = study.tokens
     assert reference is not None
     scheme, is_scored = Scheme(study.labels, entity_types(scored)), scored.places() >= 0
-    gold_marks_ends = scheme.marks_ends(gold_codes)
+    golds = scheme.name_of(gold_codes, reference.sentence)
 
     def find(tokens: Tokens, codes: Ints, anchor: Ints) -> _Found:
-        marks_ends = scheme.marks_ends(codes, expected=gold_marks_ends)
+        written_in = scheme.name_of(codes, tokens.sentence, golds)
         # Where gold has a gap, neither side has an entity.
         codes = np.where(gold_codes[anchor] >= 0, codes, ABSENT)
-        found = scheme.entities(
-            codes, tokens.sentence, strict=scored.options.entities == "strict", marks_ends=marks_ends
-        )
+        found = scheme.entities(codes, tokens.sentence, written_in if scored.options.entities == "strict" else None)
         found = found.take(is_scored[anchor[found.first]])
         start, end = tokens.start[found.first], tokens.end[found.last]
         if scored.options.project and tokens is not reference:

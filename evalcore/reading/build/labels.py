@@ -122,6 +122,11 @@ def votes_in(file: FileReading, name: str) -> Ints:
 
 def rules_of(said: Overrides, files: Sequence[FileReading]) -> Rules:
     names = {code: name for file in files if file.layout == "label names" for code, name in _label_names(file).items()}
+    # Labels whose format declares their order are their own names, in that order.
+    declared = (file.table.orders.get(source.column or "", ()) for file in files for source in file.sources)
+    names = names or {
+        spelled(label): spelled(label) for order in sorted(declared, key=len, reverse=True) for label in order
+    }
     tags = any(file.layout == "tokens" for file in files)
     return Rules(said.labels, said.missing, said.rename, said.keep_case, said.label_separator, names, tags)
 

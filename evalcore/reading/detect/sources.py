@@ -156,7 +156,11 @@ def _by_who(table: Table, who: str, sources: list[SourcePlan], upload: Upload) -
     for name in names:
         source = replace(newcomer, key=name, name=name)
         by_name = words.kind_named(name, surely=True) if len(names) <= 1000 else None
-        if by_name and (by_name != "gold" or words.only(name, words.GOLD, words.LABEL)):
+        if name in table.kinds:
+            source = replace(
+                source, kind=table.kinds[name], reason=f"That is its meaning in {table.kind}.", set_by="format"
+            )
+        elif by_name and (by_name != "gold" or words.only(name, words.GOLD, words.LABEL)):
             source = replace(source, kind=by_name, reason="Its name says so.")
         each.append(source)
     at = sources.index(labels)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from evalcore.phrases import listed, quoted
 from evalcore.reading import tools
-from evalcore.reading.formats import conll, decoding, delimited, margins, records, workbook
+from evalcore.reading.formats import conll, decoding, delimited, margins, records, typed, workbook
 from evalcore.reading.formats.content import Content
 from evalcore.reading.table import Dialect, Table
 from evalcore.study.notes import InputError
@@ -29,6 +29,9 @@ class Format:
 
 FORMATS = {
     "workbook": Format(workbook.recognises, workbook.read, workbook.sniff, is_text=False, has_margins=True),
+    "parquet": Format(typed.is_parquet, typed.read_parquet, is_text=False),
+    "spss": Format(typed.is_spss, typed.read_spss, is_text=False),
+    "stata": Format(typed.is_stata, typed.read_stata, is_text=False),
     "json": Format(records.recognises, records.read, records.sniff, has_margins=True),
     "conllu": Format(conll.is_conllu, conll.read_conllu),
     "tagged": Format(conll.is_tagged, conll.read_tagged, conll.sniff_tagged),
@@ -49,10 +52,8 @@ def sniff(name: str, data: bytes, given: Dialect | None = None, label_separator:
     form = FORMATS[key := key or "delimited"]
     dialect = form.sniff(content, dialect.but(format=key))
     table = form.read(content, dialect)
-    if form.has_margins:
-        dialect = margins.sniff(table, dialect)
-    table = margins.without_margins(table, dialect)
-    return _finished(table, dialect.but(tool=dialect.tool or tools.tool_of_table(table)))
+    dialect = tools.sniff(table, dialect)
+    return _finished(table, margins.sniff(table, dialect) if form.has_margins else dialect)
 
 
 def read(name: str, data: bytes, dialect: Dialect) -> Table:
@@ -60,7 +61,7 @@ def read(name: str, data: bytes, dialect: Dialect) -> Table:
     content, form = Content(name, decoding.unpacked(name, data)), _format(name, dialect.format)
     if form.is_text:
         content = decoding.as_text(content, dialect)
-    return _finished(margins.without_margins(form.read(content, dialect), dialect), dialect)
+    return _finished(form.read(content, dialect), dialect)
 
 
 def _first_format(content: Content, *, is_text: bool) -> str | None:
@@ -75,5 +76,5 @@ def _format(name: str, key: str | None) -> Format:
 
 
 def _finished(table: Table, dialect: Dialect) -> Table:
-    table = tools.read_table(table, dialect.tool).with_rows()
+    table = tools.read_table(replace(margins.without_margins(table, dialect), dialect=dialect)).with_rows()
     return replace(table, dialect=dialect, notes=(*decoding.notes(table.name, dialect), *table.notes))

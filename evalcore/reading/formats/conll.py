@@ -1,4 +1,4 @@
-"""Token files: CoNLL-U, `word/TAG` lines, and the marks of CoNLL columns."""
+"""Token files: CoNLL-U and CoNLL-U Plus, `word/TAG` lines, and the marks of CoNLL columns."""
 
 from __future__ import annotations
 
@@ -9,22 +9,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
 from evalcore.reading.formats.content import Content
 from evalcore.reading.table import Dialect, Table
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.tagging.streams import Multiwords
 
 _CONLLU = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _WORD_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
+_GLOBAL_COLUMNS = re.compile(r"\s*# global\.columns *= *(.+)")
 _TOKEN = ("token", "The format keeps its words here.")
 _SENTENCE = ("sentence", "The format marks where each sentence ends.")
 _DOCUMENT = ("group", "The format marks where each document starts.")
 
 
 def is_conllu(content: Content) -> bool:
+    if _GLOBAL_COLUMNS.match(content.sample):
+        return True
     lines = [line for line in content.sample.split("\n", 400)[:400] if line.strip() and not line.startswith("#")]
     if not lines or not _WORD_LINE.fullmatch(lines[0]) or not lines[0].startswith(("1\t", "1-", "0.")):
         return False
@@ -41,36 +44,54 @@ def read_conllu(content: Content, _: Dialect) -> Table:
         found: np.ndarray = pc.match_substring_regex(lines, pattern).to_numpy(zero_copy_only=False)
         return found
 
-    blank, word, span = marks(r"^\s*$"), marks(r"^\d+\t"), marks(r"^\d+-\d+\t")
-    ten = pc.count_substring(lines, "\t").to_numpy() == 9
-    if len(broken := np.flatnonzero(~(blank | marks(r"^(#|\d+\.\d+\t)") | ((word | span) & ten)))):
+    declared = _GLOBAL_COLUMNS.match(content.sample)
+    headers = declared[1].split() if declared else _CONLLU
+    blank = marks(r"^\s*$")
+    whole = pc.count_substring(lines, "\t").to_numpy() == len(headers) - 1
+    if "ID" in headers:
+        before = rf"^(?:[^\t]*\t){{{headers.index('ID')}}}"
+        word, span, node = (marks(rf"{before}{number}(\t|$)") for number in (r"\d+", r"\d+-\d+", r"\d+\.\d+"))
+    else:
+        word = ~blank & (whole & (len(headers) > 1) | ~marks("^#"))
+        span = node = np.zeros_like(word)
+    if len(broken := np.flatnonzero(~(blank | marks("^#") | node | ((word | span) & whole)))):
         raise InputError(
             f"Line {broken[0] + 1:,} of {quoted(name)} is not CoNLL-U: {quoted(lines[int(broken[0])].as_py())}. "
-            "Give it a word's number and ten fields with tabs between them.",
+            f"Give it a word's number and {len(headers)} fields with tabs between them.",
             code="not-conllu",
         )
+    word = word & whole
     fields = pc.split_pattern(lines.filter(word), "\t")
     columns = {}
-    for at, header in enumerate(_CONLLU):
+    for at, header in enumerate(headers):
         values = pc.list_element(fields, at)
-        if header in ("UPOS", "XPOS", "FEATS", "DEPREL"):
+        # Among features, `_` says that the word has none. Among tags, it says that nobody gave one.
+        if header in ("UPOS", "XPOS", "DEPREL") or (header not in _CONLLU and pc.all(pc.equal(values, "_")).as_py()):
             values = pc.if_else(pc.equal(values, "_"), "", values)
         columns[header] = Cells.from_arrow(pa.chunked_array([values]))
-    known = dict.fromkeys(_CONLLU, ("ignore", "It is not the tag that is scored."))
-    tags = "XPOS" if columns["UPOS"].where("").all() else "UPOS"
-    known |= {"FORM": _TOKEN, tags: ("label", "CoNLL-U keeps its tags here."), "sentence": _SENTENCE}
+    known = dict.fromkeys(headers, ("ignore", "It is not the tag that is scored."))
+    # A column of a project's own is why its files are CoNLL-U Plus.
+    offered = [*(header for header in headers if header not in _CONLLU), "UPOS", "XPOS", "DEPREL", "FEATS"]
+    filled = [header for header in offered if header in columns and not columns[header].where("", "_").all()]
+    known |= {"FORM": _TOKEN, "sentence": _SENTENCE} | dict.fromkeys(
+        filled[:1] or ["UPOS"], ("label", "CoNLL-U keeps its tags here.")
+    )
     columns["sentence"] = _numbered(np.cumsum(blank)[word])
     if (starts := marks(r"^#\s*newdoc")).any():
         columns["document"], known["document"] = _numbered(np.cumsum(starts)[word]), _DOCUMENT
     multiwords = None
     if span.any():
-        ranges = [line.split("\t", 2) for line in lines.filter(span).to_pylist()]
+        ranges = [dict(zip(headers, line.split("\t"), strict=False)) for line in lines.filter(span).to_pylist()]
         first = np.cumsum(word)[span]
-        sizes = [min(max(int(b[:9]) - int(a[:9]) + 1, 1), 100) for a, b in (line[0].split("-") for line in ranges)]
+        sizes = [min(max(int(b[:9]) - int(a[:9]) + 1, 1), 100) for a, b in (line["ID"].split("-") for line in ranges)]
         stop = np.minimum(first + sizes, np.append(first[1:], word.sum()))
-        whole = np.flatnonzero(stop > first)
-        multiwords = Multiwords(first[whole], stop[whole], [ranges[at][1] for at in whole])
-    return Table(name=name, kind="CoNLL-U", columns=columns, known=known, multiwords=multiwords)
+        kept = np.flatnonzero(stop > first)
+        multiwords = Multiwords(first[kept], stop[kept], [ranges[at].get("FORM", "") for at in kept])
+    table = Table(name=name, kind="CoNLL-U", columns=columns, known=known, multiwords=multiwords)
+    if not filled or filled[0] in _CONLLU or len(filled) < 2:
+        return table
+    text = f"Read the tags in {quoted(filled[0])} of {quoted(name)}, and not {first_few(filled[1:])}."
+    return table.noting(Note.warning(text, Step("To read others, use {}.", role="NAME=label"), code="other-tags"))
 
 
 def _numbered(runs: np.ndarray) -> Cells:

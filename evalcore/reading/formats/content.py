@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from evalcore.phrases import quoted
 from evalcore.reading import limits
+from evalcore.study.notes import InputError
 
 T = TypeVar("T")
 _LONGEST_LINE = 16 * limits.MEGABYTE
@@ -49,3 +52,15 @@ class Content:
             if data.find(b"\n", start, start + _LONGEST_LINE) < 0:
                 limits.check_shape(name, 0, max(data.count(mark, start, start + _LONGEST_LINE) for mark in b",;\t|"))
                 raise limits.cell_too_long(name, f"line {self.line_at(start):,}")
+
+
+@contextmanager
+def undamaged(name: str, what: str) -> Iterator[None]:
+    """Turn whatever a library raises on a file into a refusal."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException:  # A panic in a Rust reader is not an Exception.
+        cause = f"{quoted(name)} is a damaged or password-protected {what}. Open it, and save it again."
+        raise InputError(cause, code="damaged-file") from None

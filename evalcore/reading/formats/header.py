@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
 from evalcore.reading.table import Dialect
+from evalcore.reading.tools import qualtrics
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import spelled
 
@@ -23,6 +24,8 @@ def sniff(name: str, rows: Sequence[Row], given: Dialect) -> Dialect:
     filled = [at for at, row in enumerate(rows) if any(cell.strip() for cell in row)][: MOST_TITLE_ROWS + 400]
     if not filled:
         return given.but(header_row=0)
+    if (row := qualtrics.header_among(rows[:MOST_TITLE_ROWS])) is not None:
+        return given.but(header_row=row + 1)
     grid = _Grid([[spelled(cell) for cell in rows[at][:300]] for at in filled])
     _check_not_crosstab(name, grid.rows)
     first, is_header, sure = grid.start()

@@ -9,6 +9,7 @@ import numpy as np
 
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading.table import FIGURE, Dialect, Table
+from evalcore.reading.tools import TOOLS
 from evalcore.study.notes import Note
 from evalcore.study.spelling import GAP_MARKS, MISSING
 
@@ -19,7 +20,9 @@ _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|kappa|ac
 
 
 def sniff(table: Table, given: Dialect) -> Dialect:
-    return given.but(subheaders=_subheaders(table), footer=_footer(table))
+    """What a tool puts under its header is for the tool's reader."""
+    subheaders = 0 if given.tool in TOOLS else _subheaders(table)
+    return given.but(subheaders=subheaders, footer=tuple(dict.fromkeys((*given.footer, *footer_of(table)))))
 
 
 def without_margins(table: Table, dialect: Dialect) -> Table:
@@ -43,7 +46,7 @@ def without_margins(table: Table, dialect: Dialect) -> Table:
 
 
 def _subheaders(table: Table) -> int:
-    """Units in brackets, words above columns of numbers, or the two rows that Qualtrics puts under its header."""
+    """A Markdown rule, units in brackets, or words above columns of numbers."""
     if all(map(_RULE.fullmatch, table.row(0))):
         return 1
     if len(table) < 4 or len(table.columns) < 2 or len(table.unnamed) == len(table.columns):
@@ -53,12 +56,10 @@ def _subheaders(table: Table) -> int:
     above_numbers = [column[0].strip() for column in top if all(map(FIGURE.fullmatch, column[1:]))]
     in_brackets = len(first) > 1 and all(re.fullmatch(r"\(.*\)|\[[^\"'\d].*\]", cell) for cell in first)
     wordy = [cell for cell in above_numbers if not FIGURE.fullmatch(cell) and cell.lower() not in _GAPS]
-    if all(column[1].startswith('{"ImportId"') for column in top):
-        return 2
     return int((in_brackets and top[0][1][:1] not in "([") or len(wordy) == len(above_numbers) > 1)
 
 
-def _footer(table: Table) -> tuple[str, ...]:
+def footer_of(table: Table) -> tuple[str, ...]:
     """The first cells of last rows that start with a word such as Total, or hold one remark after a blank line."""
     n, starts = len(table), []
     for at in range(n - 1, max(1, n - 5), -1) if len(table.columns) > 1 else ():

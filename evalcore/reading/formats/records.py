@@ -5,18 +5,15 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from evalcore.phrases import quoted
+from evalcore.phrases import first_few, quoted
 from evalcore.reading import limits, tools, words
 from evalcore.reading.formats import header
 from evalcore.reading.formats.content import Content
-from evalcore.reading.table import Dialect, Table, columns_of, make_table, misfit
-from evalcore.reading.tools.common import Record, Rows
-from evalcore.study.notes import InputError
-from evalcore.study.spelling import as_text
+from evalcore.reading.table import Dialect, Record, Table, cell_of, columns_of, make_table, misfit, table_of_records
+from evalcore.study.notes import InputError, Note
 
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _GAP = re.compile(r"[\s,]*")
@@ -28,7 +25,7 @@ LAYOUTS: dict[str, Callable[[Record], Iterable[Any]]] = {
     "record by id": lambda whole: [{"id": key} | record for key, record in whole.items()],
     "label by id": lambda whole: [{"id": key, "label": value} for key, value in whole.items()],
     "column by id": lambda whole: [
-        {"": key} | {name: column.get(key) for name, column in whole.items()}
+        {"": key} | {name: column[key] for name, column in whole.items() if key in column}
         for key in dict.fromkeys(key for column in whole.values() for key in column)
     ],
 }
@@ -62,9 +59,10 @@ def read(content: Content, dialect: Dialect) -> Table:
     try:
         if dialect.header_row is None:
             records = _objects(name, chain(first, rest))
-            return _table(
-                name, tools.read_records(name, records, dialect.tool) or Rows("JSON", name, _plain_rows(records))
-            )
+            table = tools.read_records(name, records, dialect.tool) or table_of_records(name, "JSON", by_token(records))
+            items = first_few(table.row(0)[:1], len(table))
+            text = f"Nothing in {quoted(name)} says which keys are the items. They were taken to be {items}."
+            return table.noting(Note.warning(text, code="keys-guessed")) if "layout" in dialect.unsure else table
         names, start, notes = header.split(name, list(_grid(name, first, dialect.width)), dialect)
         columns = columns_of(name, _grid(name, chain(first[start:], rest), dialect.width), dialect.width)
     except RecursionError:
@@ -98,8 +96,9 @@ def _members(content: Content, layout: str | None, key: str | None) -> tuple[lis
 def _values(content: Content) -> Iterator[Any]:
     """The members of a top-level list, or each top-level value, one at a time."""
     name, data = content.name, content.data
-    if data.count(b"\n") > limits.MOST_ROWS:
-        limits.check_shape(name, data.count(b"}\n") - 1 if data.startswith(b"{") else data.count(b"},"), 0)
+    if len(data) > limits.MOST_ROWS and (lines := data.count(b"\n")) > limits.MOST_ROWS:
+        indented = re.search(rb"[\[{,]\s*\n\s+[\"{]", data[:100_000])
+        limits.check_shape(name, data.count(b"},") if indented else lines - data.count(b"\n\n") - 1, 0)
     text = data.decode()
     at, end = len(text) - len(text.lstrip()), len(text.rstrip())
     if text[at] == "[" and not re.match(r"\s*\[[^\n]*\][ \t]*\n\s*\[", text[:100_000]):
@@ -141,7 +140,7 @@ def _objects(name: str, values: Iterable[Any]) -> Iterator[Record]:
 def _with_layout(whole: Record, given: Dialect) -> Dialect:
     """How one object holds its records: under a key, by column, or by id. It may also be a record itself."""
     values = list(whole.values())
-    if isinstance(whole.get("data"), dict) and "annotations" in whole:
+    if tools.recognises_records([whole]):
         return given
     if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
         return given.but(layout="split")
@@ -157,9 +156,27 @@ def _with_layout(whole: Record, given: Dialect) -> Dialect:
         even = len(set(map(len, values))) == 1 and not any(words.only(key, words.TOKEN) for key in whole)
         return given.but(layout="columns") if even else given
     if values and all(isinstance(value, dict) for value in values):
-        by_id = (_header_words(values[0]), len(whole)) > (_header_words(whole), len(values[0]))
-        return given.but(layout="record by id" if by_id else "column by id")
+        return _by_id(whole, given)
     return given.but(layout="label by id") if _header_words(whole) < 2 else given
+
+
+def _by_id(whole: Record, given: Dialect) -> Dialect:
+    """`{item: {rater: label}}` or `{rater: {item: label}}`. Names tell; else the items are the more numerous."""
+    inner = dict.fromkeys(key for record in islice(whole.values(), 1000) for key in record)
+
+    def named_as_columns(keys: Record) -> bool:
+        short = [key for key in islice(keys, 50) if len(words.words_in(key)) < 3]
+        if len(keys) > 50:
+            return sum(words.kind_named(key) == "annotator" for key in short) > 25
+        return 4 * sum(words.kind_named(key) is not None for key in short) > len(keys) or 2 * _header_words(
+            short
+        ) >= len(keys)
+
+    outside, inside = named_as_columns(whole), named_as_columns(inner)
+    dialect = given.but(layout="record by id" if (inside, len(whole)) > (outside, len(inner)) else "column by id")
+    return dialect.doubting(
+        "layout", outside == inside and max(len(whole), len(inner)) < 3 * min(len(whole), len(inner))
+    )
 
 
 def _header_words(keys: Iterable[str]) -> int:
@@ -171,10 +188,10 @@ def _grid(name: str, values: Iterable[Any], width: int) -> Iterator[list[str]]:
         if width > 1 and (not isinstance(row, list) or len(row) > width):
             cause = f"{quoted(name)} has a row unlike the others: {quoted(row)}. Mend or remove it."
             raise InputError(cause, code="bad-json")
-        yield [_cell(value) for value in row] if width > 1 else [_cell(row)]
+        yield [cell_of(value) for value in row] if width > 1 else [cell_of(row)]
 
 
-def _plain_rows(records: Iterable[Record]) -> Iterator[Record]:
+def by_token(records: Iterable[Record]) -> Iterator[Record]:
     """A record with a list of tokens and equally long lists of tags gives a row for each token."""
     for number, record in enumerate(records, 1):
         tokens = next((record[key] for key in ("tokens", "words") if isinstance(record.get(key), list)), None)
@@ -191,39 +208,3 @@ def _plain_rows(records: Iterable[Record]) -> Iterator[Record]:
         }
         for cells in zip(*lists.values(), strict=True):
             yield {"sentence": str(number)} | rest | dict(zip(lists, cells, strict=True))
-
-
-def _cell(value: Any) -> str:
-    if type(value) is str:
-        return value
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else as_text(value)
-
-
-def _flat(record: Record, prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in record.items():
-        if isinstance(value, dict) and "choices" not in value:
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, _cell(value)
-
-
-def _table(name: str, rows: Rows) -> Table:
-    """Keys may first appear in any record, so each batch is padded to the columns of the whole."""
-    places: dict[str, int] = {}
-
-    def cells() -> Iterator[list[str]]:
-        for record in rows.records:
-            row = [""] * len(places)
-            for key, text in _flat(record):
-                if (at := places.setdefault(key, len(places))) == len(row):
-                    limits.check_shape(name, 0, len(places))
-                    row.append(text)
-                else:
-                    row[at] = text
-            yield row
-
-    columns = columns_of(name, cells(), 0)
-    table = make_table(name, rows.kind, list(places), columns)
-    return replace(table, known=rows.known(list(table.columns)), notes=(*table.notes, *rows.notes()))

@@ -1,109 +1,167 @@
-"""One sheet of an .xlsx workbook. Its true size is measured before the reader that holds it all is let near it."""
+"""Workbooks (.xlsx, .xls and .ods): one sheet, or a sheet for each coder as one table."""
 
 from __future__ import annotations
 
-import datetime
 import io
-import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
 from evalcore.phrases import first_few, quoted
 from evalcore.reading import limits, words
-from evalcore.reading.formats import header
-from evalcore.reading.formats.content import Content
+from evalcore.reading.formats import coders, extent, header, margins
+from evalcore.reading.formats.content import Content, undamaged
 from evalcore.reading.table import Dialect, Table, columns_of, empty, make_table, misfit
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import as_text
 
-_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br=["\']([A-Za-z]+)(\d+)["\'][^<>]*(?<!/)>')
-_SHARED = re.compile(rb't=["\']s["\'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<')
-_STRING_START = re.compile(rb"<(?:\w+:)?si[ >/]")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class _Book:
+    kind: str
+    calamine: Any
+    visible: dict[str, bool]
+    """For each sheet."""
+    merges: dict[str, extent.Merges]
 
 
 def recognises(content: Content) -> bool:
-    return content.data.startswith(b"PK\x03\x04")
+    return content.data.startswith((_ZIP, _OLD_OFFICE))
 
 
 def sniff(content: Content, given: Dialect) -> Dialect:
-    dialect = given
-    if given.sheet is None:
-        _, sheets = content.once(_book)
-        shown = [title for title, visible in sheets.items() if visible] or list(sheets)
-        promise = {title: _promise(content.once(_sheet, title)) for title in shown}
-        chosen = max(shown, key=promise.__getitem__)
-        others = tuple(title for title in shown if promise[title] and title != chosen)
-        dialect = given.but(sheet=chosen, other_sheets=others).doubting(
-            "sheet", promise[chosen] in map(promise.get, others)
-        )
-    return header.sniff(content.name, list(islice(_rows(content.once(_sheet, dialect.sheet)), 500)), dialect)
+    book = content.once(_book)
+    if given.sheet is not None:
+        return _with_header(content, given.sheet, given)
+    shown = [title for title, visible in book.visible.items() if visible] or list(book.visible)
+    promise = {title: _promise(_rows(content, title)) for title in shown}
+    chosen = max(shown, key=promise.__getitem__)
+    dialect = _with_header(content, chosen, given)
+    stacked = _coders_sheets(content, [title for title in shown if promise[title]], given, dialect)
+    others = tuple(title for title in shown if promise[title] and title not in (stacked or [chosen]))
+    dialect = dialect.but(other_sheets=others).doubting("sheet", promise[chosen] in map(promise.get, others))
+    if not stacked:
+        return dialect.but(sheet=chosen)
+    footers = (start for title in stacked for start in margins.footer_of(content.once(_table, title, *_form(dialect))))
+    return dialect.but(stacked=stacked, footer=tuple(dict.fromkeys(footers)))
 
 
 def read(content: Content, dialect: Dialect) -> Table:
-    name, rows = content.name, _rows(content.once(_sheet, dialect.sheet))
-    top = list(islice(rows, max(500, dialect.header_row or 0)))
-    names, start, notes = header.split(name, top, dialect)
-    columns = columns_of(name, chain(top[start:], rows), max(map(len, top), default=0))
-    table = make_table(name, "Excel workbook", names, columns)
-    notes += table.notes
+    name, book = content.name, content.once(_book)
+    if dialect.stacked:
+        tables = {title: content.once(_table, title, *_form(dialect)) for title in dialect.stacked}
+        footer = Dialect(footer=dialect.footer)
+        table = coders.stacked({title: margins.without_margins(table, footer) for title, table in tables.items()})
+    else:
+        table = content.once(_table, dialect.sheet, *_form(dialect))
     if dialect.other_sheets:
-        text = f"Read the sheet {quoted(dialect.sheet)} of {quoted(name)}, not {first_few(dialect.other_sheets)}."
+        which = f"sheets {first_few(dialect.stacked)}" if dialect.stacked else f"sheet {quoted(dialect.sheet)}"
+        text = f"Read the {which} of {quoted(name)}, not {first_few(dialect.other_sheets)}."
         level = Note.warning if "sheet" in dialect.unsure else Note.info
-        notes.append(level(text, Step("To read another, use {}.", sheet="NAME"), code="other-sheets"))
-    return replace(table, sheets=tuple(content.once(_book)[1]), notes=tuple(notes))
+        table = table.noting(level(text, Step("To read another, use {}.", sheet="NAME"), code="other-sheets"))
+    return replace(table, sheets=tuple(book.visible))
 
 
-@contextmanager
-def _undamaged(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, KeyboardInterrupt):
-        raise
-    except BaseException:  # A panic in the Rust reader is not an Exception.
-        cause = f"{quoted(name)} is a damaged workbook. Open it in a spreadsheet and save it again."
-        raise InputError(cause, code="damaged-file") from None
+def _with_header(content: Content, title: str, given: Dialect) -> Dialect:
+    return header.sniff(content.name, list(islice(_rows(content, title), 500)), given)
 
 
-def _book(content: Content) -> tuple[Any, dict[str, bool]]:
-    """The workbook, and whether each of its sheets is visible."""
+def _form(dialect: Dialect) -> tuple[int | None, int, bool]:
+    """All that a sheet's table depends on."""
+    return dialect.header_row, dialect.titles, "header_row" in dialect.unsure
+
+
+def _table(content: Content, title: str, header_row: int | None, titles: int, unsure: bool) -> Table:
+    name, rows = content.name, _rows(content, title)
+    top = list(islice(rows, max(500, header_row or 0)))
+    names, start, notes = header.split(
+        name, top, Dialect(header_row=header_row, titles=titles).doubting("header_row", unsure)
+    )
+    columns = columns_of(name, chain(top[start:], rows), max(map(len, top), default=0))
+    table = make_table(name, content.once(_book).kind, names, columns)
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def _coders_sheets(content: Content, titles: list[str], given: Dialect, chosen: Dialect) -> tuple[str, ...]:
+    """Of the sheets with their header in the chosen sheet's row, those that are one coder's each."""
+    tables = {}
+    for title in titles if len(titles) > 1 and chosen.header_row else ():
+        try:
+            if _with_header(content, title, given).header_row == chosen.header_row:
+                tables[title] = content.once(_table, title, *_form(chosen))
+        except InputError:
+            continue  # A sheet that is no table of labels is no coder's.
+    return coders.sheets_of_coders(tables)
+
+
+def _book(content: Content) -> _Book:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    name, kind, merges = content.name, "Excel workbook", {}
     if not recognises(content):
-        raise misfit(content.name, "a workbook")
-    with _undamaged(content.name):
-        _measure(content.name, content.data)
+        raise misfit(name, "a workbook")
+    with undamaged(name, "workbook"):
+        if content.data.startswith(_ZIP):
+            archive = zipfile.ZipFile(io.BytesIO(content.data))
+            limits.check_size(name, sum(member.file_size for member in archive.infolist()), unpacked=True)
+            members = set(map(str.lower, archive.namelist()))
+            if "xl/workbook.xml" in members:
+                extent.measure_xlsx(name, archive)
+            elif "mimetype" in members and archive.read("mimetype").endswith(b"spreadsheet"):
+                kind, merges = "OpenDocument spreadsheet", extent.measure_ods(name, archive)
+            else:
+                cause = f"{quoted(name)} is a zip archive, but not a workbook. Unpack it, or save it as CSV or .xlsx."
+                raise InputError(cause, code="unknown-format")
         book = CalamineWorkbook.from_filelike(io.BytesIO(content.data))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if not sheets:
-        raise empty(content.name)
-    return book, {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
+        raise empty(name)
+    return _Book(kind, book, {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}, merges)
 
 
 def _sheet(content: Content, title: str) -> Any:
-    book, sheets = content.once(_book)
-    if title not in sheets:
-        cause = f"{quoted(content.name)} has no sheet {quoted(title)}. Choose one of {first_few(sheets, most=8)}."
+    book = content.once(_book)
+    if title not in book.visible:
+        cause = f"{quoted(content.name)} has no sheet {quoted(title)}. Choose one of {first_few(book.visible, most=8)}."
         raise InputError(cause, code="no-such-sheet")
-    with _undamaged(content.name):
-        return book.get_sheet_by_name(title)
+    with undamaged(content.name, "workbook"):
+        return book.calamine.get_sheet_by_name(title)
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    return ([_text(value) for value in row] for row in (sheet.iter_rows() if sheet.height else ()))
-
-
-def _promise(sheet: Any) -> int:
-    """How much a sheet looks like a table of labels, and not like a cover or a guide."""
+def _rows(content: Content, title: str) -> Iterator[list[str]]:
+    """A sheet's rows as text. A merged cell's value is in every row that it spans, in its first column."""
+    sheet = content.once(_sheet, title)
     if not sheet.height:
+        return
+    opening: dict[int, list[tuple[int, int]]] = {}
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or content.once(_book).merges.get(title, ()):
+        if bottom > top and 0 <= left - sheet.start[1] < sheet.width:
+            opening.setdefault(top, []).append((left - sheet.start[1], bottom))
+    spanning: dict[int, tuple[int, str]] = {}
+    for at, values in enumerate(sheet.iter_rows()):
+        if values.count("") == len(values) and all(bottom < at for bottom, _ in spanning.values()):
+            yield []
+            continue
+        row = [value if type(value) is str else _text(value) for value in values]
+        for column, (bottom, text) in spanning.items():
+            if at <= bottom:
+                row[column] = text
+        spanning |= {column: (bottom, row[column]) for column, bottom in opening.get(at, ())}
+        yield row
+
+
+def _promise(sheet: Iterator[list[str]]) -> int:
+    """How much a sheet looks like a table of labels, and not like a cover or a guide."""
+    rows = [row[:200] for row in islice(filter(None, sheet), 60)]
+    if not rows:
         return 0
-    rows = [[_text(value) for value in row[:200]] for row in islice(sheet.iter_rows(), 60)]
     cells = [cell for row in rows for cell in row if cell]
     named: int = max(sum(map(words.is_header_word, row)) for row in rows[:30])
-    return 1 + int(sheet.width > 1) + min(named, 2) + 2 * (len(set(cells)) < 0.8 * len(cells))
+    return 1 + int(len(rows[0]) > 1) + min(named, 2) + 2 * int(len(set(cells)) < 0.8 * len(cells))
 
 
 def _text(value: Any) -> str:
@@ -113,54 +171,4 @@ def _text(value: Any) -> str:
         return f"{value:.15g}"
     if isinstance(value, float) and abs(value) >= 2**53:
         return f"{value:.14E}"  # The workbook has lost the last digits.
-    return value.isoformat() if isinstance(value, datetime.date) else as_text(value)
-
-
-def _measure(name: str, data: bytes) -> None:
-    """Refuse by unpacked size, by the rectangle that the cells span, and by the text that shared strings add up to."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-        if not any(member.filename.lower() == "xl/workbook.xml" for member in members):
-            raise InputError(
-                f"{quoted(name)} is a zip archive, but not an .xlsx workbook. Unpack it, or save the table "
-                "as CSV or .xlsx.",
-                code="unknown-format",
-            )
-        size = sum(member.file_size for member in members)
-        limits.check_size(name, size, unpacked=True)
-        lengths = [0]
-        for member in members:
-            if "sharedstrings" in member.filename.lower():
-                for piece in _pieces(archive, member):
-                    rest, *whole = map(len, _STRING_START.split(piece))
-                    lengths[-1] += rest
-                    lengths += whole
-        if max(lengths) > 2 * limits.MOST_CELL_BYTES:
-            raise limits.cell_too_long(name, "one of its sheets")
-        for member in members:
-            rows = columns = 0
-            for piece in _pieces(archive, member):
-                if cells := _CELL.findall(piece):
-                    letters, numbers = map(set, zip(*cells, strict=True))
-                    rows = max(rows, *(int(number[:12]) for number in numbers))
-                    columns = max(columns, *map(_column_number, letters))
-                    limits.check_shape(name, rows, columns, limits.MOST_WORKBOOK_CELLS)
-                if max(lengths) > 200:
-                    size += sum(lengths[at + 1] for at in map(int, _SHARED.findall(piece)) if at + 1 < len(lengths))
-                    limits.check_size(name, size, unpacked=True)
-
-
-def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
-    """A member in pieces that end between tags. Reading to the end checks that it is no longer than it claims."""
-    rest = b""
-    with archive.open(member) as content:
-        while piece := content.read(2 * limits.MEGABYTE):
-            piece = rest + piece
-            cut = max(piece.rfind(b"<c ", -400), piece.rfind(b"<", -400) if b"<c " not in piece[-400:] else -1)
-            piece, rest = (piece[:cut], piece[cut:]) if cut > 0 else (piece, b"")
-            yield piece
-    yield rest
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**at for at, letter in enumerate(reversed(letters.upper()[:6])))
+    return as_text(value)

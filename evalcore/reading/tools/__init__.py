@@ -6,9 +6,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from evalcore.phrases import listed, quoted
-from evalcore.reading.table import Table, misfit
-from evalcore.reading.tools import crowdflower, doccano, label_studio, mturk, prodigy, toloka
-from evalcore.reading.tools.common import Record, Rows, spans_refused
+from evalcore.reading.table import Dialect, Record, Table, misfit
+from evalcore.reading.tools import (
+    argilla,
+    crowdflower,
+    doccano,
+    google_forms,
+    label_studio,
+    mturk,
+    potato,
+    prodigy,
+    qualtrics,
+    redcap,
+    toloka,
+)
+from evalcore.reading.tools.common import spans_refused
 from evalcore.study.notes import InputError
 
 
@@ -18,6 +30,8 @@ class Flat:
 
     recognises: Callable[[Table], bool]
     read: Callable[[Table], Table]
+    sniff: Callable[[Table, Dialect], Dialect] = lambda _, given: given
+    """Fills in what `read` needs to find in `table.dialect`."""
 
 
 @dataclass(frozen=True)
@@ -25,42 +39,54 @@ class Nested:
     """An export of JSON records, known by the first of them. It becomes one record for each judgment."""
 
     recognises: Callable[[Sequence[Record]], bool]
-    read: Callable[[str, Iterable[Record]], Rows]
+    read: Callable[[str, Iterable[Record]], Table]
 
 
 TOOLS: dict[str, Flat | Nested] = {
     "label-studio": Nested(label_studio.recognises_tasks, label_studio.read_tasks),
     "prodigy": Nested(prodigy.recognises, prodigy.read),
     "doccano-early": Nested(doccano.recognises_early, doccano.read_early),
+    "potato-state": Nested(potato.recognises_state, potato.read_state),
     "mturk": Flat(mturk.recognises, mturk.read),
     "toloka": Flat(toloka.recognises, toloka.read),
     "crowdflower": Flat(crowdflower.recognises, crowdflower.read),
     "label-studio-table": Flat(label_studio.recognises_table, label_studio.read_table),
     "doccano": Flat(doccano.recognises_table, doccano.read_table),
+    "argilla": Flat(argilla.recognises, argilla.read),
+    "potato": Flat(potato.recognises_table, potato.read_table),
+    "qualtrics": Flat(qualtrics.recognises, qualtrics.read, qualtrics.sniff),
+    "google-forms": Flat(google_forms.recognises, google_forms.read, google_forms.sniff),
+    "redcap": Flat(redcap.recognises, redcap.read),
 }
 """Every export, under its name in a plan. A file is the first that recognises it."""
 
 
+def recognises_records(first: Sequence[Record]) -> str | None:
+    return next((key for key, tool in TOOLS.items() if isinstance(tool, Nested) and tool.recognises(first)), None)
+
+
 def tool_of_records(name: str, first: Sequence[Record]) -> str | None:
-    found = next((key for key, tool in TOOLS.items() if isinstance(tool, Nested) and tool.recognises(first)), None)
+    found = recognises_records(first)
     if found is None and doccano.has_only_spans(first):
         raise spans_refused(name, "doccano or Label Studio")
     return found
 
 
-def tool_of_table(table: Table) -> str | None:
-    if table.known or not len(table):
-        return None
-    return next((key for key, tool in TOOLS.items() if isinstance(tool, Flat) and tool.recognises(table)), None)
+def sniff(table: Table, given: Dialect) -> Dialect:
+    """The tool whose export a table is, if any, and that tool's own guesses."""
+    flat = {key: tool for key, tool in TOOLS.items() if isinstance(tool, Flat) and not table.known}
+    key = given.tool or next((key for key, tool in flat.items() if tool.recognises(table)), None)
+    return flat[key].sniff(table, given.but(tool=key)) if key in flat and flat[key].recognises(table) else given
 
 
-def read_records(name: str, records: Iterable[Record], key: str | None) -> Rows | None:
+def read_records(name: str, records: Iterable[Record], key: str | None) -> Table | None:
     tool = _tool(name, key)
     return tool.read(name, records) if isinstance(tool, Nested) else None
 
 
-def read_table(table: Table, key: str | None) -> Table:
+def read_table(table: Table) -> Table:
     """The table as the tool means it, with the roles that it gives the columns."""
+    key = table.dialect.tool
     tool = _tool(table.name, key)
     if not isinstance(tool, Flat):
         return table
@@ -70,7 +96,7 @@ def read_table(table: Table, key: str | None) -> Table:
 
 
 def _tool(name: str, key: str | None) -> Flat | Nested | None:
-    if key is not None and key not in TOOLS:
+    if key not in (None, "none", *TOOLS):
         cause = f"{quoted(key)} is not a tool for {quoted(name)}. Choose {listed(TOOLS, 'or')}."
         raise InputError(cause, code="unknown-tool")
     return TOOLS.get(key or "")

@@ -2,48 +2,45 @@
 
 from __future__ import annotations
 
+import ast
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
-from evalcore.reading.cells import Cells
-from evalcore.reading.profile import Profile
-from evalcore.reading.table import Table
+from evalcore.reading.cells import Cells, strings
+from evalcore.reading.profile import Profile, joint_codes
+from evalcore.reading.table import Record, Table, table_of_records
+from evalcore.study.data import SourceKind
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import as_text
 
-Record = dict[str, Any]
 SPANS = re.compile(r'\[\s*\{.*"(start|startOffset|start_offset|x|left|points)"\s*:', re.S)
 _REMARKS = frozenset({"comment", "comments", "feedback", "note", "notes", "reason", "time", "confidence"})
+GROUND_TRUTH = "ground truth"
+"""Stands in the `who` column for answers that the tool marks as right."""
 
 
 @dataclass
 class Rows:
-    kind: str
+    """What a nested export's reader learns while its records stream by."""
+
     name: str
-    records: Iterable[Record] = ()
-    roles: dict[str, str] = field(default_factory=dict)
     questions: dict[str, None] = field(default_factory=dict)
-    """The keys that hold answers, in order; known once the records have been read."""
+    kinds: dict[str, SourceKind] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
 
-    def known(self, headers: Sequence[str]) -> dict[str, tuple[str, str]]:
-        roles = self.roles | {key: "ignore" if at else "label" for at, key in enumerate(self.questions)}
-        return {key: (role, f"That is its meaning in {self.kind}.") for key, role in roles.items() if key in headers}
-
-    def notes(self) -> list[Note]:
-        notes = [
-            Note.info(f"Left out {counted(n, what)} in {quoted(self.name)}.", code="rows-left-out")
-            for what, n in self.left_out.items()
-        ]
-        return notes + other_questions(self.name, list(self.questions))
+    def table(self, kind: str, judgments: Iterable[Record]) -> Table:
+        table = table_of_records(self.name, kind, judgments)
+        texts = (f"Left out {counted(n, what)} in {quoted(self.name)}." for what, n in self.left_out.items())
+        return replace(table, kinds=self.kinds).noting(*(Note.info(text, code="rows-left-out") for text in texts))
 
 
 def other_questions(name: str, questions: Sequence[str]) -> list[Note]:
@@ -83,29 +80,94 @@ def profile_of(table: Table, name: str) -> Profile:
     return Profile(name, table.columns[name], named=True, separator=None)
 
 
+def free_name(name: str, taken: Iterable[str], suffix: str = "answer") -> str:
+    return f"{name} ({suffix})" if name in taken else name
+
+
+def parsed(cell: str) -> Any:
+    """A cell that holds JSON, or a list as Python prints it; None for any other."""
+    if not cell.startswith(("[", "{")):
+        return None
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            return parse(cell)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def rewritten(cells: Cells, rewrite: Callable[[str], str]) -> Cells:
+    return Cells(strings([rewrite(text) for text in cells.values.to_pylist()]), cells.codes)
+
+
+def gathered(ticks: Mapping[str, Bools], *, none: str = "[]") -> Cells:
+    """A column for each option, as one column with the options that each row ticks."""
+    options = np.array(list(ticks))
+    patterns, codes = np.unique(np.column_stack(list(ticks.values())), axis=0, return_inverse=True)
+    return Cells.of([as_text(options[row].tolist()) if row.any() else none for row in patterns]).take(codes.ravel())
+
+
+def varies_within(table: Table, name: str, item: str) -> bool:
+    return joint_codes([table.columns[item], table.columns[name]])[1] > joint_codes([table.columns[item]])[1]
+
+
+def own_id(table: Table, tools_id: str, data: Iterable[str]) -> str:
+    """The user's own id among the task's data, if one goes one to one with the tool's; else the tool's."""
+    for name in sorted(data, key=lambda name: len(words.words_in(name))):
+        named = words.words_in(name)[-1:] in (("id",), ("uid",), ("uuid",), ("guid",), ("pmid",), ("qid",))
+        whole = named and not table.columns[name].where("").any()
+        if whole and not varies_within(table, name, tools_id) and not varies_within(table, tools_id, name):
+            return name
+    return tools_id
+
+
+def with_roles(table: Table, tool: str, roles: Mapping[str, str]) -> Table:
+    known = {name: (role, f"That is its meaning in {tool}.") for name, role in roles.items() if name in table.columns}
+    return replace(table, kind=tool, known=known)
+
+
+def with_questions(table: Table, tool: str, roles: Mapping[str, str], questions: Iterable[str]) -> Table:
+    questions = tuple(name for name in questions if name in table.columns)
+    table = with_roles(
+        table, tool, {**roles, **dict.fromkeys(questions, "ignore"), **dict.fromkeys(questions[:1], "label")}
+    )
+    return replace(table, questions=questions).noting(*other_questions(table.name, questions))
+
+
 def with_answers(table: Table, tool: str, roles: Mapping[str, str], answers: Sequence[str]) -> Table:
-    """The label is the fullest of the answers that have few values."""
+    """The questions are the answers that have few values, the fullest first; the others are remarks."""
     profiles = [profile for name in answers if (profile := profile_of(table, name)).texts]
     spans = [profile for profile in profiles if profile.share(SPANS.match) > 0.3]
     usable = [
         column
         for column in profiles
-        if column not in spans and column.categorical and not words.has(column.name, _REMARKS)
+        if column not in spans and (column.categorical or column.numeric) and not words.has(column.name, _REMARKS)
     ]
     if spans and not usable:
         raise spans_refused(table.name, tool)
     usable = sorted(
-        usable or profiles,
+        usable or profiles[:1],
         key=lambda column: (
             len(column.texts) < 2,
+            not column.categorical,
             -round(column.texts.total() / len(column.sample), 1),
             not words.has(column.name, words.LABEL),
         ),
     )
-    roles = dict.fromkeys(answers, "ignore") | {column.name: "label" for column in usable[:1]} | dict(roles)
-    known = {name: (role, f"That is its meaning in {tool}.") for name, role in roles.items() if name in table.columns}
-    questions = [column.name for column in usable if len(column.texts) > 1 or column is usable[0]]
-    return replace(table, kind=tool, known=known).noting(*other_questions(table.name, questions))
+    return with_questions(
+        table, tool, dict.fromkeys(answers, "ignore") | dict(roles), (column.name for column in usable)
+    )
+
+
+def task_data(table: Table, data: Iterable[str], answers: Sequence[str]) -> dict[str, str]:
+    """Of the data that came with the task, what could be taken for an answer. Gold and predictions may come so."""
+    given = [profile_of(table, name) for name in answers if name in table.columns]
+    return {
+        name: "ignore"
+        for name in data
+        if not words.kind_named(name)
+        and ((words.is_generic(name) and words.has(name, words.LABEL)) or profile_of(table, name).within(given) > 0.8)
+    }
 
 
 def without(table: Table, column: str | None, values: Sequence[str], what: str) -> Table:
@@ -137,13 +199,11 @@ def input_roles(table: Table, names: Sequence[str]) -> dict[str, str]:
 
 def split_at(table: Table, name: str, mark: str) -> Table:
     """The tool joins an answer's several choices with this mark."""
-    column = table.columns[name].distinct
-    if not column.names.str.contains(mark, regex=False).any():
+    if not table.columns[name].distinct.names.str.contains(mark, regex=False).any():
         return table
-    lists = pd.Series([*(as_text(text.split(mark)) for text in column.names), ""])
-    cells = Cells.of(lists.tolist()).take(np.where(column.codes < 0, len(column.names), column.codes))
+    cells = rewritten(table.columns[name], lambda text: as_text(text.split(mark)) if text.strip() else "")
     text = f"{quoted(name)} in {quoted(table.name)} holds multiple choices, and was read as sets of labels."
-    return replace(table, columns={**table.columns, name: cells}).noting(Note.info(text, code="multiple-choices"))
+    return table.adding({name: cells}).noting(Note.info(text, code="multiple-choices"))
 
 
 def with_control_gold(table: Table, column: str, reason: str) -> Table:

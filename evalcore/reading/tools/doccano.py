@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
-from evalcore.reading.cells import Cells, strings
-from evalcore.reading.table import Table
+from evalcore.reading.table import Record, Table, table_of_records
 from evalcore.reading.tools.common import (
-    Record,
-    Rows,
     dicts,
     headers_of,
     keys_of,
+    rewritten,
     split_at,
+    with_questions,
 )
 
 
@@ -29,9 +27,7 @@ def read_table(table: Table) -> Table:
     if table.kind != "JSON":
         sharp = table.columns["label"].distinct.names.str.contains("^#|##|#$").any()
         return table if sharp or not table.columns["Comments"].where("[]").any() else split_at(table, "label", "#")
-    cells = table.columns["label"]
-    values = ["" if text == "[]" else text for text in cells.values.to_pylist()]
-    return replace(table, columns={**table.columns, "label": Cells(strings(values), cells.codes)})
+    return table.adding({"label": rewritten(table.columns["label"], lambda text: "" if text == "[]" else text)})
 
 
 def recognises_early(first: Sequence[Record]) -> bool:
@@ -43,8 +39,9 @@ def recognises_early(first: Sequence[Record]) -> bool:
     )
 
 
-def read_early(name: str, examples: Iterable[Record]) -> Rows:
-    return Rows("doccano JSON Lines", name, _judgments(examples), {"id": "item", "annotator": "who"}, {"label": None})
+def read_early(name: str, examples: Iterable[Record]) -> Table:
+    table = table_of_records(name, "doccano JSON Lines", _judgments(examples))
+    return with_questions(table, table.kind, {"id": "item", "annotator": "who"}, ["label"])
 
 
 def _judgments(examples: Iterable[Record]) -> Iterator[Record]:

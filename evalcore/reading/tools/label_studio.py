@@ -4,25 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from evalcore.phrases import quoted
 from evalcore.reading import words
-from evalcore.reading.table import Table
+from evalcore.reading.cells import Cells
+from evalcore.reading.table import Record, Table
 from evalcore.reading.tools.common import (
+    GROUND_TRUTH,
     SPANS,
-    Record,
     Rows,
     dicts,
+    free_name,
     headers_of,
     keys_of,
+    own_id,
+    parsed,
     profile_of,
+    rewritten,
     spans_refused,
+    task_data,
+    varies_within,
+    with_answers,
+    with_questions,
+    with_roles,
     without,
 )
 from evalcore.study.notes import InputError
+from evalcore.study.spelling import as_text
 
-_CLASSIFYING = ("choices", "rating", "number", "taxonomy", "selected")
-_STUDIO = ("annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+_VALUES = ("choices", "rating", "number", "taxonomy", "selected")
+_REGION = frozenset({"start", "x", "points", "rle"})
+_STUDIO = ("annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "ground_truth")
 
 
 def recognises_table(table: Table) -> bool:
@@ -31,32 +46,77 @@ def recognises_table(table: Table) -> bool:
 
 
 def read_table(table: Table) -> Table:
-    """CSV and JSON-MIN do not say which columns are answers, so the usual rules find the label among them."""
+    """CSV and JSON-MIN do not say which columns are answers: those that differ within a task are."""
     headers = headers_of(table)
+    kind = "Label Studio JSON-MIN" if table.kind == "JSON" else "Label Studio CSV"
     table = without(table, headers.get("was_cancelled"), ["true"], "cancelled annotations")
-    roles = {headers[key]: "ignore" for key in (*_STUDIO, "was_cancelled") if key in headers}
-    roles |= {headers["annotator"]: "who"} | ({headers["id"]: "item"} if "id" in headers else {})
-    rest = [profile_of(table, name) for name in table.columns if name not in roles]
-    spans = [column for column in rest if column.share(SPANS.match) > 0.3]
-    if spans and not any(
-        column.categorical and column.variety < 0.6 and column not in spans and words.is_generic(column.name)
+    roles = {headers[key]: "ignore" for key in _STUDIO if key in headers} | {headers["annotator"]: "who"}
+    rest = [profile_of(table, name) for name in table.columns if name not in roles and name != headers.get("id")]
+    spans = [column.name for column in rest if column.share(SPANS.match) > 0.3]
+    roles |= dict.fromkeys(spans, "ignore")
+    names = [column.name for column in rest if column.name not in spans]
+    controls = [column.name for column in rest if column.name in names and column.share(_value_in_cell) > 0]
+    table = table.adding(
+        {name: rewritten(table.columns[name], lambda text: _value_in_cell(text) or text) for name in controls}
+    )
+    answers = [
+        name for name in names if name in controls or ("id" in headers and varies_within(table, name, headers["id"]))
+    ]
+    likely = (
+        column.categorical and column.variety < 0.6 and words.is_generic(column.name)
         for column in rest
-    ):
+        if column.name in names
+    )
+    if spans and not answers and not any(likely):
         raise spans_refused(table.name, "Label Studio")
-    roles |= {column.name: "ignore" for column in spans}
-    known = {name: (role, "That is its meaning in Label Studio.") for name, role in roles.items()}
-    return replace(table, kind="Label Studio JSON-MIN" if table.kind == "JSON" else "Label Studio CSV", known=known)
+    data = [name for name in names if name not in answers]
+    if "id" in headers:
+        roles |= {headers["id"]: "ignore"} | {own_id(table, headers["id"], data): "item"}
+    if "ground_truth" in headers:
+        right = table.columns[headers["ground_truth"]].where("true", "True", "TRUE")
+        who = np.where(right, GROUND_TRUTH, table.columns[headers["annotator"]].texts())
+        table = replace(table.adding({headers["annotator"]: Cells.of(who.tolist())}), kinds={GROUND_TRUTH: "gold"})
+    if not any(profile_of(table, name).categorical or name in controls for name in answers):
+        return with_roles(table, kind, roles | dict.fromkeys(answers, "ignore"))
+    return with_answers(table, kind, task_data(table, data, answers) | roles, answers)
+
+
+def _value_in_cell(cell: str) -> str:
+    """`[{"rating": 3}]` and its like as the value that they hold; empty for any other cell."""
+    found = parsed(cell)
+    entries = [found] if isinstance(found, dict) else dicts(found)
+    value = _value(entries[0]) if len(entries) == 1 and not entries[0].keys() & _REGION else None
+    return as_text(value)
+
+
+def _value(entry: Record) -> Any:
+    kind = next((kind for kind in _VALUES if kind in entry), "")
+    if kind == "taxonomy" and isinstance(entry[kind], list):
+        return [" > ".join(map(str, path)) if isinstance(path, list) else path for path in entry[kind]]
+    return entry.get(kind)
 
 
 def recognises_tasks(first: Sequence[Record]) -> bool:
-    keys = keys_of(first)
-    return "data" in keys and bool(keys & {"annotations", "completions"})
+    has_data = any(isinstance(task.get("data"), dict) for task in first)
+    return has_data and bool(keys_of(first) & {"annotations", "completions", "predictions"})
 
 
-def read_tasks(name: str, tasks: Iterable[Record]) -> Rows:
-    rows = Rows("Label Studio JSON", name, roles={"id": "item", "annotator": "who"})
-    rows.records = _judgments(tasks, rows)
-    return rows
+def read_tasks(name: str, tasks: Iterable[Record]) -> Table:
+    rows = Rows(name)
+    table = rows.table("Label Studio JSON", _judgments(tasks, rows))
+    data = [name for name in table.columns if name not in (*rows.questions, "id", "annotator", "item index")]
+    item = own_id(table, "id", data)
+    if "data id" in data and not any(varies_within(table, name, "data id") for name in data):
+        # The user's other files call their id `id`, so it takes that header. One item may be imported as several tasks.
+        item, table = (
+            "id",
+            table.adding({"id": table.columns["data id"], "task id": table.columns["id"]}, instead_of=["data id"]),
+        )
+        data.remove("data id")
+    roles = task_data(table, data, list(rows.questions)) | {"id": "ignore", "task id": "ignore"}
+    return with_questions(
+        table, table.kind, roles | {item: "item", "item index": "item", "annotator": "who"}, rows.questions
+    )
 
 
 def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
@@ -66,31 +126,18 @@ def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
         about = {"id": task.get("id", str(number))} | {
             f"data {key}" if key in ("id", "annotator") else key: value for key, value in data.items()
         }
-        judgments = [(_author(entry), entry) for entry in dicts(task.get("annotations") or task.get("completions"))]
-        judgments += [
-            (f"model {entry.get('model_version') or ''}".strip(), entry) for entry in dicts(task.get("predictions"))
-        ]
-        for who, judgment in judgments:
-            if judgment.get("was_cancelled") or judgment.get("skipped"):
-                rows.left_out["cancelled annotation"] += 1
-                continue
-            answers = {}
-            for result in dicts(judgment.get("result")):
-                value = result["value"] if isinstance(result.get("value"), dict) else {}
-                if value.keys() & {"start", "x", "points", "rle"}:
+        for who, results in _authored(task, rows):
+            answers: dict[Any, Record] = {}
+            for result in results:
+                entry = result["value"] if isinstance(result.get("value"), dict) else {}
+                if entry.keys() & _REGION:
                     regions = True
-                elif kind := next((kind for kind in _CLASSIFYING if kind in value), None):
-                    question = str(result.get("from_name", "label"))
-                    if question in about or question == "annotator":
-                        question += " (answer)"
-                    paths = value[kind] if kind == "taxonomy" and isinstance(value[kind], list) else None
-                    answers[question] = (
-                        [" > ".join(map(str, path)) if isinstance(path, list) else path for path in paths]
-                        if paths
-                        else value[kind]
-                    )
+                elif (value := _value(entry)) is not None:
+                    question = free_name(str(result.get("from_name", "label")), (*about, "annotator"))
+                    answers.setdefault(result.get("item_index"), {})[question] = value
                     rows.questions[question] = None
-            yield about | {"annotator": who} | answers
+            for index, values in (answers or {None: {}}).items():
+                yield about | ({} if index is None else {"item index": index}) | {"annotator": who} | values
     if not rows.questions and regions:
         raise spans_refused(rows.name, "Label Studio")
     if not rows.questions:
@@ -100,6 +147,21 @@ def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
         )
 
 
-def _author(annotation: Record) -> str:
-    who = annotation.get("completed_by")
-    return str(who.get("email") or who.get("id")) if isinstance(who, dict) else str(who or "")
+def _authored(task: Record, rows: Rows) -> Iterator[tuple[str, list[Record]]]:
+    """Whose each of a task's annotations and predictions is, and its results."""
+    for annotation in dicts(task.get("annotations") or task.get("completions")):
+        who = annotation.get("completed_by")
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            rows.left_out["cancelled annotation"] += 1
+        elif annotation.get("ground_truth"):
+            rows.kinds[GROUND_TRUTH] = "gold"
+            yield GROUND_TRUTH, dicts(annotation.get("result"))
+        else:
+            who = who.get("email") or who.get("id") if isinstance(who, dict) else who
+            yield str(who or ""), dicts(annotation.get("result"))
+    for prediction in dicts(task.get("predictions")):
+        model = str(prediction.get("model_version") or "").strip()
+        # Annotators are numbers, so a version that is one would be taken for a person.
+        model = f"model {model}".strip() if not model or model.replace(".", "").isdigit() else model
+        rows.kinds[model] = "model"
+        yield model, dicts(prediction.get("result"))

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from evalcore.phrases import counted, quoted
-from evalcore.reading import words
+from evalcore.reading import limits
 from evalcore.reading.cells import Cells
-from evalcore.reading.profile import joint_codes
-from evalcore.reading.table import Table
+from evalcore.reading.table import Table, flattened
 from evalcore.reading.tools.common import (
+    dicts,
+    gathered,
     headers_of,
     input_roles,
+    own_id,
+    parsed,
     split_at,
     starting,
     with_answers,
     without,
 )
 from evalcore.study.notes import Note
-from evalcore.study.spelling import as_text
 
 
 def recognises(table: Table) -> bool:
@@ -28,28 +28,33 @@ def recognises(table: Table) -> bool:
 
 
 def read(table: Table) -> Table:
-    headers, answers = headers_of(table), starting(table, "answer.")
+    headers = headers_of(table)
     table = without(table, headers.get("assignmentstatus"), ["rejected"], "rejected work")
     if "reject" in headers:
         marked = ~table.columns[headers["reject"]].where("")
         text = f"Left out {counted(int(marked.sum()), 'row')} marked in the Reject column of {quoted(table.name)}."
         table = table.keep(~marked, Note.info(text, code="rows-left-out")).with_rows()
-    table, answers = _ticked(table, answers)
+    if packed := headers.get("answer.taskanswers"):
+        table = _unpacked(table, packed)
+    table, answers = _ticked(table, starting(table, "answer."))
     inputs = starting(table, "input.")
     roles = {name: "ignore" for name in table.columns if name not in answers} | input_roles(table, inputs)
-    hit = table.columns[headers["hitid"]]
-    own_ids = [
-        name
-        for name in inputs
-        if words.words_in(name)[-1] == "id"
-        and joint_codes([hit, table.columns[name]])[1]
-        == len(hit.distinct.names)
-        == len(table.columns[name].distinct.names)
-    ]
-    roles |= {next(iter(own_ids), headers["hitid"]): "item", headers["workerid"]: "who"}
+    roles |= {own_id(table, headers["hitid"], inputs): "item", headers["workerid"]: "who"}
     table = with_answers(table, "MTurk batch results", roles, answers)
-    label = next((name for name, (role, _) in table.known.items() if role == "label"), None)
-    return table if label is None else split_at(table, label, "|")
+    for question in table.questions:
+        table = split_at(table, question, "|")
+    return table
+
+
+def _unpacked(table: Table, packed: str) -> Table:
+    """Crowd elements put the whole form in one cell, as a list of one object. Each of its fields gets a column."""
+    column = table.columns[packed].distinct
+    forms = [dict(flattened(next(iter(dicts(parsed(cell))), {}), "Answer.")) for cell in (*column.names, "")]
+    rows = np.where(column.codes < 0, len(column.names), column.codes)
+    names = dict.fromkeys(name for form in forms for name in form)
+    limits.check_shape(table.name, len(table), len(names))
+    fields = {name: Cells.of([form.get(name, "") for form in forms]).take(rows) for name in names}
+    return table.adding(fields, instead_of=[packed]) if fields else table
 
 
 def _ticked(table: Table, answers: list[str]) -> tuple[Table, list[str]]:
@@ -65,10 +70,10 @@ def _ticked(table: Table, answers: list[str]) -> tuple[Table, list[str]]:
         groups.setdefault("Answer" if name.endswith(".on") else name.rpartition(".")[0], []).append(name)
     for question, names in groups.items():
         if len(names) > 1 and question not in table.columns:
-            options = np.array([name.removesuffix(".on").rpartition(".")[2] for name in names])
-            ticks = np.column_stack([table.columns[name].where("true", "TRUE", "True") for name in names])
-            patterns, codes = np.unique(ticks, axis=0, return_inverse=True)
-            cells = Cells.of([as_text(options[row].tolist()) for row in patterns]).take(codes.ravel())
-            table = replace(table, columns={**table.columns, question: cells})
+            ticks = {
+                name.removesuffix(".on").rpartition(".")[2]: table.columns[name].where("true", "TRUE", "True")
+                for name in names
+            }
+            table = table.adding({question: gathered(ticks)})
             answers = [question, *(name for name in answers if name not in names)]
     return table, answers

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading.table import Record, Table
 from evalcore.reading.tools.common import (
-    Record,
     Rows,
     keys_of,
+    own_id,
     spans_refused,
+    task_data,
+    with_questions,
 )
+from evalcore.study.notes import Note, Step
+
+_UNNAMED_SESSION = r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d"
 
 
 def recognises(first: Sequence[Record]) -> bool:
@@ -17,11 +25,29 @@ def recognises(first: Sequence[Record]) -> bool:
     return "answer" in keys and bool(keys & {"_input_hash", "_task_hash", "_annotator_id", "_session_id", "_view_id"})
 
 
-def read(name: str, tasks: Iterable[Record]) -> Rows:
-    roles = {"item": "item", "annotator": "who", "proposed": "slice"}
-    rows = Rows("Prodigy JSON Lines", name, roles=roles, questions={"label": None})
-    rows.records = _judgments(tasks, rows)
-    return rows
+def read(name: str, tasks: Iterable[Record]) -> Table:
+    rows = Rows(name)
+    table = rows.table("Prodigy JSON Lines", _judgments(tasks, rows))
+    data = [name for name in table.columns if name == "id" or name.startswith("meta.")]
+    roles = task_data(table, data, ["label"]) | {
+        "item": "ignore",
+        "id": "ignore",
+        "annotator": "who",
+        "proposed": "slice",
+    }
+    table = with_questions(table, table.kind, roles | {own_id(table, "item", data): "item"}, ["label"])
+    sessions = table.columns["annotator"].distinct.names if "annotator" in table.columns else ()
+    if len(unnamed := [session for session in sessions if re.fullmatch(_UNNAMED_SESSION, session)]) < 2:
+        return table
+    text = (
+        f"{counted(len(unnamed), 'session')} in {quoted(name)} have a time for a name ({first_few(unnamed)}), and each "
+        "was taken for an annotator. One person can so look like many: export each person's work to a file of its own,"
+    )
+    return table.noting(
+        Note.warning(
+            text, Step("and leave the sessions out with {}.", role="annotator=ignore"), code="unnamed-sessions"
+        )
+    )
 
 
 def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
@@ -38,5 +64,5 @@ def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
         if who := task.get("_annotator_id") or task.get("_session_id"):
             row["annotator"] = who
         row |= {"label": task.get("accept", []) if chooses else answer}
-        row |= {key: task[key] for key in ("text", "meta") if key in task}
+        row |= {key: task[key] for key in ("id", "text", "meta") if key in task}
         yield row | ({"proposed": task.get("label")} if "label" in task and not chooses else {})

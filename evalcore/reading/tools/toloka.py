@@ -29,7 +29,7 @@ def read(table: Table) -> Table:
     if workers := [key for key in headers if re.fullmatch("assignment:(worker|user|toloker)_id", key)]:
         roles[headers[workers[0]]] = "who"
     table = with_answers(table, "Toloka results", roles, outputs)
-    for label in [name for name, (role, _) in table.known.items() if role == "label"]:
+    for label in table.questions[:1]:
         golden = headers.get(re.sub(r"\s", "", "golden" + label[len("output") :]).casefold())
         if golden and profile_of(table, golden).texts:
             table = with_control_gold(table, golden, "It holds the control tasks' answers.")

@@ -1,0 +1,62 @@
+"""Google Forms's responses: a timestamp, perhaps an address, and a column for each prompt."""
+
+from __future__ import annotations
+
+import re
+
+from evalcore.reading import words
+from evalcore.reading.table import Dialect, Table
+from evalcore.reading.tools import survey
+from evalcore.reading.tools.common import (
+    profile_of,
+)
+
+_TIMESTAMP = (
+    "Timestamp",
+    "Zeitstempel",
+    "Horodateur",
+    "Marca temporal",
+    "Carimbo de data/hora",
+    "Tijdstempel",
+    "Informazioni cronologiche",
+)
+_RESPONDENT = re.compile(
+    r"(?i)username|(your |adresse )?e-?mail(.?add?resse?)?|"
+    r"(what is )?(your |coder |rater |annotator )?name|coder|rater|annotator"
+)
+_QUIZ = re.compile(r"(Total )?[Ss]core|.* \[(Score|Feedback)\]")
+
+
+def recognises(table: Table) -> bool:
+    """A form that is sent once for each item is a plain table, and so is any other file that starts with a time."""
+    first = next(iter(table.columns))
+    if first not in _TIMESTAMP or not profile_of(table, first).dates:
+        return False
+    if 2 * len(set(_respondents(table))) <= len(table) and len(table) > 4:
+        return False
+    prompts = table.dialect.prompts or survey.prompts_of(table, _texts(table))
+    named_as_people = [
+        name for group in prompts for name in group if len(words.words_in(name)) < 3 and words.kind_named(name)
+    ]
+    return bool(prompts) and not named_as_people
+
+
+def sniff(table: Table, given: Dialect) -> Dialect:
+    return given.but(prompts=survey.prompts_of(table, _texts(table)))
+
+
+def read(table: Table) -> Table:
+    return survey.by_judgment(table, "Google Forms responses", _respondents(table), _texts(table))
+
+
+def _is_respondent(header: str) -> bool:
+    return bool(_RESPONDENT.fullmatch(header.strip(" ?:*")))
+
+
+def _respondents(table: Table) -> list[str]:
+    names = next((cells.texts() for name, cells in table.columns.items() if _is_respondent(name)), [""] * len(table))
+    return [name.strip() or f"respondent {row}" for row, name in enumerate(names, 1)]
+
+
+def _texts(table: Table) -> dict[str, str]:
+    return {name: name for name in list(table.columns)[1:] if not _is_respondent(name) and not _QUIZ.fullmatch(name)}

@@ -1,0 +1,95 @@
+"""Potato: a user's `user_state.json`, and its JSON Lines and CSV, which have a field for each scheme and label."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from evalcore.phrases import quoted
+from evalcore.reading.cells import Cells
+from evalcore.reading.table import Record, Table, table_of_records
+from evalcore.reading.tools.common import (
+    gathered,
+    keys_of,
+    with_answers,
+)
+from evalcore.study.notes import InputError
+
+_STATE = "instance_id_to_label_to_value"
+_FIELD = re.compile(r"(?:labels\.|label_annotations\.)?(.+?)(?::::|\.labels\.|\.)(.+)")
+_UNTICKED = ("", "false", "False", "FALSE")
+_TYPED = ("text_box", "text", "free_response", "_spans")
+
+
+def recognises_state(first: Sequence[Record]) -> bool:
+    return _STATE in keys_of(first)
+
+
+def read_state(name: str, states: Iterable[Record]) -> Table:
+    return read_table(table_of_records(name, "JSON", _judgments(states)))
+
+
+def _judgments(states: Iterable[Record]) -> Iterator[Record]:
+    for state in states:
+        for item, labels in state[_STATE].items() if isinstance(state.get(_STATE), dict) else ():
+            if isinstance(labels, list):
+                pairs = (
+                    pair for pair in labels if isinstance(pair, list) and len(pair) == 2 and isinstance(pair[0], dict)
+                )
+                labels = {f"{label.get('schema')}:::{label.get('name')}": value for label, value in pairs}
+            yield {"instance_id": item, "user_id": state.get("user_id"), "labels": labels}
+
+
+def recognises_table(table: Table) -> bool:
+    if any(name.startswith("label_annotations.") for name in table.columns):
+        return "displayed_text" in table.columns or "instance_id" in table.columns
+    has_who = bool(table.columns.keys() & {"user_id", "user"})
+    return "instance_id" in table.columns and has_who and bool(_schemes(table))
+
+
+def read_table(table: Table) -> Table:
+    schemes = _schemes(table)
+    roles = {name: "ignore" for name in table.columns if _FIELD.fullmatch(name) or name.startswith("span")}
+    answers: dict[str, Cells] = {}
+    for scheme, fields in schemes.items():
+        columns = {label: table.columns[name] for label, name in fields.items()}
+        if any(_holds_values(scheme, label, cells) for label, cells in columns.items()):
+            answers |= {f"{scheme}: {label}" if len(columns) > 1 else scheme: cells for label, cells in columns.items()}
+        else:
+            ticks = {label.removeprefix("scale_"): ~cells.where(*_UNTICKED) for label, cells in columns.items()}
+            answers[scheme] = gathered(ticks, none="")
+    for scheme in answers.keys() & schemes.keys() & table.columns.keys():
+        # Where a single choice was stored twice, Potato gives the final one in a column of the scheme's own name.
+        final = table.columns[scheme].texts()
+        answers[scheme] = Cells.of(
+            [resolved or ticked for resolved, ticked in zip(final, answers[scheme].texts(), strict=True)]
+        )
+    table = table.adding(answers, instead_of=(name for fields in schemes.values() for name in fields.values()))
+    roles |= {"instance_id" if "instance_id" in table.columns else "id": "item", "displayed_text": "text"}
+    roles["user_id" if "user_id" in table.columns else "user"] = "who"
+    if not answers:
+        raise InputError(
+            f"{quoted(table.name)} is from Potato, but has no choices or ratings. Bring a task that has some.",
+            code="no-answers",
+        )
+    return with_answers(
+        table, "Potato annotations", {name: role for name, role in roles.items() if name not in answers}, list(answers)
+    )
+
+
+def _schemes(table: Table) -> dict[str, dict[str, str]]:
+    """For each scheme, the column of each of its labels."""
+    schemes: dict[str, dict[str, str]] = {}
+    for name in table.columns:
+        other = re.match(r"span|links\.|behavioral_data\.", name)
+        if not other and (match := _FIELD.fullmatch(name)) and match[2] not in _TYPED:
+            schemes.setdefault(match[1], {})[match[2]] = name
+    return schemes
+
+
+def _holds_values(scheme: str, label: str, cells: Cells) -> bool:
+    """A choice's field has one value whenever it is chosen; a slider's, or a row's in a grid, has the rating."""
+    values = {text.lower() for text in cells.distinct.names} - set(_UNTICKED)
+    return len(values - {"true", "on", label.lower()}) > 1 or (
+        label in (scheme, "slider", "number") and values != {"true"}
+    )
