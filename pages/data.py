@@ -9,6 +9,7 @@ from evalcore.ui import controls, text
 from evalcore.ui.panels.data import files as data_files
 from evalcore.ui.panels.data import joins as data_joins
 from evalcore.ui.panels.data import labels as data_labels
+from evalcore.ui.panels.data import recent as data_recent
 from evalcore.ui.panels.data import sources as data_sources
 from evalcore.ui.panels.data import starts as data_starts
 from evalcore.ui.panels.data import summary as data_summary
@@ -40,6 +41,8 @@ with st.container():
         guarded(data_sources.ask_about_undecided, mine, quietly=True)
         guarded(data_labels.offer_mapping, mine, quietly=True)
         guarded(data_labels.offer_sets, mine, quietly=True)
+
+data_recent.recent_studies(mine)
 
 panels: dict[str, Callable[[Workspace], None]] = {}
 if mine.recipe.uploads:

@@ -20,11 +20,10 @@ scored, mine = page.scored(study, need_models=False), workspace()
 can_retrain = study.text is not None or study.tokens is not None
 
 # The mode starts as the one that the data supports, and stays when more files join the study.
-if st.session_state.get("folds mode for") != (first_file := mine.recipe.uploads[0].blob.digest):
+if mine.views.get("folds mode for") != (first_file := mine.recipe.uploads[0].blob.digest):
     suited = "given" if models_with_folds(scored) else "resplit"
-    retraining = can_retrain and (not scored.study.models or folds_retrain.KEPT in mine.kept)
-    st.session_state["folds mode"] = "retrain" if retraining else suited
-    st.session_state["folds mode for"] = first_file
+    st.session_state["folds mode"] = "retrain" if can_retrain and not scored.study.models else suited
+    mine.views["folds mode for"] = first_file
 
 with st.container(horizontal=True, vertical_alignment="center"):
     mode = controls.switch("Kind of folds", MODES, "folds mode")

@@ -6,12 +6,15 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Container
+from dataclasses import replace
 
 import msgspec
 
 from evalcore.phrases import first_few, quoted
 from evalcore.reading.build.project import apply
 from evalcore.reading.detect.plans import detect
+from evalcore.reading.plan import Remark
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.reading.replay import recipe_under
 from evalcore.storage import format1, schema
@@ -40,17 +43,27 @@ def is_archive(name: str, data: bytes) -> bool:
     return starts_as_one or name.lower().endswith(SUFFIX)
 
 
-def pack(recipe: Recipe, settings: Settings, project: Project | None = None) -> bytes:
-    """Equal recipes and settings give equal bytes. Give the recipe's project if it is at hand, to save reading it."""
+def pack(recipe: Recipe, settings: Settings, project: Project | None = None, *, unread: Container[str] = ()) -> bytes:
+    """Equal recipes and settings give equal bytes. Give the recipe's project if it is at hand, to save reading it.
+
+    `unread` names the files that cannot be read. They are kept, and the study is that of the others.
+    """
+    members = {_member_name(number, upload.name): upload for number, upload in enumerate(recipe.uploads, 1)}
+    recipe = replace(recipe, uploads=tuple(upload for upload in recipe.uploads if upload.name not in unread))
     plan = detect(recipe)
     try:
         fingerprint = (project or apply(plan, recipe.in_use)).fingerprint
     except InputError:
         fingerprint = None
-    members = {_member_name(number, upload.name): upload for number, upload in enumerate(recipe.uploads, 1)}
-    files = tuple(schema.Member(member, upload.blob.digest, upload.name) for member, upload in members.items())
-    choices = schema.Choices(**{name: getattr(settings, name) for name in settings.names()})
-    contents = {_MANIFEST: schema.as_json(schema.Manifest(schema.FORMAT, VERSION, files, plan, fingerprint, choices))}
+    files, waiting = [], []
+    for place, (member, upload) in enumerate(members.items()):
+        if upload.name in unread:
+            waiting.append(schema.Unread(member, upload.blob.digest, upload.name, place, upload.overrides))
+        else:
+            files.append(schema.Member(member, upload.blob.digest, upload.name))
+    choices = schema.choices_of(settings)
+    manifest = schema.Manifest(schema.FORMAT, VERSION, tuple(files), plan, fingerprint, choices, tuple(waiting))
+    contents = {_MANIFEST: schema.as_json(manifest)}
     contents |= {member: upload.blob.data for member, upload in members.items()}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -62,11 +75,14 @@ def pack(recipe: Recipe, settings: Settings, project: Project | None = None) -> 
     return buffer.getvalue()
 
 
-def unpack(name: str, data: bytes) -> tuple[Recipe, Settings]:
-    """Nothing is written to disk and nothing in the file is run."""
+def unpack(name: str, data: bytes, *, whole: bool = False) -> tuple[Recipe, Settings]:
+    """Nothing is written to disk and nothing in the file is run.
+
+    Files that could not be read when it was saved are left out with a warning, unless it is wanted `whole`.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return _study_in(name, archive)
+            return _study_in(name, archive, whole)
     except InputError:
         raise
     except (_Damaged, *_FAULTS) as fault:
@@ -78,7 +94,7 @@ def unpack(name: str, data: bytes) -> tuple[Recipe, Settings]:
         ) from None
 
 
-def _study_in(name: str, archive: zipfile.ZipFile) -> tuple[Recipe, Settings]:
+def _study_in(name: str, archive: zipfile.ZipFile, whole: bool) -> tuple[Recipe, Settings]:
     _check_size(name, archive, [_MANIFEST], MOST_BYTES_OF_SETTINGS)
     text = _read(archive, _MANIFEST)
     manifest: schema.Manifest | format1.Manifest
@@ -86,17 +102,29 @@ def _study_in(name: str, archive: zipfile.ZipFile) -> tuple[Recipe, Settings]:
         manifest = schema.decoded(name, text, format1.Manifest)
     else:
         manifest = schema.decoded(name, text, schema.Manifest)
-    choices = msgspec.structs.asdict(manifest.choices)
     try:
-        Settings().changed(**choices)
+        settings = schema.settings_of(manifest.choices)
     except InputError as error:
         raise _Damaged(f"a setting is not valid ({error})") from None
-    _check_size(name, archive, [file.member for file in manifest.files], MOST_BYTES_IN_ALL)
+    unread = () if isinstance(manifest, format1.Manifest) else manifest.unread
+    _check_size(name, archive, [file.member for file in (*manifest.files, *unread)], MOST_BYTES_IN_ALL)
     blobs = [_blob(name, archive, file) for file in manifest.files]
     if isinstance(manifest, format1.Manifest):
-        return format1.migrated(manifest, blobs), Settings(**choices)
+        return format1.migrated(manifest, blobs), settings
     uploads = [Upload(file.name, blob) for file, blob in zip(manifest.files, blobs, strict=True)]
-    return recipe_under(manifest.plan, uploads, manifest.fingerprint), Settings(**choices)
+    recipe = recipe_under(manifest.plan, uploads, manifest.fingerprint)
+    if not unread:
+        return recipe, settings
+    if uploads and not whole:
+        cause = f"These numbers leave out {first_few(file.name for file in unread)}, which could not be read."
+        note = Remark("warning", "files-left-out", f"{cause} Open the study in the dashboard to mend that.")
+        plan = msgspec.structs.replace(manifest.plan, notes=(note, *manifest.plan.notes))
+        return replace(recipe, plan=plan), settings
+    uploads = list(recipe.uploads)
+    for file in unread:
+        said = msgspec.structs.asdict(file.overrides)
+        uploads.insert(file.place, Upload(file.name, _blob(name, archive, file), **said))
+    return replace(recipe, uploads=tuple(uploads)), settings
 
 
 def _blob(name: str, archive: zipfile.ZipFile, file: schema.Member) -> Blob:

@@ -10,8 +10,9 @@ from typing import TypeVar
 import msgspec
 
 from evalcore.phrases import quoted
-from evalcore.reading.plan import ReadPlan, Record, Texts
+from evalcore.reading.plan import FileOverrides, ReadPlan, Record, Texts
 from evalcore.study.notes import InputError, Step
+from evalcore.study.options import Settings
 from evalcore.version import VERSION
 
 FORMAT = 2
@@ -50,6 +51,10 @@ class Choices(Record, frozen=True):
     skip_slides: Texts = ()
     slide_notes: Lists = ()
     anonymous: bool = False
+    decided_as: Lists = ()
+    retrain_k: tuple[int, ...] | None = None
+    retrain_repeats: int | None = None
+    retrain_split: str | None = None
 
 
 class Member(Record, frozen=True):
@@ -60,6 +65,14 @@ class Member(Record, frozen=True):
     name: str
 
 
+class Unread(Member, frozen=True):
+    """A file that could not be read when the study was saved. It is in no plan, and waits to be mended."""
+
+    place: int
+    """Among all the files, from 0."""
+    overrides: FileOverrides
+
+
 class Manifest(Record, frozen=True):
     format: int
     written_by: str
@@ -68,6 +81,7 @@ class Manifest(Record, frozen=True):
     fingerprint: str | None
     """Of the study that the plan gave; None if it gave none."""
     choices: Choices
+    unread: tuple[Unread, ...] = ()
 
 
 class PlanFile(Record, frozen=True):
@@ -78,6 +92,17 @@ class PlanFile(Record, frozen=True):
 
 class _Versioned(msgspec.Struct):
     format: int
+
+
+def choices_of(settings: Settings) -> Choices:
+    return Choices(**{name: getattr(settings, name) for name in settings.names()})
+
+
+def settings_of(choices: Choices) -> Settings:
+    """Raises InputError for a value that its option does not take."""
+    given = msgspec.structs.asdict(choices)
+    Settings().changed(**given)
+    return Settings(**given)
 
 
 def plan_json(plan: ReadPlan) -> bytes:

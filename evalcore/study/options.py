@@ -5,7 +5,7 @@ A field is named as its Python keyword is, and carries the check of its value. N
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, partial
 from numbers import Integral, Real
@@ -223,13 +223,23 @@ class ReportOptions(AgreementOptions, CompareOptions, FoldOptions):
     """Those of every analysis."""
 
     anonymous: bool = _option(False, bool)
-    """In exports, leave out items' text and replace annotators' names."""
+    """In exports, keep only the labels and the numbers."""
+
+    def with_sources(self, names: Mapping[str, str]) -> Self:
+        """With some annotators or models called by new names, in every option that names one."""
+        return replace(self, without=tuple(names.get(name, name) for name in self.without))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(ReportOptions):
     """What the dashboard holds and a saved study restores. Each analysis is handed only its own part."""
 
+    decided_as: Lists = _option((), _lists)
+    """For an adjudication whose label has since been merged into another: its spellings in the files."""
+    retrain_k: tuple[int, ...] | None = _option(None, _fold_counts)
+    """Retraining is slow, so it has its own `k`, `repeats` and `split`."""
+    retrain_repeats: int | None = _option(None, partial(_whole, 1))
+    retrain_split: str | None = _option(None, SPLITS)
     skip_slides: Texts = _option((), _texts)
     slide_notes: Lists = _option((), _lists)
     """A slide's key and the lines of the presenter's note on it."""

@@ -13,38 +13,45 @@ from evalcore.analysis.common.scored import ScoredItems
 from evalcore.ui.visitors import workspace
 
 
-def bound(name: str, *, default: Any = None, allowed: Sequence[Any] | None = None) -> dict[str, Any]:
+def bound(name: str, *, default: Any = None) -> dict[str, Any]:
     """Keywords that tie any widget to the choice `name`: `st.slider("Margin", **bound("margin"))`.
 
-    `default` shows while the choice is None. A choice outside `allowed` returns to its default.
+    `default` shows while the choice is None.
     """
     mine, key = workspace(), f"choice {name}"
-    if allowed is not None and getattr(mine.choices, name) not in (None, *allowed):
-        mine.choose(**{name: None})
     value = getattr(mine.choices, name)
     st.session_state[key] = default if value is None else list(value) if isinstance(value, tuple) else value
     return {"key": key, "on_change": lambda: mine.choose(**{name: st.session_state[key]})}
 
 
 def select(label: str, name: str, titles: Mapping[Any, str], *, default: Any = None, **options: Any) -> None:
-    """A choice among the keys of `titles`."""
-    link = bound(name, default=default, allowed=list(titles))
+    """A choice among the keys of `titles`. One made on another page shows too, so the control never hides it."""
+    link = bound(name, default=default)
+    if (chosen := st.session_state[link["key"]]) is not None and chosen not in titles:
+        titles = {**titles, chosen: str(chosen)}
     st.selectbox(label, list(titles), format_func=titles.__getitem__, **link, **options)
+
+
+def view(key: str, allowed: Sequence[Any], default: Any) -> dict[str, Any]:
+    """Keywords for a widget that picks what to look at. It is no edit, but it holds after a reload."""
+    views = workspace().views
+    if key not in st.session_state or st.session_state[key] not in allowed:
+        st.session_state[key] = views[key] if key in views and views[key] in allowed else default
+    if st.session_state[key] != views.get(key, default):
+        views[key] = st.session_state[key]
+    return {"key": key, "persist_state": "session"}
 
 
 def pick(label: str, names: Sequence[str], key: str, **options: Any) -> str:
     """Which model, class or annotator to look at. It changes no number, and stays while the page is left."""
-    if st.session_state.get(key) not in names:
-        st.session_state.pop(key, None)
-    return str(st.selectbox(label, names, key=key, persist_state="session", **options))
+    return str(st.selectbox(label, names, **view(key, names, next(iter(names), None)), **options))
 
 
 def switch(label: str, titles: Mapping[str, str], key: str, **options: Any) -> str:
     """Which of a few views to show, the first by default. Titles are Markdown, so never users' text."""
-    if st.session_state.get(key) not in titles:
-        st.session_state[key] = next(iter(titles))
-    usual: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session", "required": True}
-    return str(st.segmented_control(label, list(titles), format_func=titles.__getitem__, key=key, **usual | options))
+    usual = view(key, list(titles), next(iter(titles)))
+    usual |= {"label_visibility": "collapsed", "required": True}
+    return str(st.segmented_control(label, list(titles), format_func=titles.__getitem__, **usual | options))
 
 
 def sections(parts: Mapping[str, Callable[[], object]], key: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -12,16 +12,19 @@ from evalcore.phrases import quoted
 from evalcore.reading.recipe import Recipe, Upload
 from evalcore.storage.archive import is_archive, unpack
 from evalcore.study.notes import InputError
+from evalcore.ui.outcome import fault_of
+from evalcore.ui.versions import earlier_version
 from evalcore.ui.wording import as_control
-from evalcore.ui.workspace import Workspace, fault_of
+from evalcore.ui.workspace import Workspace
 
-Question = Literal["saved study", "sample", "same name"]
+Question = Literal["saved study", "sample", "same name", "new version"]
 Answer = Literal["replace", "add", "cancel"]
 
 
-def receive(mine: Workspace, uploads: Iterable[Upload], *, room: int) -> list[str]:
+def receive(mine: Workspace, uploads: Sequence[Upload], *, room: int) -> list[str]:
     """Take in dropped files, of which `room` bytes may be kept. Returns a message for each that was turned away."""
     messages = []
+    mine.dropped_together = frozenset(upload.name for upload in uploads)
     for upload in uploads:
         try:
             room -= _admitted(mine, upload, room)
@@ -42,7 +45,15 @@ def question(mine: Workspace) -> Question | None:
         return "saved study" if mine.sample is None or mine.unsaved() else None
     if mine.sample is not None:
         return "sample"
-    return "same name" if mine.upload_named(upload.name) else None
+    if mine.upload_named(upload.name):
+        return "same name"
+    return "new version" if replaced_by(mine, upload) else None
+
+
+def replaced_by(mine: Workspace, upload: Upload) -> Upload | None:
+    """The loaded file of which a dropped one may be a new version."""
+    earlier = [old for old in mine.recipe.uploads if old.name not in mine.dropped_together]
+    return mine.upload_named(upload.name) or earlier_version(upload, earlier, mine.recipe)
 
 
 def answer(mine: Workspace, given: Answer) -> None:
@@ -56,10 +67,12 @@ def answer(mine: Workspace, given: Answer) -> None:
         mine.sample = None
     else:
         upload, mine.waiting = mine.waiting[0], mine.waiting[1:]
-        if given == "replace":
-            _take(mine, _with_old_settings(mine, upload))
-        elif given == "add":
+        if given == "replace" and asked != "saved study" and (old := replaced_by(mine, upload)):
+            mine.put(_with_settings_of(old, upload, mine.recipe), in_place_of=old.name)
+        elif given == "add" and asked == "same name":
             _take(mine, replace(upload, name=_free_name(mine, upload.name)))
+        elif given != "cancel":
+            _take(mine, upload)
     _advance(mine)
 
 
@@ -67,7 +80,7 @@ def _admitted(mine: Workspace, upload: Upload, room: int) -> int:
     """The bytes that the file will take. Raises InputError for one that must not cost the files already loaded."""
     size = len(upload.blob.data)
     if is_archive(upload.name, upload.blob.data):
-        size = sum(len(file.blob.data) for file in unpack(upload.name, upload.blob.data)[0].uploads)
+        size = sum(len(file.blob.data) for file in unpack(upload.name, upload.blob.data, whole=True)[0].uploads)
     if size > room:
         raise InputError(
             f"The server has no room for {quoted(upload.name)}. Remove files that you no longer need, or ask whoever "
@@ -75,8 +88,9 @@ def _admitted(mine: Workspace, upload: Upload, room: int) -> int:
             code="no-room",
         )
     old = mine.upload_named(upload.name)
-    replaces_a_good_file = old is not None and fault_of(old, mine.recipe) is None
-    if replaces_a_good_file and (fault := fault_of(_with_old_settings(mine, upload), mine.recipe)):
+    if old is None or fault_of(old, mine.recipe):
+        return size
+    if fault := fault_of(_with_settings_of(old, upload, mine.recipe), mine.recipe):
         raise InputError(f"{fault} The earlier file of that name is still loaded.", code="kept-earlier-file")
     return size
 
@@ -89,19 +103,18 @@ def _advance(mine: Workspace) -> None:
 
 def _take(mine: Workspace, upload: Upload) -> None:
     if is_archive(upload.name, upload.blob.data):
-        mine.open(*unpack(upload.name, upload.blob.data))
+        mine.open(*unpack(upload.name, upload.blob.data, whole=True))
     else:
         mine.put(upload)
 
 
-def _with_old_settings(mine: Workspace, upload: Upload) -> Upload:
+def _with_settings_of(old: Upload, upload: Upload, recipe: Recipe) -> Upload:
     """A corrected file keeps what was said about its columns and sources, as long as it can be read that way."""
-    old = mine.upload_named(upload.name)
-    if old is None or old.zone != upload.zone:
+    if old.zone not in (None, upload.zone):
         return upload
     # Its encoding, separator and header row are guessed afresh: it may have been saved in another way.
-    kept = replace(old, blob=upload.blob, encoding=None, separator=None, header_row=None)
-    return kept if fault_of(kept, mine.recipe) is None else upload
+    kept = replace(old, name=upload.name, blob=upload.blob, encoding=None, separator=None, header_row=None)
+    return kept if fault_of(kept, recipe) is None else upload
 
 
 def _free_name(mine: Workspace, name: str) -> str:

@@ -9,8 +9,11 @@ from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.load import read_files
 from evalcore.reading.overview import label_counts
 from evalcore.reading.recipe import Recipe
+from evalcore.study.options import Lists, Settings
 from evalcore.study.vocabulary import build_vocabulary
 from evalcore.ui.workspace import Workspace
+
+Reading = Mapping[str, str | None]
 
 
 def read_as(recipe: Recipe) -> dict[str, str | None]:
@@ -25,7 +28,7 @@ def read_as(recipe: Recipe) -> dict[str, str | None]:
 
 def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:
     """Read some labels as others, or as missing (None). A label that is its own target returns to how it was read."""
-    recipe, before = mine.recipe, mine.view(read_as)
+    recipe, asked, before = mine.recipe, mine.state.asked, mine.view(read_as)
     # A file that names numeric labels is applied first, so edits go by those names.
     names = rules_of(recipe.overrides, mine.view(read_files)).names
     targets = {names.get(old, old): names.get(old, old) if new == old else new for old, new in targets.items()}
@@ -48,7 +51,26 @@ def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:
     returned = [new for new in after.values() if new is not None and new not in before.values()]
     order = carried([*recipe.labels, *returned]) if recipe.labels else ()
     mine.recipe = replace(recipe, labels=order)
-    decisions = tuple((item, carried(labels) or labels) for item, labels in mine.choices.decisions)
+    decisions, decided_as = _decisions_after(asked, before, after)
     # Merging an excluded class into another must not exclude that other one.
-    exclude = carried([label for label in mine.choices.exclude if gone.get(label, "") not in before.values()])
-    mine.choices = replace(mine.choices, decisions=decisions, exclude=exclude)
+    exclude = carried([label for label in asked.exclude if gone.get(label, "") not in before.values()])
+    mine.choices = replace(asked, decisions=decisions, decided_as=decided_as, exclude=exclude)
+
+
+def _decisions_after(asked: Settings, before: Reading, after: Reading) -> tuple[Lists, Lists]:
+    """A decision follows the spelling for which it was made, so it survives a merge that is taken back."""
+    spelling_before, spelling_after, earlier = _spellings(before), _spellings(after), dict(asked.decided_as)
+    decisions, decided_as = [], []
+    for item, labels in asked.decisions:
+        spellings = earlier.get(item) or tuple(spelling_before.get(label, label) for label in labels)
+        now = tuple(dict.fromkeys(filter(None, (after.get(spelling, spelling) for spelling in spellings)))) or labels
+        decisions.append((item, now))
+        if spellings != tuple(spelling_after.get(label, label) for label in now):
+            decided_as.append((item, spellings))
+    return tuple(decisions), tuple(decided_as)
+
+
+def _spellings(reading: Reading) -> dict[str, str]:
+    """For each label its own spelling, or the commonest of those that are read as it."""
+    commonest = {label: spelling for spelling, label in reversed(list(reading.items())) if label is not None}
+    return {label: label if reading.get(label) == label else spelling for label, spelling in commonest.items()}

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-import ipaddress
+import hashlib
 import os
 import socket
 import threading
 import time
 import webbrowser
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from evalcore.phrases import quoted
 from evalcore.storage.load import opened
 from evalcore.study.notes import InputError, Step
+from evalcore.ui.environment import is_loopback
 from evalcore.ui.places import app_folder
 from evalcore.ui.workspace import Workspace
 
@@ -39,9 +41,12 @@ def launch(
     from evalcore.ui.visitors import store
 
     store().start = first.fork
-    if not _is_local(host):
+    if files:
+        store().started_with = hashlib.sha256(repr((first.recipe, first.state.asked)).encode()).hexdigest()
+    if not is_loopback(host):
         print("Evalcore has no login: whoever can reach this address can use it, and sees any files named here.")
-    threading.Thread(target=_announce, args=(host, port, open_browser), daemon=True).start()
+    kept = store().keeping.shared or (store().keeping.own if is_loopback(host) else None)
+    threading.Thread(target=_announce, args=(host, port, open_browser, kept), daemon=True).start()
     settings = {
         "server.address": host,
         "server.port": port,
@@ -88,14 +93,7 @@ def free_port(host: str, wanted: int | None) -> int:
     )
 
 
-def _is_local(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
-def _announce(host: str, port: int, open_browser: bool) -> None:
+def _announce(host: str, port: int, open_browser: bool, kept_in: Path | None) -> None:
     """Give the address once the server listens."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     deadline = time.monotonic() + _SECONDS_TO_START
@@ -106,7 +104,8 @@ def _announce(host: str, port: int, open_browser: bool) -> None:
             time.sleep(0.2)
         else:
             address = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-            print(f"Evalcore is at {address}. Ctrl+C stops it, and ends all work that is not saved.", flush=True)
+            fate = f". Work is kept in {kept_in}" if kept_in else ", and ends all work that is not saved"
+            print(f"Evalcore is at {address}. Ctrl+C stops it{fate}.", flush=True)
             if open_browser:
                 webbrowser.open(address)
             return

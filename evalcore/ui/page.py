@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NoReturn, TypeVar
 
 import streamlit as st
@@ -11,11 +12,12 @@ import streamlit as st
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import supports
 from evalcore.report.common.in_force import in_force
+from evalcore.report.common.settings import changed_settings, setting_title
 from evalcore.study.data import Study
 from evalcore.study.memo import options_taken, remembered
 from evalcore.study.notes import InputError
-from evalcore.study.options import Settings
-from evalcore.ui import text
+from evalcore.study.options import GoldSelection, Settings
+from evalcore.ui import changed, text
 from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
 from evalcore.ui.samples import samples
@@ -42,6 +44,7 @@ def begin(name: str, *, quietly: bool = False) -> Study:
         lacking(_LACKING[needs], sample_with="models" if needs == "gold" else needs)
     if not quietly:
         st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=needs != "annotators")))
+        changed.make_row()
     return study
 
 
@@ -57,9 +60,9 @@ def lacking(what: str, *, sample_with: str) -> NoReturn:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(page_path("data"), label="Add files", icon=":material/upload:")
         label, place = f"Open the sample: {sample.title}", st.container(width="content")
-        if not mine.is_empty():
-            place, label = place.popover(label), "Replace my files"
-            place.caption("The sample takes the place of your files and adjudications. Save the study to keep them.")
+        if mine.recipe.uploads and not mine.state.is_plain_sample:
+            place, label = place.popover(label), "Open the sample"
+            place.caption(f"This closes the study that is open. {mine.way_back()}")
         place.button(label, on_click=sample.open_in, args=(mine,), key="offered sample")
     st.stop()
 
@@ -71,18 +74,34 @@ def explained() -> Iterator[None]:
         yield
     except InputError as error:
         text.refusal(error)
-        st.page_link(page_path("data"), label="Check the files on the Data page", icon=":material/table_view:")
+        _way_out(error)
         st.stop()
+
+
+def _way_out(error: InputError) -> None:
+    """The settings that the message names can be taken back here. Otherwise it is about the files."""
+    mine, named = workspace(), [name for name, _ in error.note.step.options] if error.note.step else []
+    settings = [name for name in named if name in Settings.names()]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in changed_settings(mine.choices, Settings).keys() & settings:
+            back = partial(mine.choose, **{name: None})
+            st.button(f"Reset {text.literal(setting_title(name))}", icon=":material/restart_alt:", on_click=back)
+        if len(settings) < len(named) or not named:
+            st.page_link(page_path("data"), label="Check the files on the Data page", icon=":material/table_view:")
 
 
 def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **keywords: Hashable) -> T:
     """`analysis(study, options, ...)` under the settings as they stand now, computed once for its own options."""
-    settings = (options(),) if options_taken(analysis) else ()
+    settings = []
+    if kind := options_taken(analysis):
+        changed.show(*kind.names())
+        settings.append(options())
     with explained(), st.spinner("Computing…", show_time=True):
         return remembered(analysis)(study, *settings, *arguments, **keywords)
 
 
 def scored(study: Study, *, need_models: bool = True) -> ScoredItems:
     """The scored items under the settings as they stand now."""
+    changed.show(*GoldSelection.names())
     with explained():
         return scored_items(study, options(), need_models=need_models)

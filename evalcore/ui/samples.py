@@ -5,10 +5,13 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.ui.places import app_folder
-from evalcore.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from evalcore.ui.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Sample:
             settings = {key: value for key, value in file.items() if key != "path"}
             uploads.append(Upload(path.name, Blob.of(path.read_bytes()), **settings))  # type: ignore[arg-type]
         return Recipe(tuple(uploads), map=self.map)
+
+    def is_read_by(self, recipe: Recipe) -> bool:
+        """Whether a recipe has this sample's files, with nothing said about them since."""
+        own = self.recipe()
+        return (recipe.uploads, recipe.overrides) == (own.uploads, own.overrides)
 
     def open_in(self, workspace: Workspace) -> None:
         """Replace the workspace's files and choices with this sample."""

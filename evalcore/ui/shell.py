@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from evalcore.analysis.common.sources import supports
-from evalcore.ui import toolbar
+from evalcore.ui import changed, toolbar
 from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
 from evalcore.ui.text import STYLES
@@ -27,6 +27,8 @@ def main() -> None:
     st.html(_SHELL_STYLES)
     with st.spinner("Reading the files…", show_time=True):
         study = mine.outcome().study
+        mine.commit()
+    changed.forget_row()
     pages = [
         st.Page(
             page_path(name),
@@ -45,8 +47,12 @@ def main() -> None:
     else:
         st.logo(_MARK)
         toolbar.draw(mine, study)
+        toolbar.notices(mine)
         _sidebar(mine)
-    page.run()
+    try:
+        page.run()
+    finally:
+        mine.commit()
 
 
 def showing_slides() -> bool:
@@ -56,15 +62,15 @@ def showing_slides() -> bool:
 
 
 def _sidebar(mine: Workspace) -> None:
-    if not mine.outcome().readable.uploads:
+    if not mine.recipe.uploads:
         return
     with st.sidebar.container(gap="xsmall"):
         toolbar.save_button(mine, "Save study", type="tertiary")
-        if mine.choices != mine.without_settings():
+        if mine.state.asked != mine.without_settings():
             st.button(
                 "Reset settings",
                 icon=":material/restart_alt:",
                 type="tertiary",
-                help="Return every filter and option to its default. Files, adjudications and notes stay.",
+                help="Return every filter and option to its default. Files, adjudications, slides and Hide stay.",
                 on_click=lambda: setattr(mine, "choices", mine.without_settings()),
             )

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import gc
-import math
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -12,8 +10,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from evalcore.phrases import quoted
-from evalcore.study.notes import InputError
+from evalcore.ui.autosave import Autosave, Keeping
+from evalcore.ui.environment import number_in
 from evalcore.ui.workspace import Workspace
 
 _HOUR = 3600.0
@@ -23,7 +21,7 @@ _MB = 2**20
 @dataclass(frozen=True)
 class Bounds:
     expiry: float = 72 * _HOUR
-    """Seconds without a visit after which the work is deleted."""
+    """Seconds without a visit after which the work leaves memory, and is gone unless it is kept on disk."""
     rest: float = 0.5 * _HOUR
     """Seconds without a visit after which only the files and choices are kept; the rest can be made again."""
     most_bytes: int = 2000 * _MB
@@ -33,8 +31,8 @@ class Bounds:
     @classmethod
     def from_environment(cls) -> Bounds:
         return cls(
-            expiry=_positive("EVALCORE_EXPIRY_HOURS", cls.expiry / _HOUR) * _HOUR,
-            most_bytes=int(_positive("EVALCORE_STORE_MB", cls.most_bytes / _MB) * _MB),
+            expiry=(number_in("EVALCORE_EXPIRY_HOURS") or cls.expiry / _HOUR) * _HOUR,
+            most_bytes=int((number_in("EVALCORE_STORE_MB") or cls.most_bytes / _MB) * _MB),
         )
 
 
@@ -50,8 +48,11 @@ class Store:
     """When it is full it refuses new files: one visitor's upload never costs another their work."""
 
     bounds: Bounds = field(default_factory=Bounds)
+    keeping: Keeping = field(default_factory=Keeping)
     start: Callable[[], Workspace] = Workspace
     """Makes the workspace of a new visitor."""
+    started_with: str = ""
+    """Tells one such start from another; empty if it has no files."""
     # The wall clock, because a monotonic one may stand still while a laptop sleeps.
     clock: Callable[[], float] = time.time
     _visits: dict[str, _Visit] = field(default_factory=dict)
@@ -60,12 +61,16 @@ class Store:
     def __len__(self) -> int:
         return len(self._visits)
 
-    def workspace_of(self, token: str) -> Workspace:
+    def workspace_of(self, token: str, *, local: bool = False, lasting: bool = True) -> Workspace:
+        """`local`: the visitor sits at this computer. `lasting`: the browser will bring this token again."""
         with self._lock:
             visit = self._visits.pop(token, None)
             if visit is None:
                 self._make_room_for_a_visitor()
-            found = self.start() if visit is None else visit.workspace
+                visit = _Visit(self.start(), 0)
+                if lasting and (shelf := self.keeping.shelf_of(token, local=local)):
+                    visit.workspace.resume(Autosave(shelf, token, self.started_with))
+            found = visit.workspace
             self._visits[token] = _Visit(found, self.clock())
             return found
 
@@ -78,7 +83,8 @@ class Store:
 
     def sweep(self) -> None:
         """Delete expired work, and free what can be computed again for visitors who are away."""
-        now, freed = self.clock(), False
+        now, freed, away = self.clock(), False, []
+        self.keeping.expire()
         with self._lock:
             for token, visit in list(self._visits.items()):
                 if now - visit.seen >= self.bounds.expiry:
@@ -86,8 +92,10 @@ class Store:
                     self._visits.pop(token).workspace.clear()
                     freed = True
                 elif now - visit.seen >= self.bounds.rest and not visit.resting:
-                    visit.workspace.rest()
+                    away.append(visit.workspace)
                     visit.resting = freed = True
+        for workspace in away:
+            workspace.rest()
         if freed:
             gc.collect()
             pa.default_memory_pool().release_unused()
@@ -95,16 +103,5 @@ class Store:
     def _make_room_for_a_visitor(self) -> None:
         """Forget the visitor who has been away longest, among those with nothing to lose if there are any."""
         if len(self._visits) >= self.bounds.most_visitors:
-            empty = (token for token, visit in self._visits.items() if visit.workspace.is_empty())
+            empty = (token for token, visit in self._visits.items() if not visit.workspace.has_much_to_lose())
             self._visits.pop(next(empty, next(iter(self._visits)))).workspace.clear()
-
-
-def _positive(variable: str, default: float) -> float:
-    given = os.environ.get(variable)
-    try:
-        number = float(given) if given else default
-    except ValueError:
-        number = math.nan
-    if not 0 < number < math.inf:
-        raise InputError(f"{variable} cannot be {quoted(given)}. Set it to a number above 0.")
-    return number

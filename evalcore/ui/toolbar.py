@@ -1,17 +1,22 @@
-"""The strip above every page: the filters in force, and the sign of unsaved work."""
+"""The strip above every page: undo and redo, the filters in force, and what became of the work."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from evalcore.phrases import counted, first_few
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.report.common.settings import setting_words
 from evalcore.storage.archive import SUFFIX
 from evalcore.study.data import Column, Study
 from evalcore.study.memo import remembered
+from evalcore.study.options import Settings
 from evalcore.ui import text
+from evalcore.ui.allowed import set_aside
+from evalcore.ui.history import described
 from evalcore.ui.workspace import Workspace
 
 _MOST_VALUES = 1000
@@ -19,11 +24,53 @@ _MOST_VALUES = 1000
 
 def draw(mine: Workspace, study: Study | None) -> None:
     with st.container(key="toolbar", horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        _undo_and_redo(mine)
         if study is not None and study.slices:
             _filters(mine, study)
         if unsaved := mine.unsaved():
             st.html(text.block("unsaved", counted(unsaved, "unsaved adjudication")), width="content")
             save_button(mine, "Save", type="primary", size="small")
+
+
+def notices(mine: Workspace) -> None:
+    """What must not pass unseen: work that is not on disk, and settings that no longer apply."""
+    with st.container(key="notices", gap="xsmall"):
+        while mine.notices:
+            text.warning(mine.notices.pop(0))
+        if mine.autosave is not None and mine.autosave.failure:
+            text.warning(
+                f"Your latest changes could not be written to disk: {mine.autosave.failure}. Nothing is lost while "
+                "Evalcore runs, and each click tries again. Save study, in the sidebar, downloads a copy."
+            )
+        asked, in_force = mine.state.asked, mine.choices
+        for name in set_aside(asked, in_force):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                words = quoted(setting_words(name, getattr(asked, name)), 200)
+                rest = getattr(in_force, name) != getattr(Settings(), name)
+                text.warning(f"The files no longer allow {'all of ' if rest else ''}{words}, so it is set aside.")
+                forget = partial(mine.choose, **{name: getattr(in_force, name)})
+                st.button("Forget it", size="small", key=f"forget {name}", on_click=forget)
+
+
+def _undo_and_redo(mine: Workspace) -> None:
+    history = mine.history
+    if not history.past and not history.future:
+        return
+    steps = {
+        "Undo": (history.past and described(history.past[-1], history.present), mine.undo),
+        "Redo": (history.future and described(history.present, history.future[0]), mine.redo),
+    }
+    for title, (step, move) in steps.items():
+        st.button(
+            title,
+            icon=f":material/{title.lower()}:",
+            type="tertiary",
+            size="small",
+            help=f"{title} {text.literal(step)}" if step else None,
+            disabled=not step,
+            key=title.lower(),
+            on_click=move,
+        )
 
 
 def save_button(mine: Workspace, label: str, **options: Any) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import asyncio
 import re
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import cache
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 import streamlit as st
@@ -15,6 +16,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from evalcore.ui.autosave import Keeping
+from evalcore.ui.environment import is_loopback
 from evalcore.ui.store import Bounds, Store
 from evalcore.ui.workspace import Workspace
 
@@ -25,7 +28,7 @@ _SWEEP_SECONDS = 60.0
 
 @cache
 def store() -> Store:
-    return Store(Bounds.from_environment())
+    return Store(Bounds.from_environment(), Keeping.from_environment())
 
 
 def workspace() -> Workspace:
@@ -33,8 +36,26 @@ def workspace() -> Workspace:
     preset: Workspace | None = st.session_state.get("workspace")
     if preset is not None:
         return preset
-    token = _valid(st.context.cookies.get(COOKIE)) or st.session_state.setdefault("visitor", _new_token())
-    return store().workspace_of(token)
+    cookie = _valid(st.context.cookies.get(COOKIE))
+    token = cookie or st.session_state.setdefault("visitor", _new_token())
+    local = is_local(st.context.headers, st.get_option("server.address"))
+    return store().workspace_of(token, local=local, lasting=cookie is not None)
+
+
+def is_local(headers: Mapping[str, str], listening_on: str | None) -> bool:
+    """Whether a request came straight from a browser on this computer, to a server that no other can reach."""
+    given = {name.lower(): value for name, value in headers.items()}
+    if any(name.startswith(("x-forwarded-", "forwarded", "x-real-ip", "via")) for name in given):
+        return False
+    try:
+        hosts = (
+            listening_on,
+            urlsplit(f"//{given.get('host', '')}").hostname,
+            urlsplit(given.get("origin", "")).hostname,
+        )
+    except ValueError:
+        return False
+    return all(map(is_loopback, hosts))
 
 
 class VisitorCookie:

@@ -1,72 +1,107 @@
-"""One visitor's work: their files, how they are read, and the choices in force."""
+"""One visitor's work: their files, how they are read, the choices in force, and the way back through their edits."""
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from evalcore.phrases import first_few
-from evalcore.reading.detect.files import detect_file
-from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.storage.archive import pack
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
+from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
-from evalcore.ui.wording import as_control
+from evalcore.ui.allowed import allowed
+from evalcore.ui.autosave import Autosave
+from evalcore.ui.history import History, State, new_key
+from evalcore.ui.outcome import Outcome, outcome_of, renamed_sources
 
 T = TypeVar("T")
 
-
-@dataclass(frozen=True)
-class Outcome:
-    """What came of reading a recipe."""
-
-    asked: Recipe
-    readable: Recipe
-    """The recipe without the files that cannot be read."""
-    refused: dict[str, str]
-    """Why each of those files cannot be read, by name."""
-    study: Study | None = None
-    problem: str | None = None
-    """Why the readable files make no study."""
-    views: dict[Callable[[Recipe], Any], Any] = field(default_factory=dict)
+WORK = ("decisions", "decided_as", "skip_slides", "slide_notes", "anonymous")
+"""The fields of `Settings` that change no analysis by choice of method, and that a reset leaves alone."""
 
 
-@dataclass(eq=False)
 class Workspace:
-    """It lives on the server, so it outlasts a reload. Widgets only mirror it."""
+    """It lives on the server, so it outlasts a reload. Widgets only mirror it.
 
-    recipe: Recipe = field(default_factory=Recipe)
-    choices: Settings = field(default_factory=Settings)
-    kept: dict[str, Any] = field(default_factory=dict)
-    """What a page must find again after a reload, such as a finished retraining."""
-    waiting: tuple[Upload, ...] = ()
-    """Dropped files that wait for the answer to a question."""
-    sample: str | None = None
-    """The name of the sample that is open, until the visitor's own files join it."""
-    _saved: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
-    _outcome: Outcome | None = None
-    _reading: threading.Lock = field(default_factory=threading.Lock)
+    Edits change `state`. Those made between two calls of `commit`, which are those of one click, are one step.
+    """
+
+    def __init__(self, recipe: Recipe | None = None, choices: Settings | None = None) -> None:
+        self._lock = threading.RLock()
+        self.clear()
+        self.state = State(recipe or Recipe(), choices or Settings())
+        self.history = History(self.state)
+
+    def clear(self) -> None:
+        """Forget everything. What is on disk stays there."""
+        self.state = State()
+        self.history = History(self.state)
+        self.autosave: Autosave | None = None
+        self.kept: dict[str, Any] = {}
+        """What a page must find again after a reload, such as a finished retraining. It goes with its study."""
+        self.views: dict[str, Any] = {}
+        """Which views were picked and what was half typed, as JSON. It outlasts a restart, and is no edit."""
+        self.waiting: tuple[Upload, ...] = ()
+        """Dropped files that wait for the answer to a question."""
+        self.dropped_together: frozenset[str] = frozenset()
+        """The names in the latest drop. None of them is taken for a new version of another."""
+        self.notices: list[str] = []
+        """To be shown once."""
+        self._downloaded: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
+        self._outcome: Outcome | None = None
+        self._in_force: tuple[Settings, Settings] | None = None
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.state.recipe
+
+    @recipe.setter
+    def recipe(self, recipe: Recipe) -> None:
+        self._edit(recipe=recipe)
+
+    @property
+    def sample(self) -> str | None:
+        return self.state.sample
+
+    @sample.setter
+    def sample(self, name: str | None) -> None:
+        self._edit(sample=name)
+
+    @property
+    def choices(self) -> Settings:
+        """The settings in force."""
+        with self._lock:
+            study, asked = self.outcome().study, self.state.asked
+            if self._in_force is None or self._in_force[0] is not asked:
+                self._in_force = asked, asked if study is None else allowed(asked, study)
+            return self._in_force[1]
+
+    @choices.setter
+    def choices(self, choices: Settings) -> None:
+        self._edit(asked=choices)
 
     def outcome(self) -> Outcome:
         """Read the files, once for each recipe."""
-        with self._reading:
+        with self._lock:
             if self._outcome is None or self._outcome.asked != self.recipe:
-                self._outcome = None  # Frees the old study before the new one takes its memory.
-                self._outcome = _read(self.recipe)
-                if self._outcome.study is not None:
-                    self.choices = _still_valid(self.choices, self._outcome.study)
+                self._outcome = self._in_force = None  # Frees the old study before the new one takes its memory.
+                self._outcome = outcome_of(self.recipe)
             return self._outcome
 
     def study(self) -> Study | None:
         """None without files. Raises InputError if the files do not make one."""
         outcome = self.outcome()
         if outcome.problem is not None:
-            raise InputError(outcome.problem)
+            raise InputError(outcome.problem, code="no-study")
         return outcome.study
+
+    def snapshot(self) -> tuple[Study | None, Settings]:
+        """The study and the settings of one moment, whatever another tab is doing."""
+        with self._lock:
+            return self.study(), self.choices
 
     def view(self, describe: Callable[[Recipe], T]) -> T:
         """`describe` of the readable files, computed once."""
@@ -79,108 +114,194 @@ class Workspace:
     def choose(self, **options: Any) -> None:
         """Set choices; None returns one to its default."""
         defaults = {name: getattr(Settings(), name) for name, value in options.items() if value is None}
-        self.choices = replace(self.choices.changed(**options), **defaults)
+        with self._lock:
+            before = self.state.asked
+            asked = replace(before.changed(**options), **defaults)
+            if before.decided_as and "decided_as" not in options:
+                standing = {item for item, _ in set(before.decisions) & set(asked.decisions)}
+                asked = replace(asked, decided_as=tuple(pair for pair in before.decided_as if pair[0] in standing))
+            self.choices = asked
 
     def without_settings(self) -> Settings:
-        """The default choices, with the visitor's adjudications and notes."""
-        return Settings(decisions=self.choices.decisions, slide_notes=self.choices.slide_notes)
+        """The default choices, with the visitor's adjudications and slides, and with names as hidden as they were."""
+        return Settings(**{name: getattr(self.state.asked, name) for name in WORK})
 
     def open(self, recipe: Recipe, choices: Settings | None = None, *, sample: str | None = None) -> None:
-        """Put another study in the place of this one."""
-        self.recipe, self.choices, self.sample = recipe, choices or Settings(), sample
-        self.kept, self._outcome = {}, None
+        """Put another study in the place of this one, which Undo brings back."""
+        self._go_to(State(recipe, choices or Settings(), sample))
         self.mark_saved()
 
-    def clear(self) -> None:
-        self.open(Recipe())
-        self.waiting = ()
-
-    def fork(self) -> Workspace:
-        """Another visitor's copy. It shares only what never changes."""
-        return replace(self, kept={}, _reading=threading.Lock())
+    def close(self) -> None:
+        if self.recipe.uploads:
+            self.open(Recipe())
 
     def upload_named(self, name: str) -> Upload | None:
         return next((upload for upload in self.recipe.uploads if upload.name == name), None)
 
-    def put(self, upload: Upload) -> None:
-        """Add a file, in the place of the one with its name if there is one."""
-        uploads = {one.name: one for one in self.recipe.uploads} | {upload.name: upload}
-        self.read_with(uploads=tuple(uploads.values()))
+    def put(self, upload: Upload, *, in_place_of: str | None = None) -> None:
+        """Add a file, in the place of the one with its name if there is one. A renamed source stays left out."""
+        with self._lock:
+            before, old = self.recipe, self.upload_named(in_place_of or upload.name)
+            if old is None:
+                self.read_with(uploads=(*before.uploads, upload))
+                return
+            self.read_with(uploads=tuple(upload if each is old else each for each in before.uploads))
+            if (old.name, old.names) != (upload.name, upload.names):
+                names = renamed_sources(before, self.recipe, {old.name: upload.name})
+                self.choices = self.state.asked.with_sources(names)
 
     def remove(self, name: str) -> None:
-        """The last file takes every choice with it, so that none reaches the next, unrelated study."""
+        """The last file closes the study, so that none of its choices reaches the next, unrelated one."""
         if uploads := tuple(upload for upload in self.recipe.uploads if upload.name != name):
             self.read_with(uploads=uploads)
         else:
-            self.open(Recipe())
+            self.close()
 
     def read_with(self, **options: Any) -> None:
-        self.recipe = replace(self.recipe, **options)
+        with self._lock:
+            self.recipe = replace(self.recipe, **options)
+
+    def commit(self) -> None:
+        """End a step: the edits since the last one can be undone together, and are saved."""
+        with self._lock:
+            files_changed = self.recipe.uploads != self.history.present.recipe.uploads
+            self.history = self.history.then(self.state)
+            if files_changed:
+                self._unload({upload.blob.digest for upload in self.recipe.uploads})
+            if self.autosave is not None:
+                outcome = self.outcome()
+                self.autosave.stay(self.state)
+                self.autosave.save(self.state, outcome.plan, outcome.study, self.views)
+
+    def undo(self) -> None:
+        self._travel(History.undone)
+
+    def redo(self) -> None:
+        self._travel(History.redone)
+
+    def forget_history(self) -> None:
+        with self._lock:
+            self.history = History(self.history.present)
+
+    def resume(self, autosave: Autosave) -> None:
+        """Go on from where this browser left off, and save from now on."""
+        self.autosave, desk = autosave, autosave.last_desk()
+        self.views = dict(desk.views)
+        if desk.study is not None and autosave.shelf.stamp(desk.study):
+            self.open_recent(desk.study)
+            self.history = History(self.state)
+
+    def open_recent(self, key: str) -> None:
+        with self._lock:
+            self.commit_if_edited()
+            try:
+                if self.autosave is not None:
+                    self._go_to(self.autosave.read(key))
+            except InputError as error:
+                self.notices.append(str(error))
+
+    def delete_recent(self, key: str) -> None:
+        """For good: no undo brings it back."""
+        with self._lock:
+            if self.autosave is None:
+                return
+            self.commit_if_edited()
+            for known in self.autosave.keys_at(key):
+                if self.state.key == known:
+                    self._go_to(State())
+                    self.history = replace(self.history, present=self.state)
+                self.history = self.history.without(known)
+            try:
+                self.autosave.shelf.delete(key)
+            except OSError as error:
+                self.notices.append(f"The study could not be deleted: {error.strerror}.")
+
+    def commit_if_edited(self) -> None:
+        if self.state != self.history.present:
+            self.commit()
+
+    def is_autosaved(self) -> bool:
+        return self.autosave is not None and self.autosave.failure is None
+
+    def way_back(self) -> str:
+        """How a study that is closed can be had again."""
+        return "It stays among the recent studies." if self.is_autosaved() else "Undo, at the top, brings it back."
 
     def unsaved(self) -> int:
-        """How many items' adjudications differ from those last saved or opened."""
-        return len({item for item, _ in self._saved.symmetric_difference(self.choices.decisions)})
+        """How many items' adjudications are neither on disk nor as they were last downloaded or opened."""
+        if self.is_autosaved():
+            return 0
+        return len({item for item, _ in self._downloaded.symmetric_difference(self.state.asked.decisions)})
 
     def mark_saved(self) -> None:
-        self._saved = frozenset(self.choices.decisions)
+        self._downloaded = frozenset(self.state.asked.decisions)
 
     def packed(self) -> bytes:
-        """The saved study. Unreadable files stay out, so that every command can open it."""
-        return pack(self.outcome().readable, self.choices)
+        """The saved study, with every file and the settings in force."""
+        with self._lock:
+            outcome, choices = self.outcome(), self.choices
+        return pack(outcome.asked, choices, outcome.project, unread=outcome.refused)
 
     def held(self) -> Iterator[bytes]:
-        return (upload.blob.data for upload in (*self.recipe.uploads, *self.waiting))
+        recipes = (state.recipe for state in (self.state, *self.history.states))
+        uploads = (*(upload for recipe in recipes for upload in recipe.uploads), *self.waiting)
+        return (upload.blob.data for upload in uploads)
 
     def is_empty(self) -> bool:
-        return not self.kept and not self.choices.decisions and (self.sample is not None or not any(self.held()))
+        """Whether it holds nothing but samples."""
+        states = (self.state, *self.history.states)
+        own = any(state.asked.decisions or (state.sample is None and state.recipe.uploads) for state in states)
+        return not (own or self.kept or self.waiting)
+
+    def has_much_to_lose(self) -> bool:
+        return not (self.is_empty() or self.is_autosaved())
+
+    def fork(self) -> Workspace:
+        """Another visitor's copy. It shares only what never changes."""
+        other = Workspace()
+        other.state = replace(self.state, key=new_key())
+        other.history, other._outcome = History(other.state), self._outcome
+        other.mark_saved()
+        return other
 
     def rest(self) -> None:
         """Keep the files and the choices, and let go of all that was parsed and computed from them."""
-        bare = (replace(one, blob=Blob(one.blob.data, one.blob.digest)) for one in self.recipe.uploads)
-        self.recipe, self._outcome = replace(self.recipe, uploads=tuple(bare)), None
+        with self._lock:
+            self.commit_if_edited()
+            self._unload(set())
+            self._outcome = self._in_force = None
 
+    def _edit(self, **changes: Any) -> None:
+        with self._lock:
+            self.state = replace(self.state, **changes)
 
-def fault_of(upload: Upload, recipe: Recipe) -> str | None:
-    """Why a file cannot be read, if it cannot."""
-    try:
-        fault = detect_file(upload, recipe).plan.fault
-    except InputError as error:
-        return error.note.worded(as_control)
-    return None if fault is None else fault.note().worded(as_control)
+    def _go_to(self, state: State) -> None:
+        with self._lock:
+            if state.key != self.state.key:
+                self.kept = {}
+            self.state = state
 
+    def _travel(self, move: Callable[[History], History]) -> None:
+        with self._lock:
+            self.commit_if_edited()
+            self.history = move(self.history)
+            self._go_to(self.history.present)
+            self._unload({upload.blob.digest for upload in self.recipe.uploads})
 
-def _read(recipe: Recipe) -> Outcome:
-    refused = {upload.name: fault for upload in recipe.uploads if (fault := fault_of(upload, recipe))}
-    readable = replace(recipe, uploads=tuple(upload for upload in recipe.uploads if upload.name not in refused))
-    if not readable.uploads:
-        return Outcome(recipe, readable, refused, problem=next(iter(refused.values()), None))
-    try:
-        study = read_study(readable)
-    except InputError as error:
-        return Outcome(recipe, readable, refused, problem=error.note.worded(as_control))
-    if refused:
-        note = Note.warning(
-            f"These numbers leave out {first_few(refused)}, which could not be read: see the Data page."
-        )
-        study = replace(study, notes=(note, *study.notes))
-    return Outcome(recipe, readable, refused, study)
+    def _unload(self, in_use: set[str]) -> None:
+        """Of the files that are not in use the history keeps the bytes, and not what was parsed from them."""
+        bare: dict[str, Blob] = {}
 
+        def unloaded(upload: Upload) -> Upload:
+            blob = upload.blob
+            if blob.digest in in_use:
+                return upload
+            return replace(upload, blob=bare.setdefault(blob.digest, Blob(blob.data, blob.digest)))
 
-def _still_valid(choices: Settings, study: Study) -> Settings:
-    """Drop the choices that the files no longer allow. Adjudications are work, so they always stay."""
-    slices = {name: column.names for name, column in study.slices.items()}
-    where = ((name, tuple(v for v in values if v in slices.get(name, ()))) for name, values in choices.where)
-    without = tuple(name for name in choices.without if name in study.annotators)
-    has_votes = len(study.judgments) > 0
-    ordered = study.space.is_ordered
-    return replace(
-        choices,
-        where=tuple((name, values) for name, values in where if values),
-        without=without if len(without) < len(study.annotators) else (),
-        exclude=tuple(label for label in choices.exclude if label in study.labels),
-        fill_gaps=choices.fill_gaps and has_votes,
-        prefer_votes=choices.prefer_votes and has_votes,
-        scale=choices.scale if ordered else Settings.scale,
-        weights=choices.weights if ordered else None,
-        split=None if choices.split == "grouped" and not (study.group or study.tokens) else choices.split,
-    )
+        def light(state: State) -> State:
+            return replace(state, recipe=replace(state.recipe, uploads=tuple(map(unloaded, state.recipe.uploads))))
+
+        self.history = self.history.mapped(light)
+        self.state = self.history.present
+        if self.autosave is not None:
+            self.autosave.release(self.state)

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from contextlib import contextmanager
@@ -24,13 +25,19 @@ def find_chromium():
 
 
 @contextmanager
-def serve(*arguments, cwd=ROOT, **variables):
-    """Start `evalcore app` on a free local port, with some environment variables, and yield its address."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(*arguments, cwd=ROOT, port=None, **variables):
+    """Start `evalcore app` on a free local port, with some environment variables, and yield its address.
+
+    Its work goes to a temporary folder, and it ends as a crash would end it.
+    """
+    if port is None:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     command = [sys.executable, "-c", "from evalcore.cli import main; main()", "app", *map(str, arguments)]
     command += ["--port", str(port), "--no-browser"]
+    folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+    variables = {"EVALCORE_DATA_DIR": folder.name} | variables
     server = subprocess.Popen(command, cwd=cwd, env=os.environ | variables, stdout=subprocess.DEVNULL)
     address = f"http://127.0.0.1:{port}"
     try:
@@ -39,6 +46,7 @@ def serve(*arguments, cwd=ROOT, **variables):
     finally:
         server.kill()
         server.wait()
+        folder.cleanup()
 
 
 def wait_for_server(address, server):

@@ -82,7 +82,7 @@ def test_samples_with_folds_show_the_commands_numbers(sample):
 
 
 def test_retraining_waits_for_its_button_and_shows_only_against_its_own_settings():
-    app = open_page("folds", upload("texts.csv", TEXTS), k=3, repeats=1)
+    app = open_page("folds", upload("texts.csv", TEXTS), retrain_k=3, retrain_repeats=1)
     assert KEPT not in app.session_state["workspace"].kept
     app.button(key="train").click().run()
     finish(app)
@@ -102,7 +102,7 @@ def test_retraining_waits_for_its_button_and_shows_only_against_its_own_settings
 
 
 def test_a_training_can_be_stopped():
-    app = open_page("folds", upload("texts.csv", TEXTS), k=20, repeats=200)
+    app = open_page("folds", upload("texts.csv", TEXTS), retrain_k=20, retrain_repeats=200)
     app.button(key="train").click().run()
     app.button(key="stop training").click().run()
     assert "Stopped after" in page_text(app)

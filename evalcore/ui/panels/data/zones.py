@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import quoted
 from evalcore.reading.recipe import Blob, Upload
 from evalcore.study.data import SourceKind
 from evalcore.ui import intake, text
@@ -51,23 +51,19 @@ def messages(mine: Workspace) -> None:
 def _listed(mine: Workspace, upload: Upload) -> None:
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         st.html(text.block("file-unread" if upload.name in mine.outcome().refused else "file", upload.name))
-        # The last file takes the adjudications with it.
-        costly = len(mine.recipe.uploads) == 1 and mine.unsaved()
-        with st.popover("Remove", type="tertiary", size="small") if costly else st.container(width="content"):
-            if costly:
-                text.warning(_loss(mine))
-            key = f"remove {upload.name}"
-            st.button("Remove", type="tertiary", size="small", key=key, on_click=mine.remove, args=(upload.name,))
+        st.button(
+            "Remove",
+            type="tertiary",
+            size="small",
+            key=f"remove {upload.name}",
+            on_click=mine.remove,
+            args=(upload.name,),
+        )
 
 
 def closing_warning(mine: Workspace, action: str) -> None:
-    if (mine.recipe.uploads and mine.sample is None) or mine.unsaved():
-        text.warning(f"{action} closes the files that are loaded. {_loss(mine)}")
-
-
-def _loss(mine: Workspace) -> str:
-    """What closing the open study would cost, as a sentence; empty if nothing."""
-    return f"{counted(mine.unsaved(), 'unsaved adjudication')} would be lost." if mine.unsaved() else ""
+    if mine.recipe.uploads and not mine.state.is_plain_sample:
+        text.aside(f"{action} closes the study that is open. {mine.way_back()}")
 
 
 def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
@@ -76,6 +72,8 @@ def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
     uploads = [Upload(file.name, Blob.of(file.getvalue()), zone=zone) for file in files]
     _release(files)
     st.session_state[f"drops in {zone}"] += 1
+    if sum(len(upload.blob.data) for upload in uploads) > store().room():
+        mine.forget_history()  # It holds the files that were removed.
     st.session_state["turned away"] = intake.receive(mine, uploads, room=store().room())
 
 
@@ -95,17 +93,22 @@ def _ask(mine: Workspace) -> None:
     study = mine.outcome().study
     numbered = mine.choices.decisions and study is not None and isinstance(study.items, pd.RangeIndex)
     by_row = " Your adjudications go by row number, so a new version must keep their order." if numbered else ""
+    old = intake.replaced_by(mine, mine.waiting[0]) if asked == "new version" else None
     questions: dict[intake.Question, tuple[str, dict[intake.Answer, str]]] = {
         "same name": (
             f"A file called {name} is already loaded. Is this a new version of it, or another file?{by_row}",
             {"replace": "Replace it", "add": "Add as another file"},
         ),
+        "new version": (
+            f"{name} looks like a new version of {quoted(old.name if old else '')}. Does it take its place?{by_row}",
+            {"replace": "Replace it", "add": "Add as another file"},
+        ),
         "sample": (
-            f"A sample is open. Does {name} start a study of your own? {_loss(mine)}",
+            f"A sample is open. Does {name} start a study of your own?",
             {"replace": "Yes, close the sample", "add": "No, add it to the sample"},
         ),
         "saved study": (
-            f"{name} is a saved study. Opening it closes the files that are loaded. {_loss(mine)}",
+            f"{name} is a saved study. Opening it closes the files that are loaded. {mine.way_back()}",
             {"replace": "Open it"},
         ),
     }

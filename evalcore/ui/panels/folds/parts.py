@@ -28,7 +28,7 @@ def k_control(default: int) -> None:
     st.number_input("Folds, k", 2, 1000, key=key, on_change=lambda: mine.choose(k=st.session_state[key]), width=140)
 
 
-def split_control(scored: ScoredItems) -> None:
+def split_control(scored: ScoredItems, name: str = "split") -> None:
     titles = {"shuffled": "Shuffled", "stratified": "Stratified by class"}
     if scored.groups is not None:
         titles["grouped"] = f"Grouped by {scored.unit}" if scored.unit != "group" else "Grouped"
@@ -37,7 +37,7 @@ def split_control(scored: ScoredItems) -> None:
         "fold, and needs a group column. File order shows drift. A sentence is never split."
     )
     titles["ordered"] = "In file order"
-    controls.select("Split", "split", titles, default=default_split(scored), help=meaning, width=220)
+    controls.select("Split", name, titles, default=default_split(scored), help=meaning, width=220)
 
 
 def seed_control(**options: Any) -> None:

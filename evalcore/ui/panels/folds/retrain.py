@@ -19,8 +19,8 @@ from evalcore.report.folds import retrain as report
 from evalcore.report.folds.predictions import model_name, predictions_file
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
-from evalcore.study.options import FoldOptions
-from evalcore.ui import controls, exhibits, page, text
+from evalcore.study.options import FoldOptions, MetricOptions
+from evalcore.ui import changed, controls, exhibits, page, text
 from evalcore.ui.panels.folds import parts
 from evalcore.ui.panels.folds.job import Job
 from evalcore.ui.places import page_path
@@ -39,7 +39,8 @@ def retrain(study: Study) -> None:
     with page.explained():
         scored = training_items(study, page.options())
     learner, ks, repeats, curve, leakage = _controls(scored)
-    schedule = page.answer(_schedule, study, ks, repeats, curve, leakage)
+    changed.show("retrain_k", "retrain_repeats", "retrain_split")
+    schedule = page.answer(_schedule, study, ks, repeats, mine.choices.retrain_split, curve, leakage)
     job: Job | None = mine.kept.get(KEPT)
     if job and job.running:
         _progress(job)
@@ -86,28 +87,40 @@ def _controls(scored: ScoredItems) -> tuple[str, tuple[int, ...], int, bool, boo
             persist_state="session",
         )
         k_place = st.container(width=290)
-        parts.split_control(scored)
+        parts.split_control(scored, "retrain_split")
         with controls.options_popover():
             controls.metric(scored)
-            st.number_input("Seeds to try for each k", 1, **controls.bound("repeats", default=repeats))
+            st.number_input("Seeds to try for each k", 1, **controls.bound("retrain_repeats", default=repeats))
             parts.seed_control()
             curve = st.checkbox("Learning curve", key="retrain curve", persist_state="session")
             leakage = st.checkbox("Check for leakage", key="retrain leakage", persist_state="session")
             controls.scoring(scored)
-    ks = mine.choices.k
+    ks = mine.choices.retrain_k
     if ks is None:
         with page.explained():
-            ks = plan_of(scored, mine.choices, ks=(2, USUAL_K, 10) if thorough else (USUAL_K,)).ks
+            options = _own(mine.choices).changed(split=mine.choices.retrain_split)
+            ks = plan_of(scored, options, ks=(2, USUAL_K, 10) if thorough else (USUAL_K,)).ks
     offered = sorted({*range(2, 21), *ks})
-    k_place.multiselect("Folds, k", offered, **controls.bound("k", default=list(ks)))
-    return learner, ks, mine.choices.repeats or repeats, curve, leakage
+    k_place.multiselect("Folds, k", offered, **controls.bound("retrain_k", default=list(ks)))
+    return learner, ks, mine.choices.retrain_repeats or repeats, curve, leakage
+
+
+def _own(options: MetricOptions) -> FoldOptions:
+    """Without the re-split's folds and repeats: hundreds of re-splits take a moment, and as many trainings do not."""
+    return FoldOptions.of(MetricOptions.of(options))
 
 
 def _schedule(
-    study: Study, options: FoldOptions, ks: tuple[int, ...], repeats: int, curve: bool, leakage: bool
+    study: Study,
+    options: MetricOptions,
+    ks: tuple[int, ...],
+    repeats: int,
+    split: str | None,
+    curve: bool,
+    leakage: bool,
 ) -> Schedule:
-    once = options.split == "ordered"
-    return schedule_of(study, options.changed(k=ks, repeats=None if once else repeats), curve=curve, leakage=leakage)
+    chosen = _own(options).changed(k=ks, repeats=None if split == "ordered" else repeats, split=split)
+    return schedule_of(study, chosen, curve=curve, leakage=leakage)
 
 
 def _scored(_study: Study, schedule: Schedule, training: Training) -> CrossValidation:

@@ -13,6 +13,7 @@ from evalcore.arrays import ABSENT
 from evalcore.phrases import counted, listed, quoted
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.history import decided_between
 from evalcore.ui.visitors import workspace
 
 _KINDS = {"unresolved": "Unresolved", "close": "Close votes", "contested": "Votes against uploaded gold"}
@@ -121,28 +122,36 @@ def _spelled(labels: Sequence[str]) -> str:
 
 
 def _undo_last(study: Study) -> None:
-    if decisions := workspace().choices.decisions:
-        name, labels = decisions[-1]
-        with st.container(horizontal=True, vertical_alignment="center"):
-            item = int(study.find([name])[0])
-            st.button("Undo", icon=":material/undo:", key="queue undo", shortcut="U", on_click=_undo, args=(name, item))
-            made = counted(len(decisions), "decision")
-            text.aside(f"{made} so far. The last: {quoted(name)} is {quoted(_spelled(labels))}.")
+    """The toolbar's Undo, within reach of the keys while the last step was a decision."""
+    mine = workspace()
+    past, made = mine.history.past, mine.choices.decisions
+    names = decided_between(past[-1], mine.history.present) if past else []
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(names) == 1:
+            item = int(study.find(names)[0])
+            st.button("Undo", icon=":material/undo:", key="queue undo", shortcut="U", on_click=_undo, args=(item,))
+        if made:
+            name, labels = made[-1]
+            text.aside(
+                f"{counted(len(made), 'decision')} so far. The last: {quoted(name)} is {quoted(_spelled(labels))}."
+            )
 
 
 def decisions(study: Study) -> None:
-    """Every decision, each of which can be undone."""
+    """Every decision, each of which can be withdrawn."""
     made = page.answer(queue_of, study).decisions()
     if not len(made):
         text.aside("No decisions yet. They outrank the rule and uploaded gold, and stay when the rule changes.")
         return
-    text.aside("The latest first. Tick a row to undo it.")
+    text.aside("The latest first. Tick a row to withdraw it.")
     row = exhibits.table(made, f"Decisions on {counted(len(made), 'item')}", selectable=True)
     with st.container(horizontal=True):
         name = None if row is None else made["item"][row]
-        st.button("Undo this one", icon=":material/undo:", disabled=name is None, on_click=_undo, args=(name,))
-        with st.popover("Undo all"):
-            st.button(f"Yes, undo {counted(len(made), 'decision')}", on_click=lambda: workspace().choose(decisions=()))
+        st.button("Withdraw this one", icon=":material/close:", disabled=name is None, on_click=_withdraw, args=(name,))
+        with st.popover("Withdraw all"):
+            st.button(
+                f"Yes, withdraw {counted(len(made), 'decision')}", on_click=lambda: workspace().choose(decisions=())
+            )
 
 
 def _move(item: int) -> None:
@@ -150,13 +159,22 @@ def _move(item: int) -> None:
 
 
 def _decide(item: int, name: str, labels: Sequence[str]) -> None:
-    _undo(name, item)
+    _withdraw(name)
     workspace().choose(decisions=(*workspace().choices.decisions, (name, tuple(labels))))
+    _show(item)
 
 
-def _undo(name: str, item: int = ABSENT) -> None:
+def _withdraw(name: str) -> None:
     mine = workspace()
     mine.choose(decisions=[decision for decision in mine.choices.decisions if decision[0] != name])
+
+
+def _undo(item: int) -> None:
+    workspace().undo()
+    _show(item)
+
+
+def _show(item: int) -> None:
     st.session_state[_SOUGHT] = ""
     if item != ABSENT:
         _move(item)

@@ -18,8 +18,8 @@ from evalcore.report.tokens import overview as report
 from evalcore.report.tokens.sentences import sentences_html
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.outcome import fault_of
 from evalcore.ui.visitors import workspace
-from evalcore.ui.workspace import fault_of
 
 _PAGE_OF_SENTENCES = 5
 _HAVING = {

@@ -1,0 +1,234 @@
+"""Recent studies in a folder, written so that a crash at any moment leaves the last whole state.
+
+Each study is a folder. Its `parts` are named by their SHA-256 and never change, so a click rewrites only `study.json`.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from evalcore.phrases import quoted
+from evalcore.reading.plan import FileOverrides, Overrides, ReadPlan, Record
+from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.storage import schema
+from evalcore.study.notes import InputError
+from evalcore.study.options import Settings
+
+_STUDY, _NAME, _PARTS = "study.json", "name.txt", "parts"
+
+Stamp = tuple[int, int]
+"""Tells one writing of a study from another."""
+
+
+class _File(Record, frozen=True):
+    name: str
+    sha256: str
+    overrides: FileOverrides
+
+
+class _Reading(Record, frozen=True):
+    files: tuple[_File, ...]
+    overrides: Overrides
+    plan: ReadPlan | None
+
+
+class _Study(Record, frozen=True):
+    format: int
+    title: str
+    about: str
+    reading: str
+    """The part that holds the `_Reading`."""
+    choices: schema.Choices
+    sample: str | None = None
+
+
+class _Cover(msgspec.Struct):
+    title: str
+    about: str
+
+
+class Desk(Record, frozen=True):
+    """Where one browser left off."""
+
+    study: str | None = None
+    started_with: str = ""
+    """A digest of what the command line gave."""
+    views: dict[str, Any] = {}  # noqa: RUF012  msgspec copies it.
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    name: str
+    about: str
+    changed: float
+    """Seconds since the epoch."""
+    size: int
+    """In bytes."""
+
+
+@dataclass(eq=False)
+class Shelf:
+    """The studies of one person. Writing raises OSError, and leaves what was there."""
+
+    folder: Path
+    _written: tuple[str, Recipe, str] | None = field(default=None, init=False)
+    """The study last written, its recipe, and the part that holds that."""
+
+    def entries(self) -> list[Entry]:
+        """The latest first."""
+        found = []
+        for path in self.folder.glob(f"studies/*/{_STUDY}"):
+            with suppress(OSError):
+                found.append(_entry(path))
+        return sorted(found, key=lambda entry: -entry.changed)
+
+    def stamp(self, key: str) -> Stamp | None:
+        try:
+            status = (self._place(key) / _STUDY).stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns
+
+    def write(
+        self, key: str, recipe: Recipe, settings: Settings, *, title: str, about: str, sample: str | None
+    ) -> None:
+        place, parts = self._place(key), {}
+        if self._written is not None and self._written[:2] == (key, recipe) and self.stamp(key):
+            reading = self._written[2]
+        else:
+            files = tuple(_File(upload.name, upload.blob.digest, upload.overrides) for upload in recipe.uploads)
+            encoded = Blob.of(msgspec.json.encode(_Reading(files, recipe.overrides, recipe.plan)))
+            parts = {blob.digest: blob.data for blob in (*(upload.blob for upload in recipe.uploads), encoded)}
+            reading = encoded.digest
+        record = _Study(schema.FORMAT, title, about, reading, schema.choices_of(settings), sample)
+        try:
+            for digest, data in parts.items():
+                if not (place / _PARTS / digest).exists():
+                    self._replace(place / _PARTS / digest, data)
+            self._replace(place / _STUDY, msgspec.json.encode(record))
+        except OSError:
+            if not self.stamp(key):
+                self.delete(key)
+            raise
+        self._written = key, recipe, reading
+        if parts:
+            for path in (place / _PARTS).iterdir():
+                if path.name not in parts:
+                    path.unlink(missing_ok=True)
+
+    def read(self, key: str) -> tuple[Recipe, Settings, str | None]:
+        """The recipe, the settings and the sample's name. Raises InputError."""
+        place = self._place(key)
+
+        def part(digest: str) -> Blob:
+            blob = Blob.of((place / _PARTS / Path(digest).name).read_bytes())
+            if blob.digest != digest:
+                raise ValueError("one of its files has changed")
+            return blob
+
+        name = key
+        try:
+            name, text = _entry(place / _STUDY).name, (place / _STUDY).read_bytes()
+            schema.format_of(name, text)
+            record = schema.decoded(name, text, _Study)
+            reading = schema.decoded(name, part(record.reading).data, _Reading)
+            uploads = tuple(Upload(file.name, part(file.sha256), **asdict(file.overrides)) for file in reading.files)
+        except InputError:
+            raise
+        except (OSError, ValueError, msgspec.DecodeError) as fault:
+            cause = fault.strerror if isinstance(fault, OSError) else fault
+            message = f"The recent study {quoted(name)} cannot be opened: {cause}. Load its files or a saved copy."
+            raise InputError(message, code="damaged-study") from None
+        recipe = Recipe(uploads, plan=reading.plan, **asdict(reading.overrides))
+        return recipe, schema.settings_of(record.choices), record.sample
+
+    def rename(self, key: str, name: str) -> None:
+        if self.stamp(key):
+            self._replace(self._place(key) / _NAME, name.encode(errors="replace"))
+
+    def is_named(self, key: str) -> bool:
+        return (self._place(key) / _NAME).exists()
+
+    def delete(self, key: str) -> None:
+        """It leaves the list first, so that a crash cannot leave half a study there."""
+        (self._place(key) / _STUDY).unlink(missing_ok=True)
+        shutil.rmtree(self._place(key), ignore_errors=True)
+
+    def desk(self, browser: str) -> Desk:
+        try:
+            return msgspec.json.decode(self._desk_path(browser).read_bytes(), type=Desk)
+        except (OSError, msgspec.DecodeError):
+            return Desk()
+
+    def write_desk(self, browser: str, desk: Desk) -> None:
+        self._replace(self._desk_path(browser), msgspec.json.encode(desk))
+
+    def release(self) -> None:
+        """Let go of the recipe that was last written."""
+        self._written = None
+
+    def expire(self, before: float) -> None:
+        """Delete what has been neither opened nor changed since a time."""
+        for place in self.folder.glob("studies/*"):
+            if place.stat().st_mtime < before:
+                shutil.rmtree(place)
+        for path in self.folder.glob("desks/*"):
+            if path.stat().st_mtime < before:
+                path.unlink()
+        for folder in (self.folder / "studies", self.folder / "desks", self.folder):
+            with suppress(OSError):  # Unless it is empty, it stays.
+                folder.rmdir()
+
+    def touch(self, key: str) -> None:
+        with suppress(OSError):
+            os.utime(self._place(key))
+
+    def _place(self, key: str) -> Path:
+        if not re.fullmatch("[0-9a-f]+", key):
+            raise InputError(f"There is no recent study {quoted(key)}.", code="unknown-study")
+        return self.folder / "studies" / key
+
+    def _desk_path(self, browser: str) -> Path:
+        return self.folder / "desks" / f"{hashed(browser)}.json"
+
+    def _replace(self, path: Path, data: bytes) -> None:
+        """All of the data or none of it, readable by this user alone."""
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
+        try:
+            with os.fdopen(handle, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(handle)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+
+def hashed(token: str) -> str:
+    """A browser's name on disk, from which its cookie cannot be made."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _entry(path: Path) -> Entry:
+    try:
+        cover = msgspec.json.decode(path.read_bytes(), type=_Cover)
+    except msgspec.DecodeError:
+        cover = _Cover("Damaged study", "")
+    named = path.with_name(_NAME)
+    name = named.read_text("utf-8", errors="replace") if named.exists() else ""
+    size = sum(part.stat().st_size for part in path.parent.glob(f"{_PARTS}/*"))
+    return Entry(path.parent.name, name or cover.title, cover.about, path.stat().st_mtime, size)

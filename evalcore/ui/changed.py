@@ -1,0 +1,44 @@
+"""The settings that a page's numbers depend on and that are not at their defaults, each with a way back."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from evalcore.report.common.settings import changed_settings
+from evalcore.study.options import Settings
+from evalcore.ui import text
+from evalcore.ui.visitors import workspace
+
+_ROW = "changed settings"
+_IN_THE_TOOLBAR = ("where",)
+
+
+def forget_row() -> None:
+    st.session_state.pop(_ROW, None)
+
+
+def make_row() -> None:
+    """Mark the place. It takes no room until something shows in it."""
+    st.session_state[_ROW] = st.container(key="changed", horizontal=True, gap="xsmall"), set(_IN_THE_TOOLBAR)
+
+
+def show(*names: str) -> None:
+    """Add some of the settings, unless they have their defaults or show already."""
+    if _ROW not in st.session_state:
+        return
+    (row, shown), mine = st.session_state[_ROW], workspace()
+    every = changed_settings(mine.choices, Settings)
+    for name in names:
+        if name in every and name not in shown:
+            shown.add(name)
+            row.button(
+                text.literal(every[name]),
+                icon=":material/close:",
+                icon_position="right",
+                size="small",
+                help="Return to the default",
+                key=f"default {name}",
+                on_click=partial(mine.choose, **{name: None}),
+            )

@@ -1,0 +1,86 @@
+"""The studies that were worked on lately: open, rename or delete one."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+
+import streamlit as st
+
+from evalcore.phrases import counted, quoted
+from evalcore.storage.recent import Entry
+from evalcore.ui import text
+from evalcore.ui.autosave import Autosave
+from evalcore.ui.panels.data.widgets import paged
+from evalcore.ui.visitors import store
+from evalcore.ui.workspace import Workspace
+
+_SPANS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def recent_studies(mine: Workspace) -> None:
+    """In view while nothing is open, and one click away after that."""
+    autosave = mine.autosave
+    if autosave is None:
+        return
+    is_open = bool(mine.recipe.uploads)
+    entries = [] if is_open else autosave.shelf.entries()
+    if not is_open and not entries:
+        return
+    key = "recent beside a study" if is_open else "recent"
+    fold = st.expander("Recent studies", not is_open, icon=":material/history:", key=key, on_change="rerun")
+    if not fold.open:
+        return
+    with fold:
+        for entry in paged(entries or autosave.shelf.entries(), lambda entry: entry.name, "study"):
+            _row(mine, autosave, entry)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if is_open:
+                st.button("Start a new study", icon=":material/add:", key="new study", on_click=mine.close)
+            text.aside(_where(autosave))
+
+
+def _row(mine: Workspace, autosave: Autosave, entry: Entry) -> None:
+    is_open = bool(mine.recipe.uploads) and entry.key == autosave.place_of(mine.state)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(text.block("name", entry.name) + text.block("aside", f"{entry.about} · {_ago(entry.changed)}"))
+        title, opening = "Open now" if is_open else "Open", partial(_open, mine, entry)
+        st.button(title, disabled=is_open, size="small", key=f"open {entry.key}", on_click=opening)
+        with st.popover("Rename", type="tertiary", size="small", key=f"rename {entry.key}"):
+            key = f"name of {entry.key}"
+            rename = partial(_rename, mine, autosave, entry, key)
+            st.text_input("Name", entry.name, max_chars=200, key=key, on_change=rename, width=320)
+        with st.popover("Delete", type="tertiary", size="small", key=f"ask to delete {entry.key}"):
+            text.say(f"This deletes {quoted(entry.name)} with its adjudications, for good. Your own files stay.")
+            st.button(
+                "Delete it", type="primary", key=f"delete {entry.key}", on_click=mine.delete_recent, args=(entry.key,)
+            )
+
+
+def _open(mine: Workspace, entry: Entry) -> None:
+    if entry.size > store().room():
+        mine.forget_history()
+    if entry.size > store().room():
+        mine.notices.append(f"The server has no room for {quoted(entry.name)} now. Ask whoever runs it, or try later.")
+    else:
+        mine.open_recent(entry.key)
+
+
+def _rename(mine: Workspace, autosave: Autosave, entry: Entry, key: str) -> None:
+    try:
+        autosave.shelf.rename(entry.key, st.session_state[key].strip())
+    except OSError as error:
+        mine.notices.append(f"The new name could not be written: {error.strerror}.")
+
+
+def _where(autosave: Autosave) -> str:
+    keeping = store().keeping
+    if keeping.shared is None:
+        return f"Every change is saved on this computer, in {autosave.shelf.folder}."
+    return f"Changes are saved on the server for this browser. Unused, a study lasts {counted(keeping.days, 'day')}."
+
+
+def _ago(then: float) -> str:
+    seconds = time.time() - then
+    spans = (f"{counted(seconds // span, noun)} ago" for noun, span in _SPANS if seconds >= span)
+    return next(spans, "just now")
