@@ -1,6 +1,6 @@
-"""How often the 95% intervals hold the truth, beside the percentile bootstrap's, on simulated data sets.
+"""How often the 95% intervals hold the truth, guarded and standard, on simulated data sets.
 
-    python -m benchmarks.coverage [--grid main|full|other] [--sets N] [--bootstrapped N] [--seed N] [--csv FILE]
+    python -m benchmarks.coverage [--grid main|full|other] [--sets N] [--compared N] [--seed N] [--csv FILE]
 
 The truth is the population's value: over all its classes for macro F1, even those that a data set lacks, and of the
 rarest class for a class's F1. A data set on which a statistic is undefined has no interval and is not counted for it.
@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, astuple, fields
 from functools import partial
@@ -19,23 +18,22 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.populations import Draw, Population
-from evalcore.analysis.common.caveats import few_groups, rare_faults
+from evalcore.analysis.common.caveats import few_groups, rare_faults, standard_doubts
 from evalcore.arrays import Bools, Floats, ratio
 from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import Scale
 from evalcore.stats.agreement.intervals import coefficient_intervals
 from evalcore.stats.ballots import tally
-from evalcore.stats.counts import Counts, count_labels
+from evalcore.stats.counts import count_labels
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.scores.formulas import Averaging, class_scores, score
-from evalcore.stats.scores.intervals import class_intervals, difference_interval, metric_intervals, unstack
+from evalcore.stats.scores.formulas import Averaging
+from evalcore.stats.scores.intervals import class_intervals, difference_interval, metric_intervals
 from evalcore.stats.scores.paired import LEVEL, permutation_p
 
 STATISTICS = ("accuracy", "macro F1", "class F1", "accuracy difference", "macro F1 difference", "kappa", "alpha")
 METRICS = ("accuracy", "macro-f1")
-LEAST_COVERAGE = 0.92
+LEAST_COVERAGE = 0.93
 LARGE_CLASS = 50
-RESAMPLES = 1000
 PERMUTATIONS = 199
 """Fewer than the product's, for speed. The test's level is exact for any number."""
 
@@ -75,26 +73,16 @@ class Trial:
         self.ballots, _ = tally(item, annotator, draw.annotators.ravel(), n_labels=n_classes)
         self.formula = Formula(self.ballots, Scale())
 
-    def intervals(self) -> Floats:
+    def intervals(self, *, standard: bool = False) -> Floats:
         """Statistics by value, low and high."""
         model, rival, design = [self.model], [self.rival], self.design
+        if standard:
+            design = Design(design.n_items, design.groups, design.seed, standard=True)
         scores = metric_intervals(METRICS, model, self.averaging, design)
         found = [scores.at(0), scores.at(1), class_intervals(model, design)["f1"].at(-1)]
         found += [difference_interval(metric, model, rival, self.averaging, design) for metric in METRICS]
-        coefficients = coefficient_intervals(self.ballots, self.formula, design.groups)
+        coefficients = coefficient_intervals(self.ballots, self.formula, design)
         return np.array([*found, coefficients.at(COHEN), coefficients.at(ALPHA)])
-
-    def bootstrap(self, rng: np.random.Generator) -> Floats:
-        """Statistics by low and high. It resamples groups if there are any, and keeps the estimate's classes."""
-        sample = self.design.sample([self.model, self.rival])
-        both, fixed = unstack(sample.resample(RESAMPLES, rng), 2), self.averaging.fixed(unstack(sample.total, 2))
-        accuracy, macro = (score(metric, both, fixed) for metric in METRICS)
-        values = [accuracy[:, 0], macro[:, 0], class_scores("f1", Counts(both.sums[:, 0]))[:, -1]]
-        values += [accuracy[:, 0] - accuracy[:, 1], macro[:, 0] - macro[:, 1]]
-        sums = self.ballots.sample(self.formula.rows, self.design.groups, 0).resample(RESAMPLES, rng)
-        values += list(self.formula.values(sums).T[[COHEN, ALPHA]])
-        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            return np.asarray(np.nanquantile(values, [0.025, 0.975], axis=1).T)
 
     def rejects(self) -> bool:
         """Whether the permutation test finds a difference in macro F1 between two equally good models."""
@@ -110,33 +98,46 @@ class Trial:
         model, rival, panel = (bool(rare_faults(groups, faulty, "group", "faults")) for faulty in faults)
         return np.array([model] * 3 + [model or rival] * 2 + [panel] * 2)
 
+    def standard_warned(self) -> Bools:
+        """The same for standard intervals."""
+        draw, sizes = self.draw, np.bincount(self.draw.gold)
+        wrong, rarest = [draw.model != draw.gold, draw.rival != draw.gold], sizes[sizes > 0].min()
+        disputed = (draw.annotators != draw.annotators[0]).any(0)
+        others = (self.ballots.totals.sum() - self.ballots.totals.max()) / len(draw.annotators)
+        cases = [(wrong[:1], rarest)] * 3 + [(wrong, rarest)] * 2 + [([disputed], others)] * 2
+        return np.array([bool(standard_doubts(draw.groups, "group", faulty, "faults", size)) for faulty, size in cases])
 
-def measure(population: Population, *, sets: int, bootstrapped: int, seed: int) -> pd.DataFrame:
-    """One row for each statistic. Widths are compared on the first `bootstrapped` data sets."""
+
+def measure(population: Population, *, sets: int, compared: int, seed: int) -> pd.DataFrame:
+    """One row for each statistic. The first `compared` data sets also get standard intervals."""
     key = [seed, *(round(100 * factor) for factor in astuple(population))]
-    data_rng, bootstrap_rng = np.random.default_rng(key).spawn(2)
-    intervals, percentiles, warned, rejected = [], [], [], []
+    rng = np.random.default_rng(key).spawn(1)[0]
+    guarded, standard, warned, standard_warned, rejected = [], [], [], [], []
     for number in range(sets):
-        trial = Trial(population.draw(data_rng), population.classes, number)
-        intervals.append(trial.intervals())
+        trial = Trial(population.draw(rng), population.classes, number)
+        guarded.append(trial.intervals())
         warned.append(trial.warned())
         rejected.append(trial.rejects())
-        if number < bootstrapped:
-            percentiles.append(trial.bootstrap(bootstrap_rng))
-    truth, (value, low, high) = truths(population), np.transpose(intervals, (2, 0, 1))
+        if number < compared:
+            standard.append(trial.intervals(standard=True))
+            standard_warned.append(trial.standard_warned())
+    truth, (value, low, high) = truths(population), np.transpose(guarded, (2, 0, 1))
     defined, covered = ~np.isnan(value), (low <= truth) & (truth <= high)
-    their_low, their_high = np.transpose(percentiles, (2, 0, 1))
-    both = defined[:bootstrapped]
+    _, their_low, their_high = np.transpose(standard, (2, 0, 1))
+    both, they_cover = defined[:compared], (their_low <= truth) & (truth <= their_high)
+    unwarned = both & ~np.array(standard_warned)
     columns = {
         "statistic": STATISTICS,
         "smallest_class": population.items * population.shares.min(),
         "defined": defined.sum(0),
         "coverage": _mean(covered, defined),
-        "bootstrap_coverage": _mean((their_low <= truth) & (truth <= their_high), both),
-        "width": _mean((high - low)[:bootstrapped], both),
-        "bootstrap_width": _mean(their_high - their_low, both),
+        "standard_coverage": _mean(they_cover, both),
+        "width": _mean((high - low)[:compared], both),
+        "standard_width": _mean(their_high - their_low, both),
         "warned": _mean(np.array(warned), defined),
         "missed_unwarned": _mean(~covered & ~np.array(warned), defined),
+        "standard_unwarned": unwarned.sum(0),
+        "standard_covered_unwarned": (unwarned & they_cover).sum(0),
         "rejected": np.mean(rejected),
     }
     return pd.DataFrame(asdict(population) | columns)
@@ -147,26 +148,30 @@ def _mean(values: Floats | Bools, among: Bools) -> Floats:
 
 
 def report(cells: pd.DataFrame) -> str:
-    cells = cells.assign(ratio=cells.width / cells.bootstrap_width, short=cells.coverage < LEAST_COVERAGE)
-    cells["bootstrap_short"] = cells.bootstrap_coverage < LEAST_COVERAGE
+    cells = cells.assign(ratio=cells.width / cells.standard_width, short=cells.coverage < LEAST_COVERAGE)
+    cells["standard_short"] = cells.standard_coverage < LEAST_COVERAGE
     large = cells[cells.smallest_class >= LARGE_CLASS - 1e-9]
     coverage = cells.groupby("statistic", sort=False).agg(
         {
             "coverage": ["min", "median"],
             "short": "sum",
-            "bootstrap_coverage": ["min", "median"],
-            "bootstrap_short": "sum",
+            "standard_coverage": ["min", "median"],
+            "standard_short": "sum",
         }
     )
     factors = [field.name for field in fields(Population)]
     widths = large.pivot(index=factors, columns="statistic", values="ratio").reindex(columns=STATISTICS)
+    unwarned = cells.groupby("statistic", sort=False)[["standard_unwarned", "standard_covered_unwarned"]].sum()
     tables = {
         f"Coverage over {len(cells) // len(STATISTICS)} cells": coverage,
         "Cells that fall short": cells[cells.short][[*factors, "statistic", "coverage", "warned", "missed_unwarned"]],
-        f"Width over the bootstrap's, where every class expects {LARGE_CLASS} items": widths,
+        f"Width over the standard one, where every class expects {LARGE_CLASS} items": widths,
         "Share of data sets with a warning": cells.groupby(
             [cells.group_size.gt(1).rename("grouped"), "short"]
         ).warned.mean(),
+        "Standard intervals on data sets without a warning": unwarned.assign(
+            coverage=unwarned.standard_covered_unwarned / unwarned.standard_unwarned
+        ),
         "Rejections of a true null, over the cells": cells.rejected.agg(["mean", "max"]),
     }
     return "\n\n".join(f"{title}\n{table.round(3).to_string()}" for title, table in tables.items())
@@ -176,12 +181,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--grid", choices=("main", "full", "other"), default="main")
     parser.add_argument("--sets", type=int, default=1000, help="data sets in each cell")
-    parser.add_argument("--bootstrapped", type=int, default=200, help="how many of them also get the bootstrap")
+    parser.add_argument("--compared", type=int, default=200, help="how many of them also get standard intervals")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1, help="processes")
     parser.add_argument("--csv", help="a file for every cell's figures")
     given = parser.parse_args()
-    work = partial(measure, sets=given.sets, bootstrapped=given.bootstrapped, seed=given.seed)
+    work = partial(measure, sets=given.sets, compared=given.compared, seed=given.seed)
     with ProcessPoolExecutor(given.jobs) as pool:
         cells = pd.concat(pool.map(work, grid(given.grid)), ignore_index=True)
     if given.csv:

@@ -113,3 +113,59 @@ class Population:
         thresholds = self.mistakes.cumsum(1)[gold[wrong], :-1]
         labels[wrong] = (rng.random((len(wrong), 1)) >= thresholds).sum(1)
         return labels
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Raters see an item's normal value through normal noise, and round it to a scale that spans five deviations."""
+
+    steps: int
+    items: int
+    raters: int
+    reliability: float
+    """The share of a rating's variance that the item explains, before rounding."""
+    shift: float = 0.0
+    """How far the mean lies above the middle of the scale, in deviations. At 1.5 many ratings are the top one."""
+    slips: float = 0.0
+    """The chance that a rating is any step at random."""
+
+    def draw(self, rng: np.random.Generator, items: int | None = None) -> Ints:
+        """Raters by items."""
+        shape = (self.raters, items or self.items)
+        noise = np.sqrt(1 - self.reliability) * rng.normal(size=shape)
+        seen = self.shift + np.sqrt(self.reliability) * rng.normal(size=shape[1]) + noise
+        ratings = np.clip((seen / 5 + 0.5) * self.steps, 0, self.steps - 1).astype(int)
+        return np.where(rng.random(shape) < self.slips, rng.integers(self.steps, size=shape), ratings)
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Annotators of unequal skill, drawn afresh for each data set. A wrong label is any other one."""
+
+    annotators: int
+    items: int
+    judgments: int
+    """On each item."""
+    spread: float
+    """The correlation between being right on two items of one annotator; 0 if all are alike."""
+    uneven: bool = False
+    """Whether workloads fall off as 1 / rank."""
+    classes: int = 3
+    right: float = 0.8
+
+    @property
+    def agreement(self) -> float:
+        """Alpha among all such annotators."""
+        observed = self.right**2 + (1 - self.right) ** 2 / (self.classes - 1)
+        return (observed - 1 / self.classes) / (1 - 1 / self.classes)
+
+    def draw(self, rng: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+        """The item, annotator and label of each judgment."""
+        strength = 1 / max(self.spread, 1e-6) - 1
+        skill = rng.beta(self.right * strength, (1 - self.right) * strength, self.annotators)
+        eagerness = 1 / np.arange(1, self.annotators + 1) if self.uneven else np.ones(self.annotators)
+        arrival = rng.exponential(size=(self.items, self.annotators)) / eagerness
+        annotator = np.argpartition(arrival, self.judgments - 1, axis=1)[:, : self.judgments].ravel()
+        item = np.repeat(np.arange(self.items), self.judgments)
+        slip = np.where(rng.random(len(item)) < skill[annotator], 0, rng.integers(1, self.classes, len(item)))
+        return item, annotator, (rng.integers(self.classes, size=self.items)[item] + slip) % self.classes

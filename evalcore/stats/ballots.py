@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, stretches
-from evalcore.stats.intervals.sampling import Sample, find_units
+from evalcore.stats.intervals.sampling import Design, Sample
 from evalcore.stats.rows import scale_rows
 
 _CHUNK = 1 << 16
@@ -81,11 +81,11 @@ class Ballots:
         pairs = self.counts.T @ scale_rows(self.counts, weight)
         return sparse.csr_array(sparse.triu(pairs, 1) + sparse.tril(pairs, -1))
 
-    def sample(self, rows: sparse.csr_array, groups: Ints | None, seed: int) -> Sample:
+    def sample(self, rows: sparse.csr_array, design: Design) -> Sample:
         """The independent units with their sums, given what one item of each ballot adds."""
         # Taking independent items in the ballots' order keeps the buckets, and so the intervals, free of row order.
-        ballot = np.repeat(np.arange(len(self)), self.size.astype(int)) if groups is None else self.of_item
-        units = find_units(len(ballot), groups=groups, kinds=ballot if groups is None else None, seed=seed)
+        ballot = np.repeat(np.arange(len(self)), self.size.astype(int)) if design.groups is None else self.of_item
+        units = design.units_for(ballot)
         members = sparse.csr_array((np.ones(len(ballot)), (units.of_item, ballot)), shape=(len(units), len(self)))
         return Sample.of(units, members @ rows)
 

@@ -3,6 +3,7 @@ import pytest
 
 from evalcore.analysis.common.caveats import agreement_caveats, few_groups, score_caveats
 from evalcore.analysis.common.scored import scored_items
+from evalcore.stats.intervals.sampling import Design
 from evalcore.storage.load import load
 from tests.helpers import settings
 
@@ -53,10 +54,10 @@ def test_a_rare_class_is_named_unless_it_is_excluded(caveats):
 
 def test_agreement_is_warned_of_alike():
     groups, labels = np.arange(200) // 10, ("yes", "no")
-    assert agreement_caveats(labels, np.array([120, 80]), groups, "group", np.arange(200) % 7 == 0) == ()
-    (bursts,) = agreement_caveats(labels, np.array([120, 80]), groups, "group", np.arange(200) < 5)
+    assert agreement_caveats(labels, np.array([120, 80]), Design(200, groups), "group", np.arange(200) % 7 == 0) == ()
+    (bursts,) = agreement_caveats(labels, np.array([120, 80]), Design(200, groups), "group", np.arange(200) < 5)
     assert bursts.text.startswith("Only 1 of the 20 groups holds any disagreements")
-    (rare,) = agreement_caveats(labels, np.array([197.5, 2.5]))
+    (rare,) = agreement_caveats(labels, np.array([197.5, 2.5]), Design(200), "item", np.arange(200) < 5)
     assert "other than 'yes'" in rare.text
 
 

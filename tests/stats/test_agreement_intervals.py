@@ -6,6 +6,7 @@ from evalcore.stats.agreement.distances import Linear, Ordinal, Quadratic, Scale
 from evalcore.stats.agreement.intervals import class_intervals, coefficient_intervals
 from evalcore.stats.ballots import tally
 from evalcore.stats.intervals.guarded import wilson
+from evalcore.stats.intervals.sampling import Design
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,7 +20,7 @@ def ballots_of(labels, n_labels):
 
 def coefficients(labels, n_labels=2, groups=None):
     ballots = ballots_of(labels, n_labels)
-    return coefficient_intervals(ballots, Formula(ballots, Scale()), groups)
+    return coefficient_intervals(ballots, Formula(ballots, Scale()), Design(len(ballots.of_item), groups))
 
 
 def panel(rng, n_annotators, n_items, n_labels, right):
@@ -71,7 +72,8 @@ def test_intervals_hold_their_estimate_have_width_and_stay_in_range(seed):
     scale = [Scale(), Scale(Linear(places), Ordinal(places)), Scale(Quadratic(places), Quadratic(places))][seed % 3]
     ballots = ballots_of(labels, n_labels)
     formula = Formula(ballots, scale)
-    found = coefficient_intervals(ballots, formula, groups)
+    design = Design(len(ballots.of_item), groups)
+    found = coefficient_intervals(ballots, formula, design)
     assert not (found.low < formula.lowest - 1e-9).any()
-    for value, low, high in (found, *class_intervals(ballots, ballots.counts, groups)):
+    for value, low, high in (found, *class_intervals(ballots, ballots.counts, design)):
         assert ((low <= value) & (value <= high) & (high <= 1 + 1e-12) & (high - low > 1e-4))[~np.isnan(value)].all()

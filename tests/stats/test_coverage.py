@@ -12,9 +12,10 @@ def test_a_huge_data_set_shows_the_stated_truths(group_size):
     assert found[:, 0] == pytest.approx(truths(population), abs=0.008)
 
 
-def test_intervals_hold_where_the_bootstrap_does_not():
-    cell = measure(Population(5, 50, True, 0.99), sets=100, bootstrapped=50, seed=0)
+def test_intervals_hold_where_standard_ones_do_not_and_are_warned_of():
+    cell = measure(Population(5, 50, True, 0.99), sets=100, compared=30, seed=0)
     assert cell.coverage.min() >= 0.9
-    assert cell.bootstrap_coverage.median() < 0.7
+    assert cell.standard_coverage.median() < 0.8
+    assert not cell.standard_unwarned.any()
     assert cell.rejected.max() <= 0.065
     assert "Coverage over 1 cell" in report(cell)

@@ -3,15 +3,16 @@ import pytest
 from scipy import sparse, stats
 from statsmodels.stats.proportion import proportion_confint
 
-from evalcore.stats.intervals.guarded import Z, interval, mean_interval, ratio_intervals, wilson
-from evalcore.stats.intervals.sampling import Sample, find_units
+from evalcore.stats.intervals.guarded import interval, mean_interval, ratio_intervals, wilson
+from evalcore.stats.intervals.sampling import Design, Sample
+from evalcore.stats.intervals.types import Z
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def sample_of(values, groups=None):
     kinds = np.unique(values, return_inverse=True)[1]
-    units = find_units(len(values), groups=groups, kinds=kinds, seed=0)
+    units = Design(len(values), groups).units_for(kinds)
     sums = np.column_stack([np.bincount(units.of_item, weights) for weights in (values, None)])
     return Sample.of(units, sparse.csr_array(sums))
 

@@ -8,8 +8,8 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 from evalcore.stats.counts import count_labels
-from evalcore.stats.intervals.guarded import Interval
 from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores.formulas import Averaging
 from evalcore.stats.scores.paired import holm, items_to_settle, mcnemar_p, permutation_p, win_shares
 

@@ -5,6 +5,7 @@ from scipy import sparse
 from evalcore.arrays import ABSENT, BLANK
 from evalcore.stats.counts import Counts, count_labels, count_sets
 from evalcore.stats.intervals.guarded import ratio_intervals, wilson
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.formulas import Averaging, bounds, mean_score
 from evalcore.stats.scores.intervals import (
@@ -12,7 +13,6 @@ from evalcore.stats.scores.intervals import (
     class_intervals,
     difference_interval,
     metric_intervals,
-    share_interval,
     totals,
 )
 

@@ -69,7 +69,7 @@ def profile_annotators(study: Study, options: AgreementOptions) -> Annotators:
     panel = panel_of(study, options)
     ballots, voters, active = panel.ballots, voters_of(panel), panel.active
     found = standing(ballots, voters, panel.scale.weights)
-    agreement = annotator_intervals(ballots, found.credit, panel.groups, panel.options.seed)
+    agreement = annotator_intervals(ballots, found.credit, panel.design)
     alpha = krippendorff_alpha(ballots, panel.scale.metric)
     without = alpha_without_each(ballots, voters, panel.scale.metric)
     workload = np.asarray(found.own.sum(axis=1))

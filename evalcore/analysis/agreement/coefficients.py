@@ -119,7 +119,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     ballots = panel.ballots
     strangers = _check_vocabularies(panel)
     formula = Formula(ballots, panel.scale)
-    found = coefficient_intervals(ballots, formula, panel.groups, options.seed)
+    found = coefficient_intervals(ballots, formula, panel.design)
     estimates = {
         name: Estimate.of(*found.at(place), reason=_why_undefined(name, panel))
         for place, name in enumerate(COEFFICIENTS)
@@ -133,8 +133,8 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     paradox = _paradox(panel, estimates, chance, classes)
     label_items = classes["share"].to_numpy() * n_items
     mismatches = Nominal().within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
-    disputed = None if panel.groups is None else (mismatches > 0)[ballots.of_item]
-    caveats = agreement_caveats(panel.classes, label_items, panel.groups, panel.unit, disputed)
+    disputed = (mismatches > 0)[ballots.of_item]
+    caveats = agreement_caveats(panel.classes, label_items, panel.design, panel.unit, disputed)
     settings = {"scale": options.scale, "weights": weights_in_force(panel.study, panel.options), "unit": panel.unit}
     return Agreement(
         items=n_items,

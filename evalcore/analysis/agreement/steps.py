@@ -16,6 +16,7 @@ from evalcore.stats.agreement.annotators import labels_of
 from evalcore.stats.agreement.coefficients import COHEN, FLEISS, Formula
 from evalcore.stats.agreement.intervals import coefficient_intervals
 from evalcore.stats.ballots import Ballots, tally
+from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.rows import scale_rows
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
@@ -87,9 +88,6 @@ def pair_steps(study: Study, options: AgreementOptions, first: str, second: str)
     judged = np.tile(np.arange(n_shared), 2), np.repeat([0, 1], n_shared), np.append(mine[shared], theirs[shared])
     own = tally(*judged, n_labels=n_labels)[0]
     ballots = Ballots(own.counts, own.voters, own.of_item[(shared.cumsum() - 1)[panel.ballots.of_item[places]]])
-    groups = None if panel.groups is None else np.unique(panel.groups[places], return_inverse=True)[1]
-    if groups is not None and not groups.any():
-        groups = None
 
     table = sparse.coo_array((panel.ballots.size[shared], (mine[shared], theirs[shared])), shape=(n_labels, n_labels))
     table.sum_duplicates()
@@ -97,7 +95,7 @@ def pair_steps(study: Study, options: AgreementOptions, first: str, second: str)
     cells = {"first_label": names[table.row], "second_label": names[table.col], "items": table.data.astype(np.int64)}
     margins = (table.sum(axis=1) / len(places), table.sum(axis=0) / len(places))
     return Pair(
-        **vars(_steps(panel, ballots, groups, COHEN, *margins)),
+        **vars(_steps(panel, ballots, panel.design.among(places), COHEN, *margins)),
         first=first,
         second=second,
         cells=pd.DataFrame(cells),
@@ -111,12 +109,12 @@ def pooled_steps(study: Study, options: AgreementOptions) -> Steps:
     panel = panel_of(study, options)
     ballots = panel.ballots
     shares = ballots.size @ scale_rows(ballots.counts, 1 / ballots.votes) / len(panel.items)
-    return _steps(panel, ballots, panel.groups, FLEISS, shares, shares)
+    return _steps(panel, ballots, panel.design, FLEISS, shares, shares)
 
 
-def _steps(panel: Panel, ballots: Ballots, groups: Ints | None, which: int, first: Floats, second: Floats) -> Steps:
+def _steps(panel: Panel, ballots: Ballots, design: Design, which: int, first: Floats, second: Floats) -> Steps:
     formula, n_items = Formula(ballots, panel.scale), len(ballots.of_item)
-    kappa = coefficient_intervals(ballots, formula, groups, panel.options.seed).at(which)
+    kappa = coefficient_intervals(ballots, formula, design).at(which)
     observed = float(1 - formula.disagreements(formula.total)[0][which])
     shares = pd.DataFrame({"label": panel.names, "first_share": first, "second_share": second})
     matching = second

@@ -14,11 +14,12 @@ from scipy import sparse
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.arrays import Bools, Floats, Ints
 from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.intervals.guarded import Interval
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores import intervals, itemwise, paired
 from evalcore.stats.scores.folds import outcomes_of_some, over_folds, sampling_band
 from evalcore.stats.scores.formulas import METRICS, Averaging, Metric, mean_score
 from evalcore.stats.scores.itemwise import ItemScores
+from evalcore.stats.scores.leaderboard import Jackknife
 from evalcore.stats.splits import Splitter
 from evalcore.study.options import Sampling
 from evalcore.study.result import Estimate
@@ -60,6 +61,10 @@ class BoundMetric(ABC):
     @abstractmethod
     def p_value(self, a: str, b: str, times: int) -> float:
         """Of a two-sided paired permutation test with so many draws; NaN if the difference is undefined."""
+
+    @abstractmethod
+    def jackknife(self) -> Jackknife:
+        """For many models, all their differences and tests at once."""
 
     @abstractmethod
     def resampled(self) -> Floats:
@@ -107,6 +112,9 @@ class CountedMetric(BoundMetric):
     def p_value(self, a: str, b: str, times: int) -> float:
         pair = self.outcomes[a], self.outcomes[b]
         return paired.permutation_p(self.metric, *pair, self.averaging, self.scored.design, times=times)
+
+    def jackknife(self) -> Jackknife:
+        return intervals.jackknife(self.metric, list(self.outcomes.values()), self.averaging, self.scored.design)
 
     def resampled(self) -> Floats:
         """Metrics of the same outcomes share their resamples."""
@@ -164,6 +172,9 @@ class ItemMetric(BoundMetric):
 
     def p_value(self, a: str, b: str, times: int) -> float:
         return itemwise.permutation_p(self._compared(a), self._compared(b), self.scored.design, times=times)
+
+    def jackknife(self) -> Jackknife:
+        return itemwise.jackknife([self._compared(model) for model in self.scores], self.scored.design)
 
     def _compared(self, model: str) -> ItemScores:
         """Where zero is best, models are compared by their distance from it."""

@@ -2,25 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.arrays import Bools, Floats, Ints
-from evalcore.phrases import counted, first_few, percent, quoted
+from evalcore.phrases import counted, first_few, listed, percent, quoted
+from evalcore.stats.intervals.sampling import Design
 from evalcore.study.notes import Note, Step
 
 FEW_GROUPS = 10
 LARGE_GROUP = 5
 """From this size of the average item's group, one bad group that the data missed can outweigh all that it holds."""
 FEW_ITEMS = 5
+FEW_FOR_STANDARD, FEW_GROUPS_FOR_STANDARD = 30, 50
 _SWAP_GAIN, _GOOD_ONCE_SWAPPED, _FEWEST_TO_SWAP, _MOST_SWAPPED = 0.3, 0.7, 30, 1000
 _TRAINING, _HELD_OUT = ("train", "training"), ("test", "testing", "dev", "val", "valid", "validation", "eval")
 
 
 def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
     """What limits the intervals of scores, and of differences between models, on these items."""
+    on_intervals = _on_standard_scores(scored) if scored.design.standard else _on_guarded_scores(scored)
+    return on_intervals + _swapped_labels(scored) + _training_items(scored)
+
+
+def _on_standard_scores(scored: ScoredItems) -> tuple[Note, ...]:
+    study, support = scored.study, scored.study.space.support(scored.gold)
+    support = support[(support > 0) & ~np.isin(study.labels, scored.options.exclude)]
+    wrong = (scored.predicted(source) != scored.gold for source in study.predictions)
+    return standard_doubts(
+        scored.groups, scored.unit, wrong, "errors of a model", support.min(initial=FEW_FOR_STANDARD)
+    )
+
+
+def standard_doubts(
+    groups: Ints | None, unit: str, faulty: Iterable[Bools], faults: str, rarest: float
+) -> tuple[Note, ...]:
+    """A warning on data like those on which standard intervals held the truth too seldom in simulations.
+
+    `faulty` marks the items with an error of each model, or with a disagreement. `rarest` is the smallest class's size.
+    """
+    holding = (np.count_nonzero(each if groups is None else np.bincount(groups[each])) for each in faulty)
+    causes = []
+    if groups is not None and (worth := _worth(groups)) < FEW_GROUPS_FOR_STANDARD:
+        causes.append(f"the data are worth only about {counted(worth, f'equal {unit}')}")
+    if min(holding, default=FEW_FOR_STANDARD) < FEW_FOR_STANDARD:
+        causes.append(f"fewer than {FEW_FOR_STANDARD} {unit}s hold {faults}")
+    if rarest < FEW_FOR_STANDARD:
+        causes.append(f"a class has fewer than {FEW_FOR_STANDARD} examples")
+    if not causes:
+        return ()
+    text = f"Standard intervals are often too narrow on such data: {listed(causes)}."
+    return (Note.warning(text, Step("For ones that hold, use {}.", intervals="guarded"), code="standard-too-narrow"),)
+
+
+def _on_guarded_scores(scored: ScoredItems) -> tuple[Note, ...]:
     study, notes = scored.study, few_groups(scored.groups, scored.unit)
     if scored.groups is not None and not notes:
         for source in study.predictions:
@@ -36,7 +73,7 @@ def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
             f"Macro averages move a long way with one such {scored.noun}, so their intervals are wide."
         )
         notes += (Note.info(text, code="rare-classes"),)
-    return notes + _swapped_labels(scored) + _training_items(scored)
+    return notes
 
 
 def _training_items(scored: ScoredItems) -> tuple[Note, ...]:
@@ -86,17 +123,22 @@ def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
 def agreement_caveats(
     labels: Sequence[str],
     label_items: Floats,
-    groups: Ints | None = None,
-    unit: str = "group",
-    disputed: Bools | None = None,
+    design: Design,
+    unit: str,
+    disputed: Bools,
 ) -> tuple[Note, ...]:
     """What limits the intervals of agreement coefficients.
 
-    `label_items` is each label's share of the judgments times the number of items that count. `groups` is the group
-    of each of those items, and `disputed` whether its annotators disagree.
+    `label_items` is each label's share of the judgments times the number of items that count. `disputed` marks
+    those on which annotators disagree.
     """
+    groups = design.groups
+    if design.standard:
+        return standard_doubts(
+            groups, unit, [disputed], "disagreements", label_items.sum() - label_items.max(initial=0)
+        )
     notes = few_groups(groups, unit)
-    if groups is not None and disputed is not None and not notes:
+    if groups is not None and not notes:
         notes = rare_faults(groups, disputed, unit, "disagreements")
     if 1e-9 < label_items.sum() - label_items.max(initial=0) < FEW_ITEMS <= label_items.max(initial=0):
         text = (
@@ -107,12 +149,17 @@ def agreement_caveats(
     return notes
 
 
+def _worth(groups: Ints) -> int:
+    """The number of equal groups that would be worth as much (Kish)."""
+    sizes = np.bincount(groups).astype(float)
+    return round(len(groups) ** 2 / float(sizes @ sizes))
+
+
 def few_groups(groups: Ints | None, unit: str) -> tuple[Note, ...]:
     """A warning if there are few groups, or if a few large ones hold most of the items."""
     if groups is None:
         return ()
-    sizes = np.bincount(groups).astype(float)
-    n_groups, worth = int(np.count_nonzero(sizes)), round(len(groups) ** 2 / (sizes @ sizes))
+    n_groups, worth = int(np.count_nonzero(np.bincount(groups))), _worth(groups)
     if worth >= FEW_GROUPS:
         return ()
     what = f"only {counted(n_groups, unit)}"

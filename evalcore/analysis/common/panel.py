@@ -18,6 +18,7 @@ from evalcore.stats.agreement.annotators import labels_of
 from evalcore.stats.agreement.distances import Scale
 from evalcore.stats.agreement.intervals import class_intervals
 from evalcore.stats.ballots import Ballots, tally
+from evalcore.stats.intervals.sampling import Design
 from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
@@ -71,6 +72,10 @@ class Panel:
         """The coefficient that fits this data."""
         two_people = self.active is not None and len(self.active) == 2
         return "cohen_kappa" if two_people and self.members is None else "krippendorff_alpha"
+
+    @property
+    def design(self) -> Design:
+        return Design.of(len(self.items), self.groups, self.options)
 
     def places_with(self, ballots: Bools) -> Ints:
         """The places, among the compared items, of those that have one of the marked ballots."""
@@ -236,7 +241,7 @@ def _class_agreement(study: Study, options: SampleOptions) -> pd.DataFrame:
     ballots = panel.ballots
     given = ballots.size @ panel.class_counts
     columns = {"label": panel.classes, "judgments": given.astype(np.int64), "share": given / ballots.totals.sum()}
-    found = class_intervals(ballots, panel.class_counts, panel.groups, options.seed)
+    found = class_intervals(ballots, panel.class_counts, Design.of(len(panel.items), panel.groups, options))
     for name, (value, low, high) in zip(("specific_agreement", "alpha"), found, strict=True):
         columns |= {name: value, f"{name}_low": low, f"{name}_high": high}
     return pd.DataFrame(columns)

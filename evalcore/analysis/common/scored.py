@@ -14,7 +14,7 @@ from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.exclusions import excluded_labels
 from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of
 from evalcore.analysis.common.sources import as_models, groups_of, selected_items
-from evalcore.arrays import ABSENT, Bools, Ints, compact
+from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import counted, first_few, listed, percent, quoted
 from evalcore.stats.counts import Outcomes, count_labels, count_sets
 from evalcore.stats.intervals.sampling import Design
@@ -67,12 +67,7 @@ class ScoredItems:
     @property
     @depends_on(Sampling)
     def design(self) -> Design:
-        return Design(len(self.items), self.groups, self.options.seed)
-
-    def design_of(self, inside: Bools) -> Design:
-        """How some of the scored items were sampled. Within a single group, only its items can be resampled."""
-        groups = None if self.groups is None else compact(self.groups[inside], len(self.items))[0]
-        return Design(int(inside.sum()), groups if groups is not None and groups.any() else None, self.options.seed)
+        return Design.of(len(self.items), self.groups, self.options)
 
     def scoring(self, **options: Any) -> ScoredItems:
         """The same items and gold, scored under other options."""

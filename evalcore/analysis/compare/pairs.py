@@ -12,9 +12,12 @@ import numpy as np
 from evalcore.analysis.common.bound import BoundMetric, CountedMetric
 from evalcore.analysis.common.metric import rightness
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.stats.scores.paired import LEVEL, PERMUTATIONS, holm, items_to_settle, mcnemar_p
+from evalcore.stats.intervals.types import Interval
+from evalcore.stats.scores.leaderboard import right_alone
+from evalcore.stats.scores.paired import LEVEL, OUT_OF_REACH, PERMUTATIONS, holm, items_to_settle, mcnemar_p
 from evalcore.study.result import Estimate
 
+MOST_PERMUTED = 10
 _CHEAP, _FEW_ITEMS = 200, 50_000
 """Up to this many pairs times classes times repeats, and items, five times the permutations cost next to nothing."""
 
@@ -33,6 +36,8 @@ class Pair:
     only_b_right: int
     items_needed: int | None
     """For an open pair, how many items in all would probably settle a difference of this size."""
+    too_small_to_matter: bool
+    """Whether that is over a hundred times the items."""
     higher_is_better: bool = True
 
     @property
@@ -65,6 +70,8 @@ class Pair:
             return "undefined"
         if self.better is not None:
             return f"{self.better} is better"
+        if self.too_small_to_matter:
+            return "too small to matter"
         return "too close to call (borderline)" if self.borderline else "too close to call"
 
     def seen_from(self, model: str) -> Estimate:
@@ -82,11 +89,16 @@ class Pair:
 
     def payload(self) -> dict[str, Any]:
         keys = ("a", "b", "difference", "p_value", "p_adjusted", "mcnemar_p", "better", "items_needed")
-        return {key: getattr(self, key) for key in keys}
+        return {key: getattr(self, key) for key in (*keys, "too_small_to_matter")}
 
 
-def permutations_for(bound: BoundMetric) -> int:
-    """Enough that the smallest possible p survives Holm's adjustment, and more where they are cheap."""
+def permutations_for(bound: BoundMetric) -> int | None:
+    """Enough that the smallest possible p survives Holm's adjustment, and more where they are cheap.
+
+    None for many models, whose pairs would need ever more: they take the test's normal limit.
+    """
+    if len(bound.models) > MOST_PERMUTED:
+        return None
     study, n_pairs = bound.scored.study, math.comb(len(bound.models), 2)
     n_classes = len(bound.classes) if isinstance(bound, CountedMetric) else 1
     work = n_pairs * n_classes * max(len(study.repeats_of(model)) for model in bound.models)
@@ -96,23 +108,41 @@ def permutations_for(bound: BoundMetric) -> int:
 
 
 def compare_pairs(bound: BoundMetric) -> tuple[Pair, ...]:
-    scored, names, times = bound.scored, list(combinations(bound.models, 2)), permutations_for(bound)
-    intervals = [bound.difference(a, b) for a, b in names]
-    p_values = np.array([bound.p_value(a, b, times) for a, b in names])
-    pairs = []
-    for (a, b), found, p_value, p_adjusted in zip(names, intervals, p_values, holm(p_values), strict=True):
-        right_a, right_b = rightness(scored, a), rightness(scored, b)
-        only = int(np.count_nonzero(right_a > right_b)), int(np.count_nonzero(right_b > right_a))
-        needed = math.nan
-        if not ((found.low > 0 or found.high < 0) and p_adjusted <= LEVEL):
-            # Holm's level for a pair depends on how many pairs are no clearer than it.
-            needed = items_to_settle(found, len(scored.items), tests=max(1, int((p_values >= p_value).sum())))
-        difference = Estimate.of(*found, reason=bound.definition.undefined)
-        exact = math.nan if why_no_mcnemar(scored, a, b) else mcnemar_p(*only)
-        tests = float(p_value), float(p_adjusted), exact
-        to_settle = int(needed) if needed < 1e15 else None
-        pairs.append(Pair(a, b, difference, *tests, *only, to_settle, bound.definition.higher_is_better))
-    return tuple(pairs)
+    scored, models, n_items = bound.scored, bound.models, len(bound.scored.items)
+    if (times := permutations_for(bound)) is None:
+        found, p_values = bound.jackknife().differences()
+    else:
+        names = list(combinations(models, 2))
+        found = Interval(*np.transpose([bound.difference(a, b) for a, b in names]))
+        p_values = np.array([bound.p_value(a, b, times) for a, b in names])
+    p_adjusted, (first, second) = holm(p_values), np.triu_indices(len(models), 1)
+    # Holm's level for a pair depends on how many pairs are no clearer than it.
+    tested = np.sort(p_values[~np.isnan(p_values)])
+    needed = items_to_settle(found, n_items, tests=np.maximum(len(tested) - np.searchsorted(tested, p_values), 1))
+    needed[((found.low > 0) | (found.high < 0)) & (p_adjusted <= LEVEL)] = np.nan
+    alone = right_alone([rightness(scored, model) for model in models])
+    only_a, only_b = alone[first, second], alone[second, first]
+    applies = np.array([not why_no_mcnemar(scored, model) for model in models])
+    exact = np.where(applies[first] & applies[second], mcnemar_p(only_a, only_b), np.nan)
+    reason, higher_is_better = bound.definition.undefined, bound.definition.higher_is_better
+    columns = (first, second, *found, needed, p_values, p_adjusted, exact, only_a, only_b)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    return tuple(
+        Pair(
+            models[a],
+            models[b],
+            Estimate.of(value, low, high, reason=reason),
+            p_value,
+            adjusted,
+            mcnemar,
+            a_alone,
+            b_alone,
+            items_needed=int(to_settle) if to_settle < 1e15 else None,
+            too_small_to_matter=to_settle > OUT_OF_REACH * n_items,
+            higher_is_better=higher_is_better,
+        )
+        for a, b, value, low, high, to_settle, p_value, adjusted, mcnemar, a_alone, b_alone in rows
+    )
 
 
 def why_no_mcnemar(scored: ScoredItems, *models: str) -> str:

@@ -17,9 +17,9 @@ from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
 from evalcore.stats.aggregation.peers import Peers
-from evalcore.stats.intervals.guarded import Interval, wilson
+from evalcore.stats.intervals.methods import proportion, share_interval
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.scores.intervals import share_interval
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores.paired import items_to_settle
 from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
@@ -154,7 +154,7 @@ def _standing(study: Study, options: ScoreOptions, against: str) -> Standing | N
     if reference is None or not reference.counted.any():
         return None
     peers, items = reference.peers, np.flatnonzero(reference.counted).astype(np.int32)
-    design = Design(len(items), groups_of(study, items)[0], options.seed)
+    design = Design.of(len(items), groups_of(study, items)[0], options)
 
     def row(name: str, kind: str, by_item: Floats) -> dict[str, Any]:
         return {"name": name, "kind": kind, "items": len(items)} | _cells(share_interval(by_item, design))
@@ -207,14 +207,18 @@ class _Annotators:
         return sums
 
     def rows(self, credit: Floats, design: Design) -> Iterator[dict[str, Any]]:
-        plain = wilson(self.of(credit) * self.sizes, self.sizes)
+        plain = proportion(self.of(credit) * self.sizes, self.sizes, design)
         place = np.cumsum(self.reference.counted) - 1
         for at, name in enumerate(self.names):
             found = plain.at(at)
             if design.groups is not None:
                 mine = self.entries[self.who == self.present[at]]
                 groups = compact(design.groups[place[self.reference.peers.item[mine]]], design.n_items)[0]
-                found = share_interval(credit[mine], Design(len(mine), groups, design.seed)) if groups.any() else found
+                found = (
+                    share_interval(credit[mine], Design(len(mine), groups, design.seed, design.standard))
+                    if groups.any()
+                    else found
+                )
             yield {"name": name, "kind": "annotator", "items": int(self.sizes[at])} | _cells(found)
 
 

@@ -23,6 +23,7 @@ from evalcore.study.notes import InputError, Note
 from evalcore.study.options import ENTITY_MODES, MetricOptions, ScoreOptions
 
 _DIGITS = 11
+_QUICK_VOTES = 200_000
 LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
 CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
 
@@ -66,22 +67,23 @@ class Combination:
     def options(self) -> dict[str, str]:
         return self.scoring.options | ({"rule": self.rule} if self.rule else {})
 
-    @property
+    @cached_property
     def outcome(self) -> tuple[float, ...]:
         """Equal for combinations that count as one: the same number of items, and the same score for every model."""
         return _outcome(self.items, self.scores)
 
-    @property
+    @cached_property
     def ranking(self) -> list[str]:
-        return sorted(self.scores, key=lambda model: -self._merit(model))
+        return sorted(self.scores, key=lambda model: -self._merits[model])
 
     def rank(self, model: str) -> int:
-        return 1 + sum(self._merit(other) > self._merit(model) for other in self.scores)
+        return 1 + sum(other > self._merits[model] for other in self._merits.values())
 
-    def _merit(self, model: str) -> float:
-        return _comparable(METRICS[self.scoring.metric].merit(self.scores[model]))
+    @cached_property
+    def _merits(self) -> dict[str, float]:
+        return {model: _comparable(METRICS[self.scoring.metric].merit(score)) for model, score in self.scores.items()}
 
-    @property
+    @cached_property
     def leader(self) -> str | None:
         """None for a tie."""
         first, second = self.ranking[:2]
@@ -188,6 +190,19 @@ def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
     return Robustness(tuple(combinations), in_force, tuple(notes))
 
 
+def is_quick(study: Study, options: MetricOptions) -> bool:
+    """Whether the grid takes well under a second. On many votes, gold under the other rules is what takes longer."""
+    scored = scored_items(study, options)
+    votes = len(scored.study.judgments) if rules_for(scored.study, scored.options) else 0
+    return votes <= _QUICK_VOTES
+
+
+def combination(bound: BoundMetric, scoring: Scoring, rule: str | None) -> Combination:
+    scores = {model: bound.value(model) for model in bound.models}
+    won = win_shares(bound.definition.merit(bound.resampled())).tolist()
+    return Combination(scoring, rule, len(bound.scored.items), scores, dict(zip(scores, won, strict=True)))
+
+
 def _slow_to_fit(study: Study, rule: str | None) -> bool:
     crowd = len(study.judgments) > LARGE_CROWD_VOTES and len(study.annotators) > LARGE_CROWD_ANNOTATORS
     return crowd and rule in ("dawid-skene", "bwa")
@@ -221,7 +236,6 @@ def _column(scored: ScoredItems, scorings: tuple[Scoring, ...], rule: str | None
         bound = bind_metric(scored.scoring(**scoring.options))
         scores = {model: bound.value(model) for model in bound.models}
         if (outcome := _outcome(len(scored.items), scores)) not in first:
-            won = win_shares(bound.definition.merit(bound.resampled())).tolist()
-            first[outcome] = Combination(scoring, rule, len(scored.items), scores, dict(zip(scores, won, strict=True)))
+            first[outcome] = combination(bound, scoring, rule)
         column.append(replace(first[outcome], scoring=scoring))
     return column

@@ -17,7 +17,7 @@ from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scor
 from evalcore.analysis.folds.training import Schedule, Training, schedule_of, train
 from evalcore.arrays import Bools, Ints, mean_defined, ratio
 from evalcore.phrases import counted
-from evalcore.stats.scores.intervals import share_interval
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.stats.splits import straddling
 from evalcore.study.data import Source, Study
 from evalcore.study.notes import InputError, Note

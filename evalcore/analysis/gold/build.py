@@ -14,8 +14,8 @@ from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.analysis.gold.ledger import GROUNDS, NONE, UNRESOLVED, Ledger, ledger_of
 from evalcore.arrays import Ints
 from evalcore.phrases import counted, first_few, percent
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.scores.intervals import share_interval
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
@@ -122,7 +122,7 @@ def accuracy_of(study: Study, options: GoldOptions) -> tuple[Estimate, int]:
     reason = "No item has both uploaded gold and a label from the votes."
     if not len(checked):
         return Estimate(None, reason=reason), 0
-    design = Design(len(checked), groups_of(study, checked)[0], options.seed)
+    design = Design.of(len(checked), groups_of(study, checked)[0], options)
     return Estimate.of(*share_interval(credit[checked], design), reason=reason), len(checked)
 
 

@@ -19,8 +19,9 @@ from evalcore.analysis.scores.curves import areas
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
 from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.stats.scores.formulas import AVERAGES, OTHER_SUMMARIES
-from evalcore.stats.scores.intervals import share_interval, totals
+from evalcore.stats.scores.intervals import totals
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
 from evalcore.study.options import ScoreOptions

@@ -13,8 +13,8 @@ import pandas as pd
 from evalcore.analysis.common.entities import KINDS, entity_cases
 from evalcore.analysis.tokens.causes import MAPPING, RIGHT, Tagging, first_tagging
 from evalcore.arrays import ABSENT, Ints, combine, compact, ratio
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.scores.intervals import share_interval
 from evalcore.study.data import Column, Study
 from evalcore.study.options import ScoreOptions
 from evalcore.tagging.streams import breaks_of
@@ -97,7 +97,7 @@ def known_words(study: Study, options: ScoreOptions, model: str) -> Listing | No
         right, low, high = tagging.cause[among] == RIGHT, np.nan, np.nan
         if among.any():
             groups = None if scored.groups is None else compact(scored.groups[among], len(scored.groups))[0]
-            _, low, high = map(float, share_interval(right, Design(len(right), groups, options.seed)))
+            _, low, high = map(float, share_interval(right, Design.of(len(right), groups, options)))
         accuracy, aligned = (float(ratio(right.sum(), n)) for n in (len(right), (tagging.partner[among] >= 0).sum()))
         rows.append((name, len(right), among.mean(), accuracy, low, high, aligned))
     frame = pd.DataFrame(rows, columns=["words", "tokens", "share", "accuracy", "low", "high", "aligned_accuracy"])

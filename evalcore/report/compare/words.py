@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from evalcore.stats.scores.paired import OUT_OF_REACH
 from evalcore.study.result import Estimate
-
-_OUT_OF_REACH = 1000
 
 
 def _digits(*values: float | None) -> int:
@@ -30,6 +29,6 @@ def would_settle(needed: int | None, items: int, noun: str) -> str:
     """A clause to end a sentence with; empty where no number of items would."""
     if needed is None:
         return ""
-    if needed > _OUT_OF_REACH * items:
-        return f"; even {_OUT_OF_REACH:,} times as many {noun}s would probably not settle it"
+    if needed > OUT_OF_REACH * items:
+        return f"; the gap is too small to matter: even {OUT_OF_REACH} times the {noun}s would probably not settle it"
     return f"; settling it would take roughly {needed:,} {noun}s"

@@ -102,8 +102,9 @@ def _testing(scored: ScoredItems, found: Comparison) -> list[str]:
     said = []
     if found.pairs:
         holm = f", adjusted by Holm's method for {len(found.pairs)} pairs" if len(found.pairs) > 1 else ""
-        times = f"{found.settings['permutations']:,}"
-        said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({times} draws){holm}.")
+        times = found.settings["permutations"]
+        how = f"{times:,} draws" if times else "in its normal limit, with each one's part in a difference by jackknife"
+        said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({how}){holm}.")
     if "other_annotators" in found.people:
         said.append(
             "Models and annotators were compared by scoring each against the majority of the other annotators, with "

@@ -60,6 +60,10 @@ class _Chance:
     def value(self) -> float:
         return float(self.shares @ self.towards)
 
+    @property
+    def slope(self) -> Floats:
+        return 2 * (self.towards - self.value)
+
     def columns(self, votes: sparse.csr_array) -> sparse.csr_array:
         return votes if self.exact else sparse.csr_array((votes @ self.towards)[:, None])
 
@@ -121,10 +125,20 @@ class Formula:
         expected[..., FLEISS] = self._fleiss.of(for_fleiss, items)
         expected[..., COHEN] = expected[..., FLEISS] * ratio(conger, items) if self._has_annotators else np.nan
         expected[..., ALPHA] = self._alpha.of(for_alpha, judgments) * ratio(judgments, judgments - 1)
-        mean_weight = (1 - self._uniform) * ratio(self.n_labels, self.n_labels - 1)
-        expected[..., GWET] = 1 - mean_weight * self._gwet.of(for_gwet, items)
+        expected[..., GWET] = 1 - self._mean_weight * self._gwet.of(for_gwet, items)
         expected[..., BRENNAN] = self._uniform
         return observed, expected
+
+    def chance_slopes(self) -> Floats:
+        """`COEFFICIENTS` by labels: how fast expected disagreement grows as votes go to a label. Cohen's is Fleiss'."""
+        slopes = np.zeros((len(COEFFICIENTS), self.n_labels))
+        slopes[[COHEN, FLEISS]], slopes[ALPHA] = self._fleiss.slope, self._alpha.slope
+        slopes[GWET] = -self._mean_weight * self._gwet.slope
+        return slopes
+
+    @property
+    def _mean_weight(self) -> Floats:
+        return (1 - self._uniform) * ratio(self.n_labels, self.n_labels - 1)
 
     def values(self, sums: Floats) -> Floats:
         """The `COEFFICIENTS`, on a last axis. Any leading axes of the sums carry through."""

@@ -5,34 +5,89 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from evalcore.arrays import Floats, Ints, ratio
-from evalcore.stats.agreement.coefficients import Formula, class_rows
+from evalcore.arrays import Floats, ratio
+from evalcore.stats.agreement.coefficients import OBSERVED, Formula, class_rows
+from evalcore.stats.agreement.distances import Distance, Nominal, OnLine
 from evalcore.stats.ballots import Ballots
-from evalcore.stats.intervals.guarded import Evidence, Interval, f1_from_jaccard, interval, ratio_intervals
-from evalcore.stats.intervals.sampling import Sample
+from evalcore.stats.intervals import guarded, standard
+from evalcore.stats.intervals.guarded import Evidence, f1_from_jaccard
+from evalcore.stats.intervals.methods import interval, ratio_intervals
+from evalcore.stats.intervals.sampling import Design, Sample
+from evalcore.stats.intervals.types import Interval, Z
 from evalcore.stats.rows import with_entries
 
+_VERY_MANY = 1e9
+_ALL_USUAL, _SPLIT = 1, 2
+"""Rows of the imagined votes."""
 
-def coefficient_intervals(ballots: Ballots, formula: Formula, groups: Ints | None = None, seed: int = 0) -> Interval:
-    """One interval for each of `COEFFICIENTS`. `groups` holds each compared item's group, numbered from 0."""
-    sample = ballots.sample(formula.rows, groups, seed)
+
+def coefficient_intervals(ballots: Ballots, formula: Formula, design: Design) -> Interval:
+    """One interval for each of `COEFFICIENTS`, for these annotators on other items like the compared ones."""
+    if design.standard:
+        return _by_gwets_variance(ballots, formula, design)
+    sample = ballots.sample(formula.rows, design)
     imagined = formula.rows_for(_imagined_votes(ballots, formula)).toarray() * Evidence.whole(sample).clump
+    if on_line(formula):
+        return _for_ratings(ballots, formula, sample, imagined)
     return interval(formula.values, sample, lowest=formula.lowest, imagined=imagined)
 
 
-def class_intervals(
-    ballots: Ballots, counts: sparse.csr_array, groups: Ints | None = None, seed: int = 0
-) -> tuple[Interval, Interval]:
+def on_line(formula: Formula) -> bool:
+    """Two labels on a line are only the same or not."""
+    return isinstance(formula.metric, OnLine) and formula.n_labels > 2
+
+
+def _for_ratings(ballots: Ballots, formula: Formula, sample: Sample, imagined: Floats) -> Interval:
+    """For ratings, whose coefficients behave like correlations: the jackknife's t interval on Fisher's z.
+
+    That cannot see a kind of disagreement that the data lack, so its lower end is at most the guarded one. The imagined
+    split item counts only as far as a plausible one would: raters a step apart are seldom the whole scale apart.
+    """
+    value, evidence = formula.values(sample.total), Evidence.whole(sample)
+    without = guarded.left_out(formula.values, sample)
+    imagined = np.vstack([imagined[_ALL_USUAL], imagined[_SPLIT] * _plausible_part(ballots, formula.metric)])
+    moved = guarded.with_imagined(formula.values, sample, imagined, evidence)
+    cautious = guarded.from_jackknife(value, without, moved, sample, evidence, lowest=formula.lowest, highest=1.0)
+    on_z = guarded.on_fishers_z(value, without, sample, evidence)
+    high = np.where(np.isnan(on_z.high), cautious.high, on_z.high)
+    return Interval(value, np.fmin(cautious.low, on_z.low), high).within(formula.lowest, 1)
+
+
+def _plausible_part(ballots: Ballots, metric: Distance) -> float:
+    """z² times the mean distance of two ratings that differ, as a share of the imagined split's; 1 if none differ."""
+    pairs, (usual, odd) = sparse.coo_array(ballots.coincidences(per_item=True)), _usual_and_odd(ballots, metric)
+    typical = ratio(pairs.data @ metric.between(pairs.row, pairs.col), pairs.data.sum())
+    return float(np.fmin(ratio(Z**2 * typical, metric.between(np.array([usual]), np.array([odd]))[0]), 1))
+
+
+def _by_gwets_variance(ballots: Ballots, formula: Formula, design: Design) -> Interval:
+    """Gwet's variances are the delta method's. With groups, the items' influences are first summed by group."""
+    # Gwet takes alpha's variance without its correction for few judgments, which vanishes as the sums grow.
+    influences = formula.rows @ standard.gradient(lambda sums: formula.values(sums * _VERY_MANY), formula.total)
+    size = ballots.size
+    if design.groups is not None:
+        members = sparse.csr_array((np.ones(design.n_items), (design.groups, ballots.of_item)))
+        influences, size = members @ influences, np.ones(members.shape[0])
+    value, low, high = standard.linearized(formula.values(formula.total), influences, size)
+    if design.groups is None and isinstance(formula.weights, Nominal) and (ballots.votes == 2).all():
+        _, low[OBSERVED], high[OBSERVED] = standard.wilson(value[OBSERVED] * design.n_items, design.n_items)
+    low[OBSERVED] = np.maximum(low[OBSERVED], 0)
+    return Interval(value, low, np.minimum(high, 1))
+
+
+def class_intervals(ballots: Ballots, counts: sparse.csr_array, design: Design) -> tuple[Interval, Interval]:
     """Each class's specific agreement, and its alpha against all other classes. `counts` is ballots by classes.
 
     Specific agreement is the chance that a second annotator repeats a vote for the class; between two annotators it
     is their F1. Alpha is the same chance rescaled, for the class or for its absence, whichever is rarer.
     """
     rows = sparse.hstack([class_rows(counts, ballots.votes), sparse.csr_array(ballots.votes[:, None])], format="csr")
-    sample, n_classes = ballots.sample(rows, groups, seed), counts.shape[1]
+    sample, n_classes = ballots.sample(rows, design), counts.shape[1]
     given, repeated = sample.rows[:, :n_classes], sample.rows[:, n_classes : 2 * n_classes]
     (n_given, _, n_items_with, n_unanimous), n_judgments = np.split(sample.total[:-1], 4), sample.total[-1]
     specific = _specific(sample, repeated, given, n_items_with)
+    if design.standard:
+        return specific, standard.bootstrap(_class_alpha, sample)
 
     rarer = Interval(*(part.copy() for part in specific))
     if len(common := np.flatnonzero(n_given > n_judgments / 2)):
@@ -46,12 +101,18 @@ def class_intervals(
     return specific, Interval(value, np.maximum(low, np.minimum(value, -1)), high)
 
 
-def annotator_intervals(ballots: Ballots, credit: sparse.csr_array, groups: Ints | None, seed: int) -> Interval:
+def annotator_intervals(ballots: Ballots, credit: sparse.csr_array, design: Design) -> Interval:
     """Each annotator's mean credit. `credit` is ballots by annotators, from 0 to 1, stored wherever one judged."""
     judged = with_entries(credit, np.ones(credit.nnz))
-    sample = ballots.sample(sparse.hstack([credit, judged], format="csr"), groups, seed)
+    sample = ballots.sample(sparse.hstack([credit, judged], format="csr"), design)
     n_annotators = credit.shape[1]
     return ratio_intervals(sample, sample.table[:, :n_annotators], sample.table[:, n_annotators:])
+
+
+def _class_alpha(sums: Floats) -> Floats:
+    given, repeated, _, _ = np.split(sums[..., :-1], 4, axis=-1)
+    judgments = sums[..., -1:]
+    return 1 - ratio((given - repeated) * (judgments - 1), given * (judgments - given))
 
 
 def _specific(sample: Sample, repeated: sparse.csr_array, given: sparse.csr_array, n_items: Floats) -> Interval:
@@ -59,14 +120,17 @@ def _specific(sample: Sample, repeated: sparse.csr_array, given: sparse.csr_arra
     return f1_from_jaccard(ratio_intervals(sample, repeated, 2 * given - repeated, n_items))
 
 
-def _imagined_votes(ballots: Ballots, formula: Formula) -> sparse.csr_array:
-    """Three items with the usual number of votes: all for the oddest label, all for the most usual, and split.
-
-    The oddest label is the one farthest from a random vote; on a nominal scale, the rarest that was used.
-    """
+def _usual_and_odd(ballots: Ballots, metric: Distance) -> tuple[int, int]:
+    """The used labels nearest to a random vote and farthest from it; on a nominal scale, the commonest and rarest."""
     used = np.flatnonzero(ballots.totals)
-    distance = formula.metric.towards(ballots.totals / ballots.totals.sum())[used]
+    distance = metric.towards(ballots.totals / ballots.totals.sum())[used]
     usual, odd = used[np.argsort(distance, kind="stable")[[0, -1]]]
+    return usual, odd
+
+
+def _imagined_votes(ballots: Ballots, formula: Formula) -> sparse.csr_array:
+    """Three items with the usual number of votes: all for the oddest label, all for the most usual, and split."""
+    usual, odd = _usual_and_odd(ballots, formula.metric)
     votes = max(round(ballots.totals.sum() / ballots.size.sum()), 2)
     counts = np.array([votes, votes, votes // 2, votes - votes // 2], dtype=float)
     return sparse.csr_array((counts, ([0, 1, 2, 2], [odd, usual, odd, usual])), shape=(3, ballots.n_labels))

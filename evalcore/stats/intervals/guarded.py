@@ -7,40 +7,18 @@ slope comes from the data's skew, and from z² imagined items that pull the stat
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from evalcore.arrays import Bools, Floats, ratio
+from evalcore.stats.intervals import standard
 from evalcore.stats.intervals.sampling import Sample, Table
+from evalcore.stats.intervals.types import Interval, Statistic, Z, student
 
-Z = 1.959963984540054
 _CHUNK = 200_000
 _NOISE = 1e-13
-
-Statistic = Callable[[Floats], Floats]
-"""From sums, with any leading axes, to one or more values on a last axis."""
-
-
-class Interval(NamedTuple):
-    """Arrays of one shape; all three are NaN where the statistic is undefined."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-
-    def at(self, place: Any) -> Interval:
-        return Interval(self.value[place], self.low[place], self.high[place])
-
-    def around(self, value: Floats) -> Interval:
-        """For another estimate of the same thing, stretched if need be to hold it."""
-        return Interval(value, np.minimum(self.low, value), np.maximum(self.high, value))
-
-    def within(self, low: Floats, high: Floats) -> Interval:
-        """Cut to bounds that are known to be cautious."""
-        return Interval(self.value, np.fmax(self.low, low), np.fmin(self.high, high)).around(self.value)
 
 
 class Evidence(NamedTuple):
@@ -70,7 +48,7 @@ class Evidence(NamedTuple):
 
     @property
     def critical(self) -> Any:
-        return Z if self.groups is None else _student(self.groups - 1)
+        return Z if self.groups is None else student(self.groups - 1)
 
     @property
     def trials(self) -> Any:
@@ -92,11 +70,9 @@ class _Spread(NamedTuple):
 
 def wilson(hits: Any, trials: Any) -> Interval:
     """Wilson's (1927) interval for a proportion, with Brown, Cai and DasGupta's (2001) fix near 0 and 1."""
-    share, shrink = ratio(hits, trials), ratio(Z**2, trials)
-    middle = (share + shrink / 2) / (1 + shrink)
-    half = np.sqrt(shrink * np.maximum(share * (1 - share), 0) + shrink**2 / 4) / (1 + shrink)
-    low = np.minimum(middle - half, share * _poisson_bound(share * trials, trials))
-    high = np.maximum(middle + half, 1 - (1 - share) * _poisson_bound((1 - share) * trials, trials))
+    share, low, high = standard.wilson(hits, trials)
+    low = np.minimum(low, share * _poisson_bound(share * trials, trials))
+    high = np.maximum(high, 1 - (1 - share) * _poisson_bound((1 - share) * trials, trials))
     return Interval(share, np.clip(low, 0, share), np.clip(high, share, 1))
 
 
@@ -155,20 +131,63 @@ def interval(
     and the row that raises it most are used. Without them, items are taken to pull as they would on a mean.
     """
     evidence = evidence or Evidence.whole(sample)
-    value = statistic(sample.total)
-    effects = np.nan_to_num(value - np.concatenate([statistic(sample.total - rows) for rows in sample.chunks(_CHUNK)]))
+    moved = None if imagined is None else with_imagined(statistic, sample, imagined, evidence)
+    return from_jackknife(
+        statistic(sample.total), left_out(statistic, sample), moved, sample, evidence, lowest=lowest, highest=highest
+    )
+
+
+def left_out(statistic: Statistic, sample: Sample) -> Floats:
+    """Units by values: the statistic without one draw of each unit."""
+    return np.concatenate([statistic(sample.total - rows) for rows in sample.chunks(_CHUNK)])
+
+
+def with_imagined(statistic: Statistic, sample: Sample, imagined: Floats, evidence: Evidence) -> Floats:
+    """Rows of `imagined` by values: the statistic with z² such clumps added."""
+    return statistic(sample.total + np.square(evidence.critical) * imagined)
+
+
+def from_jackknife(
+    value: Floats,
+    without: Floats,
+    moved: Floats | None,
+    sample: Sample,
+    evidence: Evidence,
+    *,
+    lowest: Any,
+    highest: Any,
+) -> Interval:
+    """The interval from a statistic's values on the data, `left_out` and `with_imagined`."""
+    effects = np.nan_to_num(value - without)
     effects *= (sample.draws - 1) / max(sample.draws, 1)
     bias = -(sample.size @ effects)
     effects += bias / max(sample.draws, 1)
     pulls = None
-    if imagined is not None:
-        added = np.square(evidence.critical)
-        moves = np.nan_to_num(statistic(sample.total + added * imagined) - value) * (1 / added + 1 / evidence.trials)
+    if moved is not None:
+        moves = np.nan_to_num(moved - value) * (1 / np.square(evidence.critical) + 1 / evidence.trials)
         pulls = -moves.min(0), moves.max(0)
     _, low, high = _solve(value, _Spread.of(effects, sample.size), evidence, lowest, highest, pulls)
     # An average over small classes is biased, so the end on the side of the truth moves out by the bias.
     found = Interval(value, low - np.maximum(bias, 0), high - np.minimum(bias, 0))
     return found.within(lowest, highest)
+
+
+def on_fishers_z(value: Floats, without: Floats, sample: Sample, evidence: Evidence) -> Interval:
+    """The jackknife's t interval, made on the scale atanh(value). It has no ends where the jackknife sees no spread."""
+    effects = np.nan_to_num(value - without)
+    effects -= sample.size @ effects / sample.draws
+    spread = _Spread.of(effects, sample.size)
+    freedom = sample.draws - 1 if evidence.groups is None else _freedom(spread, evidence)
+    error = np.sqrt(spread.variance * (sample.draws - 1) / sample.draws)
+    inside = np.where((np.abs(value) < 1) & (error > _NOISE), value, np.nan)
+    half = student(freedom) * error / (1 - inside**2)
+    return Interval(value, np.tanh(np.arctanh(inside) - half), np.tanh(np.arctanh(inside) + half))
+
+
+def _freedom(spread: _Spread, evidence: Evidence) -> Floats:
+    """Where a few groups make most of the variance, it has only their degrees of freedom (Satterthwaite)."""
+    carriers = np.where(spread.variance > _NOISE**2, spread.variance**2 / np.maximum(spread.fourth, 1e-100), np.inf)
+    return np.asarray(np.minimum(evidence.groups - 1, 3 * carriers))
 
 
 def _solve(
@@ -185,22 +204,23 @@ def _solve(
     """
     z2, n, variance, third = np.square(evidence.critical), evidence.trials, spread.variance, spread.third
     if evidence.groups is not None:
-        # Where a few groups make most of the variance, it has only their degrees of freedom (Satterthwaite).
-        carriers = np.where(variance > _NOISE**2, variance**2 / np.maximum(spread.fourth, 1e-100), np.inf)
-        freedom = np.minimum(evidence.groups - 1, 3 * carriers)
-        widening = _student(freedom) ** 2 / z2 * evidence.groups / np.maximum(evidence.groups - 1, 1)
+        widening = student(_freedom(spread, evidence)) ** 2 / z2 * evidence.groups / np.maximum(evidence.groups - 1, 1)
         variance, third = variance * widening, third * widening
     rooms = np.maximum(value - lowest, 0), np.maximum(highest - value, 0)
     ends = []
     for side, sign in enumerate((-1, 1)):
         room, behind = rooms[side], rooms[1 - side]
-        pull = room / n if pulls is None else np.where(pulls[side] > _NOISE, pulls[side], room / n)
+        # Without a bound to lie at, an imagined item lies z standard deviations of the items away.
+        pull = np.where(np.isinf(room), np.sqrt(z2 * variance / n), room / n)
+        if pulls is not None:
+            pull = np.where(pulls[side] > _NOISE, pulls[side], pull)
         slope = (sign * third + z2 * pull * (pull**2 - variance / n)) / np.maximum(variance + z2 * pull**2, 1e-100)
         half, shrink = z2 * slope / 2, 1 + z2 / n
         distance = (half + np.sqrt(half**2 + shrink * z2 * variance)) / shrink
-        events = room**2 * behind / np.maximum((room + behind) * variance, 1e-100)
-        events = np.where(behind > _NOISE, events, evidence.items)
-        distance = np.maximum(distance, room * (1 - _poisson_bound(events, evidence.items)))
+        with np.errstate(invalid="ignore"):  # Without bounds there are no events to count.
+            events = room**2 * behind / np.maximum((room + behind) * variance, 1e-100)
+            events = np.where(behind > _NOISE, events, evidence.items)
+            distance = np.fmax(distance, room * (1 - _poisson_bound(events, evidence.items)))
         ends.append(value + sign * np.minimum(distance, room))
     return Interval(value, *ends)
 
@@ -216,7 +236,3 @@ def _poisson_bound(events: Any, trials: Any) -> Floats:
         counts = np.broadcast_to(events, bound.shape)[few]
         bound[few] = special.gammaincinv(counts, 0.05) / counts
     return bound
-
-
-def _student(freedom: Any) -> Any:
-    return special.stdtrit(np.maximum(freedom, 1), 0.975)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from scipy import sparse
 
-from evalcore.arrays import Floats, Ints, combine, compact
+from evalcore.arrays import Bools, Floats, Ints, combine, compact
 from evalcore.stats.counts import Outcomes
 
 BUCKETS = 2000
@@ -38,6 +38,8 @@ class Units:
     """Whether items come in groups, and so may depend on each other."""
     group_size: float = 1.0
     """The size of the average item's group."""
+    standard: bool = False
+    seed: int = 0
 
     def __len__(self) -> int:
         return len(self.size)
@@ -52,13 +54,19 @@ class Sample:
     n_items: int
     grouped: bool
     group_size: float = 1.0
+    standard: bool = False
+    seed: int = 0
 
     @classmethod
     def of(cls, units: Units, sums: sparse.csr_array) -> Sample:
         """From the counts summed over each unit's items."""
         rows = sparse.csr_array(sums, dtype=float, copy=True)
         rows.data /= np.repeat(units.size, np.diff(rows.indptr))
-        return cls(rows, units.size, len(units.of_item), units.grouped, units.group_size)
+        return cls(rows, units.size, len(units.of_item), units.grouped, units.group_size, units.standard, units.seed)
+
+    def with_rows(self, rows: sparse.csr_array) -> Sample:
+        """Other counts of the same units."""
+        return replace(self, rows=rows)
 
     @cached_property
     def total(self) -> Floats:
@@ -82,6 +90,10 @@ class Sample:
 
     def resample(self, times: int, rng: np.random.Generator) -> Floats:
         """The sums of `times` bootstrap resamples."""
+        return self.weighted(self.weights(times, rng))
+
+    def weights(self, times: int, rng: np.random.Generator) -> Floats:
+        """Resamples by units: how often each is drawn."""
         n_units = len(self.size)
         if self.draws > _DRAWS_PER_BINOMIAL * n_units:
             weights = rng.multinomial(self.draws, self.size / self.size.sum(), size=times)
@@ -90,26 +102,11 @@ class Sample:
             picks = unit[rng.integers(self.draws, size=(times, self.draws), dtype=np.int32)]
             picks += n_units * np.arange(times)[:, None]
             weights = np.bincount(picks.ravel(), minlength=times * n_units).reshape(times, n_units)
+        return weights.astype(float)
+
+    def weighted(self, weights: Floats) -> Floats:
         mostly_full = self.rows.nnz * _SPARSE_COST > self.rows.shape[0] * self.rows.shape[1]
-        return np.asarray(weights.astype(float) @ (self.rows.toarray() if mostly_full else self.table))
-
-
-def find_units(n_items: int, *, groups: Ints | None, kinds: Ints | None, seed: int) -> Units:
-    """The groups if there are any; else the kinds of item, where items of a kind have equal counts; else the items.
-
-    Groups and kinds are numbered from 0 without gaps.
-    """
-    if groups is not None:
-        sizes = np.bincount(groups).astype(float)
-        group_size = max(float(sizes @ sizes) / max(n_items, 1), 1.0)
-        return Units(_deal(len(sizes), seed)[groups], np.ones(min(len(sizes), BUCKETS)), True, group_size)
-    if kinds is not None and len(counts := np.bincount(kinds)) <= BUCKETS:
-        return Units(kinds, counts.astype(float), False)
-    unit = _deal(n_items, seed)
-    if kinds is not None:
-        # Dealt in the order of their kinds, the buckets do not depend on the order of the rows.
-        unit[np.argsort(kinds)] = unit.copy()
-    return Units(unit, np.ones(min(n_items, BUCKETS)), False)
+        return np.asarray(weights @ (self.rows.toarray() if mostly_full else self.table))
 
 
 def _deal(n_units: int, seed: int) -> Ints:
@@ -131,33 +128,81 @@ def joint_cells(outcomes: Sequence[Outcomes]) -> Ints | None:
     return kinds
 
 
+class Sampling(Protocol):
+    """The options that a design follows."""
+
+    @property
+    def seed(self) -> int: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Design:
-    """How the items were sampled."""
+    """How the items were sampled, and how their intervals are made. Its units and samples carry the method along."""
 
     n_items: int
     groups: Ints | None = None
     """Each item's group, numbered from 0 without gaps."""
     seed: int = 0
+    standard: bool = False
+    """The field's usual intervals in place of the guarded ones."""
     _sums: WeakKeyDictionary[Outcomes, sparse.csr_array] = field(default_factory=WeakKeyDictionary, init=False)
     _by_kind: dict[tuple[ref[Outcomes], ...], Sample] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(cls, n_items: int, groups: Ints | None, options: Sampling) -> Design:
+        return cls(n_items, groups, options.seed)
+
+    def among(self, chosen: Bools | Ints) -> Design:
+        """For some of the items, marked or listed. Within a single group, only its items can be resampled."""
+        n_items = int(np.count_nonzero(chosen)) if chosen.dtype == bool else len(chosen)
+        groups = None if self.groups is None else compact(self.groups[chosen], self.n_items)[0]
+        return Design(n_items, groups if groups is not None and groups.any() else None, self.seed, self.standard)
 
     @cached_property
     def units(self) -> Units:
         """The units that serve any outcomes: the groups, or else the items."""
-        return find_units(self.n_items, groups=self.groups, kinds=None, seed=self.seed)
+        return self.units_for(None)
+
+    def units_for(self, kinds: Ints | None) -> Units:
+        """The groups if there are any; else the kinds of item, where those of a kind have equal counts; else the items.
+
+        Kinds are numbered from 0 without gaps.
+        """
+        group_size = 1.0
+        if self.groups is not None:
+            sizes = np.bincount(self.groups).astype(float)
+            group_size = max(float(sizes @ sizes) / max(self.n_items, 1), 1.0)
+            unit, size = _deal(len(sizes), self.seed)[self.groups], np.ones(min(len(sizes), BUCKETS))
+        elif kinds is not None and len(counts := np.bincount(kinds)) <= BUCKETS:
+            unit, size = kinds, counts.astype(float)
+        else:
+            unit, size = _deal(self.n_items, self.seed), np.ones(min(self.n_items, BUCKETS))
+            if kinds is not None:
+                # Dealt in the order of their kinds, the buckets do not depend on the order of the rows.
+                unit[np.argsort(kinds)] = unit.copy()
+        return Units(unit, size, self.groups is not None, group_size, self.standard, self.seed)
+
+    def summed(self, columns: Table) -> Sample:
+        """The sample of any additive terms, given as items by columns."""
+        places = (self.units.of_item, np.arange(self.n_items))
+        members = sparse.csc_array((np.ones(self.n_items), places), shape=(len(self.units), self.n_items))
+        return Sample.of(self.units, sparse.csr_array(members @ columns))
 
     def sample(self, outcomes: Sequence[Outcomes]) -> Sample:
         """Several outcomes on the same items, side by side, so that they are resampled together."""
         if self.groups is None and (sample := self._sample_by_kind(outcomes)):
             return sample
+        return self.sample_of_units(outcomes)
+
+    def sample_of_units(self, outcomes: Sequence[Outcomes]) -> Sample:
+        """On the units that serve any outcomes, so that samples which are made apart still pair up row by row."""
         return _side_by_side(self.units, [self._sums_of(each) for each in outcomes])
 
     def _sample_by_kind(self, outcomes: Sequence[Outcomes]) -> Sample | None:
         """The latest are kept, so that another metric on the same outcomes need not pass over the items again."""
         key = tuple(map(ref, outcomes))
         if (sample := self._by_kind.get(key)) is None and (kinds := joint_cells(outcomes)) is not None:
-            units = find_units(self.n_items, groups=None, kinds=kinds, seed=self.seed)
+            units = self.units_for(kinds)
             sample = _side_by_side(units, [each.by_unit(units.of_item, len(units)) for each in outcomes])
             self._by_kind[key] = sample
             for oldest in list(self._by_kind)[:-_KEPT_SAMPLES]:

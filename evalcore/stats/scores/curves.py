@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.arrays import Bools, Floats, Ints, ratio
-from evalcore.stats.intervals.guarded import Interval, wilson
+from evalcore.stats.intervals.guarded import wilson
+from evalcore.stats.intervals.types import Interval
 
 _UNDEFINED = Interval(*np.full(3, np.nan))
 

@@ -7,25 +7,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
-from scipy import sparse
 
-from evalcore.arrays import Bools, Floats, mean_defined, ratio
+from evalcore.arrays import Floats, mean_defined, ratio
 from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.intervals.guarded import (
-    Evidence,
-    Interval,
-    f1_from_jaccard,
-    interval,
-    mean_interval,
-    ratio_intervals,
-    wilson,
-)
+from evalcore.stats.intervals.guarded import Evidence, f1_from_jaccard, left_out, with_imagined
+from evalcore.stats.intervals.methods import interval, proportion, ratio_intervals
 from evalcore.stats.intervals.sampling import Design, Sample, Table
+from evalcore.stats.intervals.standard import resampled_together
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores.formulas import Averaging, bounds, class_scores, mean_score, weighted_mean
 from evalcore.stats.scores.imagined import Imagined, imagine
+from evalcore.stats.scores.leaderboard import Jackknife
 
 Repeats = Sequence[Outcomes]
 _MEASURES = ("precision", "recall", "f1")
@@ -54,17 +49,18 @@ def metric_intervals(metrics: Sequence[str], model: Repeats, averaging: Averagin
     imagined = np.tile(np.vstack(own.imagine(fixed)), len(model))
     lowest = np.array([bounds(metric)[0] for metric in metrics])
     found = interval(statistic, sample, lowest=lowest, imagined=imagined, evidence=own.evidence)
-    found = found.within(*np.transpose([own.outer_bounds(metric, fixed) for metric in metrics]))
+    if not design.standard:
+        found = found.within(*np.transpose([own.outer_bounds(metric, fixed) for metric in metrics]))
     accuracies = ("accuracy", *(_LIKE_ACCURACY if own.micro_is_accuracy(fixed) else ()))
     if (same := np.isin(metrics, accuracies)).any():
         _, found.low[same], found.high[same] = own.accuracy()
-    return found.around(found.value)
+    return found if design.standard else found.around(found.value)
 
 
 def class_intervals(model: Repeats, design: Design) -> dict[str, Interval]:
     """Each class's precision, recall and F1."""
-    if design.groups is None and _one_event_each(model):
-        return {measure: _binomial_by_class(measure, Counts(model[0].total)) for measure in _MEASURES}
+    if design.groups is None and _one_event_each(model) and not design.standard:
+        return {measure: _binomial_by_class(measure, Counts(model[0].total), design) for measure in _MEASURES}
     own = _Model(model, design.sample(model))
     return {measure: own.by_class(measure) for measure in _MEASURES}
 
@@ -84,8 +80,54 @@ def difference_interval(metric: str, a: Repeats, b: Repeats, averaging: Averagin
     imagined = np.hstack([np.vstack([right, wrong])] * len(a) + [np.vstack([wrong, right])] * len(b))
     span = bounds(metric)[1] - bounds(metric)[0]
     found = interval(statistic, sample, lowest=-span, highest=span, imagined=imagined, evidence=first.evidence)
+    if design.standard:
+        return found.at(0)
     (low_a, high_a), (low_b, high_b) = first.outer_bounds(metric, fixed_a), second.outer_bounds(metric, fixed_b)
     return found.within(low_a - high_b, high_a - low_b).at(0)
+
+
+def jackknife(metric: str, models: Sequence[Repeats], averaging: Averaging, design: Design) -> Jackknife:
+    """What the differences among many models are made from. Each is as `difference_interval` would give it."""
+    samples = [design.sample_of_units(model) for model in models]
+    parts = [_Model(model, sample) for model, sample in zip(models, samples, strict=True)]
+    fixed, evidence = [averaging.fixed(part.repeats) for part in parts], parts[0].evidence
+    statistics = [partial(_score, metric, len(model), own) for model, own in zip(models, fixed, strict=True)]
+    each = list(zip(statistics, samples, strict=True))
+
+    # A pair imagines the items that would move either of its models. Models mostly imagine the same ones.
+    imagined = [np.hstack(part.imagine(own)) for part, own in zip(parts, fixed, strict=True)]
+    distinct: dict[bytes, int] = {}
+    kinds = [[distinct.setdefault(row.tobytes(), len(distinct)) for row in rows] for rows in imagined]
+    imagines = np.stack([np.isin(np.arange(len(distinct)), own) for own in kinds], axis=1)
+    right, wrong = (
+        np.hstack(
+            [with_imagined(*own, np.tile(rows, len(model)), evidence) for own, model in zip(each, models, strict=True)]
+        )
+        for rows in np.hsplit(np.array([np.frombuffer(row) for row in distinct]), 2)
+    )
+
+    def moved(a: int) -> Floats:
+        later = slice(a + 1, None)
+        both_ways = np.vstack([right[:, a, None] - wrong[:, later], wrong[:, a, None] - right[:, later]])
+        return np.where(np.tile(imagines[:, a, None] | imagines[:, later], (2, 1)), both_ways, np.nan)
+
+    low, high = np.transpose([part.outer_bounds(metric, own) for part, own in zip(parts, fixed, strict=True)])
+    return Jackknife(
+        samples[0],
+        evidence,
+        value=np.concatenate([statistic(sample.total) for statistic, sample in each]),
+        without=np.hstack([left_out(*own) for own in each]),
+        moved=moved,
+        resampled=lambda: np.hstack(resampled_together(statistics, samples)),
+        low=low,
+        high=high,
+        span=bounds(metric)[1] - bounds(metric)[0],
+        step=float(1 / evidence.items),
+    )
+
+
+def _score(metric: str, n_repeats: int, averaging: Averaging, sums: Floats) -> Floats:
+    return mean_score(metric, unstack(sums, n_repeats), averaging)[..., None]
 
 
 def class_difference_intervals(measure: str, a: Repeats, b: Repeats, design: Design) -> Interval:
@@ -99,18 +141,11 @@ def class_difference_intervals(measure: str, a: Repeats, b: Repeats, design: Des
 
     trials_a, trials_b = first.trials(measure), second.trials(measure)
     evidence = Evidence.of(sample, trials_a + trials_b, np.minimum(sample.size @ trials_a, sample.size @ trials_b))
-    of_a, of_b = first.by_class(measure), second.by_class(measure)
     found = interval(statistic, sample, lowest=-1.0, evidence=evidence)
+    if design.standard:
+        return found
+    of_a, of_b = first.by_class(measure), second.by_class(measure)
     return found.within(of_a.low - of_b.high, of_a.high - of_b.low)
-
-
-def share_interval(values: Floats | Bools, design: Design, *, lowest: float = 0.0) -> Interval:
-    """The mean of one value for each item, from `lowest` to 1: a share, an expected share, or a difference of two."""
-    if design.groups is None or not len(values):
-        return mean_interval(values, lowest=lowest)
-    units = design.units
-    sums = np.column_stack([np.bincount(units.of_item, weights, len(units)) for weights in (values, None)])
-    return ratio_intervals(Sample.of(units, sparse.csr_array(sums)), sums[:, :1], sums[:, 1:], lowest=lowest).at(0)
 
 
 def _one_event_each(model: Repeats) -> bool:
@@ -160,12 +195,17 @@ class _Model:
     def _of_units(self, name: str) -> Table:
         return self._table[:, getattr(self.counts.columns, name)]
 
+    def part_of(self, sums: Floats) -> Counts:
+        """This model's repeats among sums of the whole sample."""
+        every = sums.reshape(*sums.shape[:-1], -1, len(self.counts.sums))
+        return Counts(every[..., self.start : self.start + len(self.outcomes), :])
+
     def trials(self, measure: str) -> Table:
         return _trials(measure, *map(self._of_units, ("hits", "predicted", "gold")))
 
     def accuracy(self) -> Interval:
         if self._binomial:
-            return wilson(self.counts.exact, self.counts.items)
+            return proportion(self.counts.exact, self.counts.items, self.sample)
         return ratio_intervals(self.sample, self._of_units("exact"), self._of_units("items")).at(0)
 
     def micro_is_accuracy(self, fixed: Averaging) -> bool:
@@ -176,8 +216,10 @@ class _Model:
         return np.array_equal(pooled, [counts.exact, counts.items, counts.items])
 
     def by_class(self, measure: str) -> Interval:
-        if self._binomial:
-            return _binomial_by_class(measure, self.counts)
+        if self._binomial and not (self.sample.standard and measure == "f1"):
+            return _binomial_by_class(measure, self.counts, self.sample)
+        if self.sample.standard:
+            return interval(lambda sums: mean_defined(class_scores(measure, self.part_of(sums)), axis=-2), self.sample)
         found = ratio_intervals(self.sample, self._of_units("hits"), self.trials(measure), lopsided=True)
         value = mean_defined(class_scores(measure, self.repeats), axis=0)
         return (f1_from_jaccard(found) if measure == "f1" else found).around(value)
@@ -207,6 +249,6 @@ class _Model:
         return mean_defined(weighted_mean(low, counted)), mean_defined(weighted_mean(high, counted))
 
 
-def _binomial_by_class(measure: str, counts: Counts) -> Interval:
-    found = wilson(counts.hits, _trials(measure, counts.hits, counts.predicted, counts.gold))
+def _binomial_by_class(measure: str, counts: Counts, design: Design | Sample) -> Interval:
+    found = proportion(counts.hits, _trials(measure, counts.hits, counts.predicted, counts.gold), design)
     return (f1_from_jaccard(found) if measure == "f1" else found).around(class_scores(measure, counts))

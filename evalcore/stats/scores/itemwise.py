@@ -16,8 +16,12 @@ import pandas as pd
 from scipy import sparse
 
 from evalcore.arrays import Bools, Floats, Ints, combine, compact, mean_defined, ratio
-from evalcore.stats.intervals.guarded import Evidence, Interval, Z, interval
-from evalcore.stats.intervals.sampling import Design, Sample, find_units
+from evalcore.stats.intervals.guarded import Evidence, left_out
+from evalcore.stats.intervals.methods import interval
+from evalcore.stats.intervals.sampling import Design, Sample
+from evalcore.stats.intervals.standard import resampled_together
+from evalcore.stats.intervals.types import Interval, Z
+from evalcore.stats.scores.leaderboard import Jackknife
 from evalcore.stats.splits import Splitter
 
 _TIE = 1e-11
@@ -178,7 +182,7 @@ def sample_of(columns: Sequence[Floats], design: Design) -> Sample:
     units = design.units
     if design.groups is None and len(columns) == 1:
         kinds = pd.factorize(columns[0], sort=True)[0]
-        units = find_units(design.n_items, groups=None, kinds=kinds, seed=design.seed)
+        units = design.units_for(kinds)
     sums = [np.bincount(units.of_item, column, len(units)) for column in (*columns, None)]
     return Sample.of(units, sparse.csr_array(np.column_stack(sums)))
 
@@ -218,6 +222,38 @@ def difference_interval(a: ItemScores, b: ItemScores, design: Design) -> Interva
     reach = min(a.reach[0], -b.reach[1]), max(a.reach[1], -b.reach[0])
     return linear_interval(
         a.value - b.value, a.influence - b.influence, design, reach=reach, lowest=-span, highest=span
+    )
+
+
+def jackknife(models: Sequence[ItemScores], design: Design) -> Jackknife:
+    """What the differences among many models are made from. Each is as `difference_interval` would give it."""
+    sample, value = (
+        sample_of([scores.influence for scores in models], design),
+        np.array([each.value for each in models]),
+    )
+    evidence = Evidence.whole(sample) if sample.grouped else Evidence(design.n_items, design.n_items)
+    least, most = np.transpose([scores.reach for scores in models])
+    added = np.square(evidence.critical) * evidence.clump
+
+    def statistic(sums: Floats) -> Floats:
+        return np.asarray(value + ratio(sums[..., :-1], sums[..., -1:]))
+
+    def moved(a: int) -> Floats:
+        later = slice(a + 1, None)
+        reach = np.array([np.minimum(least[a], -most[later]), np.maximum(most[a], -least[later])])
+        return np.asarray(value[a] - value[later] + reach * added / (design.n_items + added))
+
+    low, high = np.transpose([(scores.lowest, scores.highest) for scores in models])
+    return Jackknife(
+        sample,
+        evidence,
+        value,
+        without=left_out(statistic, sample),
+        moved=moved,
+        resampled=lambda: resampled_together([statistic], [sample])[0],
+        low=low,
+        high=high,
+        span=float(high.max() - low.min()),
     )
 
 

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy import sparse, special
 
 from evalcore.arrays import Floats, Ints
 from evalcore.stats.counts import Counts
-from evalcore.stats.intervals.guarded import Interval
 from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores.formulas import Averaging, score, weighted_mean
 from evalcore.stats.scores.intervals import Repeats
 
 LEVEL = 0.05
 POWER = 0.8
 PERMUTATIONS = 1999
+OUT_OF_REACH = 100
+"""A difference that would take more than this many times the items to settle is too small to matter."""
 _TIE = 1e-11
 _CHUNK = 500_000
 
@@ -84,10 +87,10 @@ def _heads(tosses: Ints, times: int, rng: np.random.Generator) -> Ints:
     return heads
 
 
-def mcnemar_p(only_a: int, only_b: int) -> float:
+def mcnemar_p(only_a: Any, only_b: Any) -> Floats:
     """McNemar's exact two-sided test, from the numbers of items that only one of the models gets right."""
-    fewer, more = sorted((only_a, only_b))
-    return 1.0 if more - fewer <= 1 else min(1.0, 2 * float(special.betainc(more, fewer + 1, 0.5)))
+    fewer, more = np.minimum(only_a, only_b), np.maximum(only_a, only_b)
+    return np.where(more - fewer <= 1, 1.0, np.minimum(1.0, 2 * special.betainc(more, fewer + 1, 0.5)))
 
 
 def holm(p_values: Floats) -> Floats:
@@ -98,20 +101,20 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
-def items_to_settle(found: Interval, n_items: int, *, threshold: float = 0.0, tests: int = 1) -> float:
+def items_to_settle(found: Interval, n_items: int, *, threshold: float = 0.0, tests: Ints | int = 1) -> Floats:
     """How many items in all would show, four times in five, on which side of `threshold` an open estimate lies.
 
     It assumes that the estimate is the truth, and that the interval narrows with the root of the items. The test is
     at the level LEVEL / `tests`. Rounded to two digits; NaN if the estimate lies on the threshold.
     """
-    gap = float(found.value) - threshold
-    reach = float(found.value - found.low if gap > 0 else found.high - found.value)
-    if not (abs(gap) > _TIE and reach > 0):
-        return math.nan
+    gap = found.value - threshold
+    reach = np.where(gap > 0, found.value - found.low, found.high - found.value)
+    reach = np.where((np.abs(gap) > _TIE) & (reach > 0), reach, np.nan)
     usual, critical = special.ndtri(1 - LEVEL / 2), special.ndtri(1 - LEVEL / 2 / tests)
     # The question is open, so the evidence so far is at most critical, whatever the interval alone suggests.
-    evidence = min(abs(gap) / reach * usual, critical)
-    return float(f"{n_items * ((critical + special.ndtri(POWER)) / evidence) ** 2:.2g}")
+    evidence = np.minimum(np.abs(gap) / reach * usual, critical)
+    needed = n_items * ((critical + special.ndtri(POWER)) / evidence) ** 2
+    return np.reshape([float(f"{count:.2g}") for count in np.ravel(needed)], np.shape(needed))
 
 
 def win_shares(scores: Floats) -> Floats:

@@ -1,0 +1,217 @@
+"""Which model is better under the choices in force? It is all that the Compare page needs in order to open."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.bound import BoundMetric
+from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.metric import bind_metric, entity_notes, metric_title, ranking_metric
+from evalcore.analysis.common.scored import ScoredItems, depends_on
+from evalcore.analysis.compare.pairs import MOST_PERMUTED, Pair, compare_pairs, permutations_for, why_no_mcnemar
+from evalcore.analysis.compare.robustness import Combination, Scoring, combination
+from evalcore.phrases import decimal, listed_at_most, quoted
+from evalcore.stats.scores.leaderboard import rank_ranges, tiers
+from evalcore.study.data import Study
+from evalcore.study.notes import Note, Step
+from evalcore.study.options import MetricOptions
+from evalcore.study.result import Estimate, Result
+
+MOST_LISTED = 6
+"""With more models than this, groups and ranges of ranks say what the pairs would."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Leaderboard(Result):
+    metric: str
+    items: int
+    noun: str
+    unresolved: int
+    """Items left out of the ranking because the votes do not settle them."""
+    scores: dict[str, Estimate]
+    """In the order in which the models were given."""
+    pairs: tuple[Pair, ...]
+    in_force: Combination | None
+    """The ranks, and how often each model wins a resample; None with one model."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(self.scores)
+
+    @property
+    def many(self) -> bool:
+        return len(self.scores) > MOST_LISTED
+
+    @property
+    def ranking(self) -> list[str]:
+        """The best first; an undefined score comes last."""
+        return self.in_force.ranking if self.in_force else list(self.scores)
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, str], Pair]:
+        return {(pair.a, pair.b): pair for pair in self.pairs}
+
+    def pair(self, model: str, other: str) -> Pair:
+        return self._pairs.get((model, other)) or self._pairs[other, model]
+
+    @property
+    def rivals(self) -> list[str]:
+        """The models that the leader is not shown to beat."""
+        leader, *others = self.ranking
+        behind = (model for model in others if self.scores[model].value is not None)
+        return [model for model in behind if self.pair(leader, model).better != leader]
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """By model, the best first: `best_rank` and `worst_rank`, which hold together at 95%, and `group`.
+
+        A group is the best model that is left, with those that it is not shown to beat. Undefined scores have no row.
+        """
+        ranked = [model for model in self.ranking if self.scores[model].value is not None]
+        place, beats = {model: at for at, model in enumerate(ranked)}, np.zeros((len(ranked), len(ranked)), dtype=bool)
+        for pair in self.pairs:
+            if (better := pair.better) is not None:
+                beats[place[better], place[pair.b if better == pair.a else pair.a]] = True
+        best, worst = rank_ranges(beats)
+        return pd.DataFrame(
+            {"best_rank": best, "worst_rank": worst, "group": tiers(beats)}, index=ranked, dtype="Int64"
+        )
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        """model, value, low, high; with several models also rank, resamples_won, against_leader and the `ranks`."""
+        frame = pd.DataFrame({"model": model} | self.scores[model].cells() for model in self.ranking)
+        if (now := self.in_force) is None:
+            return frame
+        leader, *others = self.ranking
+        pairs = (self.pair(leader, model) for model in others)
+        frame.insert(0, "rank", [now.rank(model) for model in self.ranking])
+        return frame.assign(
+            resamples_won=[now.won[model] for model in self.ranking],
+            against_leader=["", *("behind" if pair.better else pair.verdict for pair in pairs)],
+        ).join(self.ranks, on="model")
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """One row for each pair; the difference is a minus b."""
+        return self.differences_of(self.pairs)
+
+    def against(self, model: str) -> pd.DataFrame:
+        """One model's pairs, with the others in order of rank."""
+        return self.differences_of(tuple(self.pair(model, other) for other in self.ranking if other != model))
+
+    @staticmethod
+    def differences_of(pairs: tuple[Pair, ...]) -> pd.DataFrame:
+        columns = ["a", "b", "difference", "difference_low", "difference_high", "p_value", "p_adjusted", "mcnemar_p"]
+        columns += ["verdict", "items_needed"]
+        rows = [
+            vars(pair)
+            | pair.difference.cells("difference")
+            | {"verdict": pair.verdict, "items_needed": None if pair.too_small_to_matter else pair.items_needed}
+            for pair in pairs
+        ]
+        return pd.DataFrame(rows, columns=columns).astype({"items_needed": "Int64"})
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        return {f"Leaderboard by {metric_title(self.metric)}": self.leaderboard} | (
+            {} if self.many else self._every_pair()
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return self.main_tables() | self._every_pair()
+
+    def _every_pair(self) -> dict[str, pd.DataFrame]:
+        return {"Differences, a minus b": self.differences} if self.pairs else {}
+
+    def _payload(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "items": self.items,
+            "models": self.scores,
+            "pairs": [pair.payload() for pair in self.pairs],
+            "ranks": self.ranks.to_dict("index"),
+        }
+
+
+def rank_models(study: Study, options: MetricOptions) -> Leaderboard:
+    """Score the models, and test each pair."""
+    bound = ranking_metric(study, options)
+    scored = bound.scored
+    scores, pairs, in_force = _scores_and_pairs(scored)
+    notes = (
+        *scored.notes,
+        *entity_notes(scored),
+        *score_caveats(scored),
+        *(_class_set_notes(bound) if options.classes is None else ()),
+        *_pair_notes(bound, pairs),
+    )
+    return Leaderboard(
+        metric=bound.metric,
+        items=len(scored.items),
+        noun=scored.noun,
+        unresolved=scored.unresolved,
+        scores=scores,
+        pairs=pairs,
+        in_force=in_force,
+        notes=notes,
+        settings={"metric": bound.metric, **scored.settings(), "permutations": permutations_for(bound)},
+    )
+
+
+@depends_on(MetricOptions)
+def _scores_and_pairs(scored: ScoredItems) -> tuple[dict[str, Estimate], tuple[Pair, ...], Combination | None]:
+    bound = bind_metric(scored)
+    scores = {model: bound.estimate(model) for model in bound.models}
+    if len(scores) < 2:
+        return scores, (), None
+    return scores, compare_pairs(bound), combination(bound, Scoring(bound.metric), None)
+
+
+def _class_set_notes(bound: BoundMetric) -> list[Note]:
+    """Say where gold's classes, the default here, give other figures than the default of Scores."""
+    own = bind_metric(bound.scored.scoring(classes="seen"))
+    values = {model: (bound.value(model), own.value(model)) for model in bound.models}
+    changes = [
+        f"{quoted(model)} has {decimal(here)} here and {decimal(there)} there"
+        for model, (here, there) in values.items()
+        if not np.isclose(here, there, rtol=0, atol=1e-9, equal_nan=True)
+    ]
+    if not changes:
+        return []
+    text = (
+        "A ranking needs the same classes for every model, so these averages run over gold's. Scores also counts "
+        f"the classes that only a model uses: {listed_at_most(changes)}."
+    )
+    return [Note.info(text, Step("For those figures, use {}.", classes="seen"), code="gold-classes")]
+
+
+def _pair_notes(bound: BoundMetric, pairs: tuple[Pair, ...]) -> list[Note]:
+    if not pairs:
+        return [
+            Note.info(
+                "There is one model, so there is no ranking to test. Add another's predictions for that.",
+                code="one-model",
+            )
+        ]
+    notes = []
+    if reason := why_no_mcnemar(bound.scored, *bound.models):
+        notes.append(Note.info(f"McNemar's test is left out where it does not apply: {reason}.", code="no-mcnemar"))
+    elif bound.metric != "accuracy":
+        notes.append(
+            Note.info(
+                f"McNemar's p is about accuracy; the other two are about {metric_title(bound.metric)}.",
+                code="mcnemar-is-accuracy",
+            )
+        )
+    if len(bound.models) > MOST_PERMUTED:
+        text = f"With over {MOST_PERMUTED} models, each p comes from the normal limit of the permutation test."
+        notes.append(Note.info(text, code="normal-limit"))
+    elif borderline := [f"{quoted(pair.a)} against {quoted(pair.b)}" for pair in pairs if pair.borderline]:
+        text = f"The interval and the adjusted test disagree on {listed_at_most(borderline)}: too close to call."
+        notes.append(Note.info(text, code="borderline-pairs"))
+    return notes

@@ -1,0 +1,54 @@
+"""95% intervals by the method that the design asks for. Analyses call these, and never one method's own."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from evalcore.arrays import Bools, Floats, ratio
+from evalcore.stats.intervals import guarded, standard
+from evalcore.stats.intervals.guarded import Evidence
+from evalcore.stats.intervals.sampling import Design, Sample, Table
+from evalcore.stats.intervals.types import Interval, Statistic
+
+
+def interval(
+    statistic: Statistic,
+    sample: Sample,
+    *,
+    lowest: Any = 0.0,
+    highest: Any = 1.0,
+    imagined: Floats | None = None,
+    evidence: Evidence | None = None,
+) -> Interval:
+    """An interval for each value of any function of sums. The keywords serve the guarded method: see there."""
+    if sample.standard:
+        return standard.bootstrap(statistic, sample)
+    return guarded.interval(statistic, sample, lowest=lowest, highest=highest, imagined=imagined, evidence=evidence)
+
+
+def proportion(hits: Any, trials: Any, design: Design | Sample) -> Interval:
+    """A share of independent trials."""
+    return standard.wilson(hits, trials) if design.standard else guarded.wilson(hits, trials)
+
+
+def ratio_intervals(
+    sample: Sample, above: Table, below: Table, items: Any = None, *, lowest: float = 0.0, lopsided: bool = False
+) -> Interval:
+    """Each ratio of two columns' sums, from `lowest` to 1. `above` and `below` have a row for each of the sample's."""
+    if not sample.standard:
+        return guarded.ratio_intervals(sample, above, below, items, lowest=lowest, lopsided=lopsided)
+    both = sparse.hstack([sparse.csr_array(above), sparse.csr_array(below)], format="csr")
+    return standard.bootstrap(lambda sums: ratio(*np.split(sums, 2, axis=-1)), sample.with_rows(both))
+
+
+def share_interval(values: Floats | Bools, design: Design, *, lowest: float = 0.0) -> Interval:
+    """The mean of one value for each item, from `lowest` to 1: a share, an expected share, or a difference of two."""
+    if not len(values) or (design.groups is None and not design.standard):
+        return guarded.mean_interval(values, lowest=lowest)
+    if design.groups is None and lowest == 0 and np.isin(values, (0, 1)).all():
+        return standard.wilson(np.count_nonzero(values), len(values))
+    sample = design.summed(np.column_stack([values, np.ones(len(values))]))
+    return ratio_intervals(sample, sample.table[:, :1], sample.table[:, 1:], lowest=lowest).at(0)

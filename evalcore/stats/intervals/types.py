@@ -1,0 +1,40 @@
+"""What both methods of making intervals share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from evalcore.arrays import Floats
+
+Z = 1.959963984540054
+
+Statistic = Callable[[Floats], Floats]
+"""From sums, with any leading axes, to one or more values on a last axis."""
+
+
+class Interval(NamedTuple):
+    """Arrays of one shape; all three are NaN where the statistic is undefined."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+    def at(self, place: Any) -> Interval:
+        return Interval(self.value[place], self.low[place], self.high[place])
+
+    def around(self, value: Floats) -> Interval:
+        """For another estimate of the same thing, stretched if need be to hold it."""
+        return Interval(value, np.minimum(self.low, value), np.maximum(self.high, value))
+
+    def within(self, low: Any, high: Any) -> Interval:
+        """Cut to bounds that are known to be cautious."""
+        return Interval(self.value, np.fmax(self.low, low), np.fmin(self.high, high)).around(self.value)
+
+
+def student(freedom: Any) -> Any:
+    """The critical value of Student's t."""
+    return special.stdtrit(np.maximum(freedom, 1), 0.975)
