@@ -23,7 +23,7 @@ from evalcore.study.notes import InputError, Note
 from evalcore.study.options import ENTITY_MODES, MetricOptions, ScoreOptions
 
 _DIGITS = 11
-_QUICK_VOTES = 200_000
+_MOST_UNASKED = 200_000
 LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
 CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
 
@@ -190,11 +190,9 @@ def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
     return Robustness(tuple(combinations), in_force, tuple(notes))
 
 
-def is_quick(study: Study, options: MetricOptions) -> bool:
-    """Whether the grid takes well under a second. On many votes, gold under the other rules is what takes longer."""
-    scored = scored_items(study, options)
-    votes = len(scored.study.judgments) if rules_for(scored.study, scored.options) else 0
-    return votes <= _QUICK_VOTES
+def is_quick(study: Study) -> bool:
+    """Whether the grid is worth working out unasked. On many votes, gold under every other rule takes seconds."""
+    return max(len(study.judgments), len(study.items)) <= _MOST_UNASKED
 
 
 def combination(bound: BoundMetric, scoring: Scoring, rule: str | None) -> Combination:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.compare.detail import Breakdown
+from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.analysis.compare.pairs import Pair
 from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.compare.suspects import Suspects
@@ -14,9 +17,9 @@ from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.report.common import style
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.people import people_sentence
+from evalcore.report.compare.ranks import groups_sentence
 from evalcore.report.compare.words import gap_in_points, points_interval, would_settle
 
-_MOST_PAIRS = 15
 _MOST_PARTS = 20
 _OPEN = "Too close to call"
 
@@ -24,10 +27,11 @@ _OPEN = "Too close to call"
 def headline(result: Comparison) -> str:
     """Which model is better and whether other choices agree; for one model, how it stands against people."""
     second = robustness_sentence(result.robustness) if result.robustness else people_sentence(result)
-    return f"{ranking_sentence(result)} {second}".strip()
+    groups = groups_sentence(result) if result.many else ""
+    return " ".join(filter(None, [ranking_sentence(result), groups, second]))
 
 
-def ranking_sentence(result: Comparison) -> str:
+def ranking_sentence(result: Leaderboard) -> str:
     """It names a best model only if the interval and the adjusted test put it ahead of every other."""
     defined = [model for model in result.ranking if result.scores[model].value is not None]
     metric = metric_title(result.metric)
@@ -60,7 +64,7 @@ def ranking_sentence(result: Comparison) -> str:
     return f"{opening}: {gap} ({points_interval(lead)}{doubt}{left_out}){settle}."
 
 
-def pair_sentence(result: Comparison, a: str, b: str) -> str:
+def pair_sentence(result: Leaderboard, a: str, b: str) -> str:
     """One pair in full, with what the interval and the test each say."""
     pair, metric = result.pair(a, b), metric_title(result.metric)
     if pair.difference.value is None:
@@ -87,7 +91,7 @@ def _test_words(pair: Pair, n_pairs: int) -> str:
     return p if n_pairs == 1 else f"{p}, adjusted for {n_pairs} pairs"
 
 
-def leaderboard_chart(result: Comparison) -> alt.LayerChart:
+def leaderboard_chart(result: Leaderboard) -> alt.LayerChart:
     """Each model's score with its interval, the best on top."""
     frame = result.leaderboard[["model", "value", "low", "high"]].head(style.MOST_ROWS)
     title = f"{metric_title(result.metric, capital=True)}, with its 95% interval"
@@ -98,13 +102,20 @@ def leaderboard_chart(result: Comparison) -> alt.LayerChart:
     return alt.LayerChart(data=frame, layer=[*dots.layer, numbers], height=style.rows_height(len(frame), 40) - 30)
 
 
-def differences_chart(result: Comparison) -> alt.LayerChart:
-    """Each pair's difference, the higher model first and in its colour if it is better; of many, the leader's pairs."""
+def differences_chart(result: Leaderboard, model: str | None = None) -> alt.LayerChart:
+    """Each pair's difference, the higher model first and in its colour if it is better.
+
+    Of many models, only the pairs of `model`, by default the leader, with those nearest to it in rank.
+    """
     ranking, rows = result.ranking, []
-    for place, ahead in enumerate(ranking if len(result.pairs) <= _MOST_PAIRS else ranking[:1]):
-        for behind in ranking[place + 1 : style.MOST_ROWS]:
-            pair = result.pair(ahead, behind)
-            rows.append({"part": f"{ahead} − {behind}", "better": pair.better} | pair.seen_from(ahead).cells())
+    names = list(combinations(ranking, 2))
+    if result.many:
+        model = model or ranking[0]
+        start = max(0, min(ranking.index(model) - _MOST_PARTS // 2, len(ranking) - _MOST_PARTS - 1))
+        names = [(model, other) for other in ranking[start : start + _MOST_PARTS + 1] if other != model]
+    for first, second in names:
+        pair = result.pair(first, second)
+        rows.append({"part": f"{first} − {second}", "better": pair.better} | pair.seen_from(first).cells())
     return _around_zero(pd.DataFrame(rows), result.models, f"Difference in {metric_title(result.metric)}")
 
 

@@ -7,10 +7,12 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.compare.detail import class_differences, only_right, slice_differences
+from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.analysis.compare.people import describe_with_votes
-from evalcore.analysis.compare.ranking import Comparison
+from evalcore.analysis.compare.robustness import is_quick, robustness_of
 from evalcore.analysis.compare.suspects import fewest_agreeing, suspect_gold
 from evalcore.phrases import counted, quoted
+from evalcore.report.common.tables import to_csv
 from evalcore.report.compare import grid as compare_grid
 from evalcore.report.compare import overview as report
 from evalcore.study.data import Study
@@ -18,9 +20,12 @@ from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.visitors import workspace
 
 
-def grid(study: Study, result: Comparison) -> None:
-    found = result.robustness
+def grid(study: Study, result: Leaderboard) -> None:
+    found = page.answer(robustness_of, study)
     assert found is not None
+    if not is_quick(study):
+        text.say(compare_grid.robustness_sentence(found))
+        text.notes(found.notes)
     text.say(
         "The ranking under each way to average, each set of classes and each gold rule. A cell has its leader's "
         "colour; its bar shows how often each model wins when the items are drawn again. Click a cell to apply it."
@@ -39,20 +44,24 @@ def grid(study: Study, result: Comparison) -> None:
         exhibits.table(found.frame, "Ranking under each choice")
 
 
-def differences(study: Study, result: Comparison) -> None:
+def differences(study: Study, result: Leaderboard) -> None:
     text.say(
         "Both models meet the same items, so a difference can be clear even where their own intervals overlap. One is "
         "called better only if the interval excludes zero and the permutation test, adjusted for the number of pairs, "
         "agrees."
     )
-    exhibits.chart(report.differences_chart(result), "Paired differences")
-    exhibits.table(result.differences, "Differences and tests")
+    model = controls.pick("Model", result.ranking, "compare a", width=260) if result.many else None
+    exhibits.chart(report.differences_chart(result, model), "Paired differences")
+    exhibits.table(result.against(model) if model else result.differences, "Differences and tests")
+    if model:
+        label = f"Download all {len(result.pairs):,} pairs"
+        exhibits.download(label, lambda: to_csv(result.differences), "all-pairs.csv", type="tertiary")
     text.aside("The difference is A minus B. Items needed: roughly how many in all would settle a gap of this size.")
     text.heading("Leaderboard")
     exhibits.table(result.leaderboard, "Leaderboard table")
 
 
-def pair(study: Study, result: Comparison) -> None:
+def pair(study: Study, result: Leaderboard) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         a = controls.pick("Model A", result.ranking, "compare a", width=260)
         b = controls.pick("Model B", [model for model in result.ranking if model != a], "compare b", width=260)
@@ -82,7 +91,7 @@ def pair(study: Study, result: Comparison) -> None:
     exhibits.items(wins[side], partial(describe_with_votes, study, page.options()), "Only one model is right")
 
 
-def suspects(study: Study, result: Comparison) -> None:
+def suspects(study: Study, result: Leaderboard) -> None:
     n_models = len(result.models)
     if n_models < 2:
         text.info("Suspect gold needs two or more models that agree with each other against it. Add another model.")
