@@ -31,6 +31,11 @@ def quoted(text: object, longest: int = 60) -> str:
     return f"'{shortened(printable(str(text)), longest)}'"
 
 
+def natural_order(name: str) -> list[str | int]:
+    """A key that sorts `Fold2` before `Fold10`."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,18})", name))]
+
+
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
     """`a`, `a and b`, `a, b and c`."""
     *others, last = list(words) or [""]

@@ -1,5 +1,7 @@
 """Penn Treebank tags as universal part-of-speech tags (Universal Dependencies, version 2)."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from evalcore.arrays import Bools, Ints
@@ -66,6 +68,13 @@ def to_universal(tags: Words, words: Words | None) -> list[str]:
     return universals
 
 
+def read_by_rules(words: Iterable[str]) -> Bools:
+    """Whether any rule asks for each word. These are function words and signs; to the rules all others are alike."""
+    nothing = Words(np.empty(0, dtype=np.int32), [], np.empty(0, dtype=np.int32))
+    _rules(context := _Context(nothing, nothing))
+    return np.array([plain(word) in context.asked_for for word in words], dtype=bool)
+
+
 def can_mean(penn: str, universal: str) -> bool:
     """Whether a word that rightly has this Penn tag may rightly have this universal tag.
 
@@ -79,11 +88,13 @@ class _Context:
         self.tags, self.words = tags, words
         self.tag_forms = [tag.upper() for tag in tags.forms]
         self.word_forms = [plain(word) for word in words.forms]
+        self.asked_for: set[str] = set()
 
     def tag(self, wanted: str) -> Bools:
         return _among(self.tag_forms, wanted, self.tags.codes)
 
     def word(self, wanted: str) -> Bools:
+        self.asked_for.update(wanted.split())
         return _among(self.word_forms, wanted, self.words.codes)
 
     def next(self, marked: Bools) -> Bools:

@@ -101,7 +101,10 @@ def _signature() -> str:
 
 def _download_menu(label: str, name: str) -> Any:
     corner = st.container(horizontal_alignment="right", key=f"corner {name}")
-    return corner.popover(label, type="tertiary", icon=":material/download:", size="small", key=f"menu {name}")
+    menu = corner.popover(label, type="tertiary", icon=":material/download:", size="small", key=f"menu {name}")
+    if workspace().choices.anonymous:
+        menu.caption("This holds names and text as the page does. Hide applies to the exports on the Present page.")
+    return menu
 
 
 def _number_format(title: str) -> Any:

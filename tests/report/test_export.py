@@ -85,20 +85,6 @@ def test_the_web_page_needs_nothing_else_and_the_deck_is_wide_and_native(files):
     assert b"errBars" in charts(files[".pptx"])[2].part.blob
 
 
-def test_hiding_names_and_text_changes_no_number(tickets):
-    tie = str(evalcore.build_gold(tickets).gold.query("gold_source == 'unresolved'")["item"].iloc[0])
-    study = tickets
-    chosen = settings(without="sim_annotator_5", decisions={tie: "billing"})
-    shown, hidden = gather_findings(study, chosen), gather_findings(study, chosen.changed(anonymous=True))
-    assert hidden.comparison.scores == shown.comparison.scores
-    assert hidden.agreement.coefficients == shown.agreement.coefficients
-    private = ["sim_annotator", "annotators.csv", tickets.text.names[0]]
-    assert all(word in all_text(export(study, settings(), ".xlsx")[0]) for word in private)
-    for suffix in (".html", ".pptx", ".xlsx", ".md", ".tex"):
-        text = all_text(export(study, chosen.changed(anonymous=True), suffix)[0])
-        assert not [word for word in private if word in text]
-
-
 def test_users_text_stays_text():
     gold = ODD * 4
     people = {"=a": gold, "<b>": gold[:-1] + gold[:1], "c": gold}

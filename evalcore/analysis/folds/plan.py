@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.arrays import ABSENT, Ints, compact
-from evalcore.phrases import counted, first_few, quoted
+from evalcore.phrases import counted, first_few, natural_order, quoted
 from evalcore.stats.splits import Splitter, by_first_appearance, rarest_in_unit, straddling
 from evalcore.study.data import Column, Source, Study
 from evalcore.study.notes import InputError, Note, Step
@@ -191,12 +190,8 @@ def given_split(scored: ScoredItems, column: Column) -> Split:
     """The folds of a column in which every scored item has one, with `Fold2` before `Fold10`."""
     fold, used = compact(scored.take(column.codes), len(column.names))
     names = [str(name) for name in column.names[used]]
-    order = sorted(range(len(names)), key=lambda at: _natural(names[at]))
+    order = sorted(range(len(names)), key=lambda at: natural_order(names[at]))
     return Split(np.argsort(order).astype(np.int32)[fold], tuple(names[at] for at in order))
-
-
-def _natural(name: str) -> list[str | int]:
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,18})", name))]
 
 
 def straddling_notes(scored: ScoredItems, model: str, split: Split) -> list[Note]:

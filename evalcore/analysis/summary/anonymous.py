@@ -1,42 +1,145 @@
-"""A study that gives the same numbers and names nobody."""
+"""A study that gives the same numbers, and holds no word of the user's but the labels.
+
+It is built anew from the fields that are named here. A field that is not named stops every anonymous export, so a new
+one cannot leak unnoticed: list it as kept, as dropped, or give it a stand-in.
+"""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
-from evalcore.phrases import counted
-from evalcore.study.data import Study
+from evalcore.analysis.common.sources import judgments_in_force, selected_items
+from evalcore.phrases import counted, natural_order
+from evalcore.study.data import Column, OwnTokens, Source, Study, Tokens
 from evalcore.study.memo import remembered
 from evalcore.study.notes import Note
 from evalcore.study.options import ReportOptions
+from evalcore.tagging import penn
+
+T = TypeVar("T")
 
 TEXT_COLUMNS = ("text", "token", "example")
-"""The columns of results that quote what was labelled. Tokens keep their words in the study, since rules read them."""
+"""The columns of results that would quote what was labelled. They hold only stand-ins, so tables do without them."""
+
+_PLAIN_OPTIONS = """
+    seed rule fill_gaps prefer_votes scale weights set_distance target entities project classes exclude
+    zero_division macro_f1 metric margin k repeats split anonymous
+"""
+"""Numbers, switches, words of ours, and labels."""
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """What stands for each name."""
+
+    annotators: Mapping[str, str]
+    models: Mapping[str, str]
+    slices: Mapping[str, str]
+
+    @classmethod
+    def of(cls, study: Study) -> Aliases:
+        return cls(
+            _numbered("Annotator", study.annotators), _numbered("Model", study.models), _numbered("Slice", study.slices)
+        )
+
+    def table(self) -> pd.DataFrame:
+        pairs = [pair for names in (self.annotators, self.models, self.slices) for pair in names.items()]
+        return pd.DataFrame(pairs, columns=["name", "shown_as"])
 
 
 def anonymised(study: Study, options: ReportOptions) -> tuple[Study, ReportOptions]:
-    """For a study whose sources are settled. Ids and file names go too: they can hold text and people's names."""
-    names = {name: f"Annotator {number}" for number, name in enumerate(study.annotators, 1)}
-    bare = _without_names(study, tuple(names.values()))
-    decided = study.find([item for item, _ in options.decisions])
-    answers = (answer for _, answer in options.decisions)
-    decisions = tuple((str(item + 1), answer) for item, answer in zip(decided, answers, strict=True) if item >= 0)
-    without = tuple(names.get(name, name) for name in options.without)
-    return bare, replace(options, decisions=decisions, without=without)
+    """For a study whose sources are settled."""
+    # These refuse an unknown name now, while the message can still give it.
+    selected_items(study, options)
+    judgments_in_force(study, options)
+    bare, aliases = _bare_study(study), Aliases.of(study)
+    options = ReportOptions.of(options)
+    where = []
+    for name, values in options.where:
+        alias = aliases.slices[name]
+        where.append((alias, tuple(bare.slices[alias].names[study.slices[name].names.get_indexer(list(values))])))
+    found = study.find([item for item, _ in options.decisions])
+    decisions = tuple(
+        (str(item + 1) if item >= 0 else f"unknown {number}", labels)
+        for number, (item, (_, labels)) in enumerate(zip(found, options.decisions, strict=True), 1)
+    )
+    without = tuple(aliases.annotators[name] for name in options.without)
+    return bare, _rebuilt(options, _PLAIN_OPTIONS, where=tuple(where), decisions=decisions, without=without)
+
+
+def _rebuilt(old: T, kept: str, dropped: str = "", **new: Any) -> T:
+    """A record with the `kept` fields of another, the `new` ones, and the defaults of those `dropped`."""
+    kind: Any = type(old)
+    if unnamed := {field.name for field in fields(kind) if field.init} - {*kept.split(), *dropped.split(), *new}:
+        raise NotImplementedError(f"{__name__} must say what becomes of {kind.__name__}.{min(unnamed)}")
+    rebuilt: T = kind(**{name: getattr(old, name) for name in kept.split()}, **new)
+    return rebuilt
 
 
 @remembered
-def _without_names(study: Study, annotators: tuple[str, ...]) -> Study:
+def _bare_study(study: Study) -> Study:
+    aliases = Aliases.of(study)
+    columns = [column for column in (study.folds, *(source.folds for source in study.predictions)) if column]
+    folds = _in_order(name for column in columns for name in column.names)
+    repeats = _in_order(source.repeat for source in study.predictions if source.repeat)
     n_warnings = sum(note.level == "warning" for note in study.notes)
     withheld = f"Reading the files gave {counted(n_warnings, 'warning')}, withheld since they may quote names or text."
-    return replace(
+    return _rebuilt(
         study,
+        "gold",
+        "undecided text training_words saved",
         items=pd.RangeIndex(1, len(study.items) + 1),
-        judgments=replace(study.judgments, annotators=annotators),
-        text=None,
+        space=_rebuilt(study.space, "labels declared sets"),
+        judgments=_rebuilt(study.judgments, "item annotator label count", annotators=(*aliases.annotators.values(),)),
+        predictions=tuple(_bare_source(source, aliases, folds, repeats) for source in study.predictions),
+        tokens=study.tokens and _bare_tokens(study.tokens),
+        group=study.group and _masked(study.group, "Group"),
+        folds=study.folds and _renamed(study.folds, folds),
+        slices={aliases.slices[name]: _masked(column, "Value") for name, column in study.slices.items()},
         digests={f"file {number}": digest for number, digest in enumerate(study.digests.values(), 1)},
         overruled=(f"{counted(len(study.overruled), 'setting')} withheld",) if study.overruled else (),
         notes=(Note.warning(withheld, code="notes-withheld"),) if n_warnings else (),
     )
+
+
+def _bare_source(source: Source, aliases: Aliases, folds: Mapping[str, str], repeats: Mapping[str, str]) -> Source:
+    return _rebuilt(
+        source,
+        "codes original_tags mapping place",
+        "conflict",
+        name=aliases.models[source.name],
+        repeat=repeats.get(source.repeat, ""),
+        folds=source.folds and _renamed(source.folds, folds),
+        probabilities=source.probabilities and _rebuilt(source.probabilities, "classes values"),
+        tokens=source.tokens and _bare_tokens(source.tokens),
+    )
+
+
+def _bare_tokens(tokens: Tokens) -> Tokens:
+    """The few words that the tagset's rules read stay, such as `is` and `not`, or the diagnosis would change."""
+    words = _masked(tokens.words, "word")
+    words = replace(words, names=tokens.words.names.where(penn.read_by_rules(tokens.words.names), words.names))
+    own = " label pair anchor projected repairs repair" if isinstance(tokens, OwnTokens) else ""
+    return _rebuilt(tokens, f"start end sentence{own}", "multiwords", words=words)
+
+
+def _numbered(noun: str, names: Iterable[str]) -> dict[str, str]:
+    return {name: f"{noun} {number}" for number, name in enumerate(names, 1)}
+
+
+def _in_order(names: Iterable[str]) -> dict[str, str]:
+    """Numbers that sort as the names do."""
+    return {name: str(number) for number, name in enumerate(sorted(set(names), key=natural_order), 1)}
+
+
+def _masked(column: Column, noun: str) -> Column:
+    return _rebuilt(column, "codes", names=f"{noun} " + pd.Index(np.arange(1, len(column.names) + 1)).astype(str))
+
+
+def _renamed(column: Column, names: Mapping[str, str]) -> Column:
+    return _rebuilt(column, "codes", names=pd.Index([names[name] for name in column.names], dtype=str))

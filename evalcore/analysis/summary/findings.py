@@ -18,6 +18,7 @@ from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.gold.build import build_gold
+from evalcore.analysis.gold.ledger import ledger_of
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.analysis.scores.models import ScoreResult, score_models
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
@@ -60,7 +61,7 @@ class Findings(Result):
         if self.scores:
             tables.append(weigh_averages(self.study, self.options).tables())
         if self.scored and len(self.study.judgments):
-            tables.append(build_gold(self.study, self.options).tables())
+            tables.append(_gold_tables(self.study, self.options))
         return self._joined(tables)
 
     def _joined(self, groups: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
@@ -72,10 +73,15 @@ class Findings(Result):
         return {}
 
 
+def settled(study: Study) -> Study:
+    """With the sources that the files left undecided taken for what a report needs."""
+    alone = len(study.undecided) == 1 and study.gold is None and not len(study.judgments) and not study.predictions
+    return as_annotators(study) if alone else as_models(study)
+
+
 def gather_findings(study: Study, options: ReportOptions) -> Findings:
     """Raises InputError where the data for an answer is there and something is wrong with it."""
-    alone = len(study.undecided) == 1 and study.gold is None and not len(study.judgments) and not study.predictions
-    study = as_annotators(study) if alone else as_models(study)
+    study = settled(study)
     if options.anonymous:
         study, options = anonymised(study, options)
     skipped = []
@@ -119,6 +125,16 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         notes=tuple(dict.fromkeys(notes)),
         settings={name: value for part in reversed(parts) for name, value in part.settings.items()},
     )
+
+
+def _gold_tables(study: Study, options: ReportOptions) -> dict[str, pd.DataFrame]:
+    """The gold that the models were scored against. Where an upload outranks the votes, theirs is named apart."""
+    built = build_gold(study, options)
+    if built.is_in_force:
+        return built.tables()
+    ledger = ledger_of(study, options)
+    in_force = {"Gold by class": ledger.classes(), "Gold": ledger.file()}
+    return in_force | {f"Votes only, {title.lower()}": frame for title, frame in built.tables().items()}
 
 
 def _folds(study: Study, options: FoldOptions) -> FoldScores:

@@ -57,6 +57,10 @@ def choose_keys(files: Sequence[FileReading], join_on: str | None) -> tuple[dict
     if join_on or len(files) < 2 or "tokens" in keys.values():
         return keys, []
     own = {file: key for file in files if (key := ids.key_of(file, "id", files[0])) is not None}
+    with_text = all(file.first("text") is not None for file in files)
+    if with_text and len(own) < len(files) and any(_ids_are_texts(file, key) for file, key in own.items()):
+        text = "Some files have no ids, and one has its texts for ids: they were joined by their text."
+        return dict.fromkeys(files, "text"), [Note.info(text, code="joined-by-text")]
     counting = [file for file, key in own.items() if ids.first_row_number(key) is not None]
     real = [key for file, key in own.items() if file not in counting]
     if not real and all(file.plan.fold and _has_gold(file) for file in files):
@@ -80,6 +84,12 @@ def _plain_key(file: FileReading, join_on: str | None) -> Key:
     if file.having("token"):
         return "tokens"
     return cast(Key, join_on or ("id" if file.having("item") else "position"))
+
+
+def _ids_are_texts(file: FileReading, key: Column) -> bool:
+    """As in the gold that is downloaded from files which were joined by their text."""
+    text = ids.key_of(file, "text")
+    return text is not None and text.names.equals(key.names)
 
 
 def _has_gold(file: FileReading) -> bool:

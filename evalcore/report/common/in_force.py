@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.common.sources import describe_filters
 from evalcore.phrases import counted, first_few
+from evalcore.report.common.settings import changed_settings
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import ReportOptions
@@ -44,6 +45,13 @@ def in_force(study: Study, options: ReportOptions, *, with_gold: bool = True) ->
     if options.where:
         parts.append(f"Filter: {describe_filters(options)}")
     return " · ".join(parts)
+
+
+def in_force_in_full(study: Study, options: ReportOptions) -> str:
+    """For slides and exports, which have no controls: with every other setting that is not at its default."""
+    changed = changed_settings(options, ReportOptions)
+    others = (words for name, words in changed.items() if name not in ("where", "without", "exclude", "rule"))
+    return " · ".join([in_force(study, options), *others])
 
 
 def _scoring(study: Study, options: ReportOptions) -> list[str]:

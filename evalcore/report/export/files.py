@@ -9,7 +9,7 @@ from collections.abc import Callable
 from evalcore.analysis.summary.findings import Findings, gather_findings
 from evalcore.phrases import listed, printable, quoted
 from evalcore.report.common import tables
-from evalcore.report.common.in_force import in_force
+from evalcore.report.common.in_force import in_force_in_full
 from evalcore.report.export import images
 from evalcore.report.export.document import Document
 from evalcore.report.export.methods import methods
@@ -31,7 +31,7 @@ def document_of(findings: Findings, settings: Settings) -> Document:
     slides = tuple(
         slide for slide in slides_of(findings, settings.slide_notes) if slide.key not in settings.skip_slides
     )
-    return Document(findings, slides, in_force(study, options), methods(findings), signature(study, options))
+    return Document(findings, slides, in_force_in_full(study, options), methods(findings), signature(study, options))
 
 
 def export(study: Study, options: Settings, suffix: str) -> tuple[bytes, Findings]:

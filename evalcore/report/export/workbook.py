@@ -14,6 +14,8 @@ from evalcore.report.common.tables import column_title
 from evalcore.report.export.document import Document
 
 MOST_ROWS = 200_000
+_LONGEST_TEXT = 32_767
+"""In Excel's characters, of which an emoji takes two."""
 
 
 def open_workbook(buffer: io.BytesIO) -> Any:
@@ -24,8 +26,17 @@ def open_workbook(buffer: io.BytesIO) -> Any:
 def text_sheet(workbook: Any, name: str) -> Any:
     """A sheet on which text is never taken for a formula or a link."""
     sheet = workbook.add_worksheet(name)
-    sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+    sheet.add_write_handler(str, _write_text)
     return sheet
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> Any:
+    """A text that no cell can hold is cut, and says so. XlsxWriter would give up on the rest of its column."""
+    units = text.encode("utf-16-le", errors="replace") if len(text) > _LONGEST_TEXT // 2 else b""
+    if len(units) > 2 * _LONGEST_TEXT:
+        end = f"… [cut: {len(text):,} characters in all]"
+        text = units[: 2 * (_LONGEST_TEXT - len(end))].decode("utf-16-le", errors="ignore") + end
+    return sheet.write_string(row, column, text, *look)
 
 
 def to_workbook(document: Document) -> bytes:
