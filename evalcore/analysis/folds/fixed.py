@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -105,10 +106,18 @@ def _resplit(scored: ScoredItems, plan: Plan, *notes: Note) -> FoldScores:
         bound=bound,
         palette=scored.study.models,
         plan=plan,
-        run=lambda model, k, repeat: Run(plan.deal(k, int(repeat) - 1), bound, model),
+        run=partial(_resplit_run, plan, bound),
         notes=(*scored.notes, *notes, *score_caveats(scored)),
         settings=scored.settings() | {"metric": bound.metric} | plan.settings(),
     )
+
+
+def _resplit_run(plan: Plan, bound: BoundMetric, model: str, k: int, repeat: str) -> Run:
+    return Run(plan.deal(k, int(repeat) - 1), bound, model)
+
+
+def _given_run(runs: dict[str, dict[str, Run]], model: str, _k: int, repeat: str) -> Run:
+    return runs[model][repeat]
 
 
 def _sweep(bound: BoundMetric, plan: Plan) -> pd.DataFrame:
@@ -163,7 +172,7 @@ def score_given_folds(study: Study, options: MetricOptions) -> FoldScores:
         bound=bound,
         palette=scored_items(study, options).study.models,
         plan=None,
-        run=lambda model, _k, repeat: runs[model][repeat],
+        run=partial(_given_run, runs),
         notes=(*scored.notes, *notes, *score_caveats(scored)),
         settings=scored.settings() | {"metric": bound.metric, "k": ks, "repeats": max(map(len, runs.values()))},
     )

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.bound import BoundMetric
 from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.metric import bind_metric
 from evalcore.analysis.common.scored import ScoredItems
@@ -99,10 +101,7 @@ def score_training(schedule: Schedule, training: Training) -> CrossValidation:
 
     by_k = {k: bind_metric(of_k(k, range(plan.repeats))) for k in plan.ks}
 
-    def run(_model: str, k: int, repeat: str) -> Run:
-        at = int(repeat) - 1
-        return Run(plan.deal(k, at), by_k[k].in_repeat(name, at), name)
-
+    run = partial(_run, plan, by_k)
     frames, seeds = [], []
     for k in by_k:
         runs = [run(name, k, str(at + 1)) for at in range(plan.repeats)]
@@ -129,6 +128,11 @@ def score_training(schedule: Schedule, training: Training) -> CrossValidation:
         notes=(*scored.notes, *plan.notes, *_notes(scored, split), *fold_notes(bound, scores), *score_caveats(scored)),
         settings=scored.settings() | {"metric": bound.metric, "learner": name} | plan.settings(),
     )
+
+
+def _run(plan: Plan, by_k: dict[int, BoundMetric], model: str, k: int, repeat: str) -> Run:
+    at = int(repeat) - 1
+    return Run(plan.deal(k, at), by_k[k].in_repeat(model, at), model)
 
 
 def _known(scored: ScoredItems, split: Split) -> Bools:
