@@ -13,7 +13,10 @@ from evalcore.study.notes import InputError
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-READING = ("role", "labels", "missing", "rename", "keep_case", "label_separator", "map", "training", "join_on", "plan")
+READING = (
+    *("role", "labels", "missing", "rename", "keep_case", "label_separator", "map", "training", "join_on", "plan"),
+    *("extract", "transpose", "encoding", "separator", "header_row", "sheet", "shape"),
+)
 """The options that go to the reader; all others are choices or belong to one command."""
 
 
@@ -36,6 +39,10 @@ def _switch(flag: str, help: str) -> Decorator:
 
 def _repeatable(flag: str, metavar: str, help: str) -> Decorator:
     return click.option(flag, multiple=True, metavar=metavar, help=f"{help} Repeatable.", callback=_none_if_empty)
+
+
+def _by_file(flag: str, metavar: str, help: str) -> Decorator:
+    return _repeatable(flag, f"[FILE=]{metavar}", f"{help} For every file, or for one.")
 
 
 def _none_if_empty(_context: click.Context, _parameter: click.Parameter, values: Any) -> Any:
@@ -79,6 +86,13 @@ reading = _together(
     click.option("--label-separator", metavar="TEXT", help="Read each cell as a set of labels, split at this text."),
     click.option("--map", metavar="penn-upos|learned|FILE", help="Map the models' tags to gold's tagset."),
     click.option("--training", metavar="FILE", help="A tagger's training file, to tell known from unknown words."),
+    _by_file("--encoding", "NAME", "The encoding, such as cp1250."),
+    _by_file("--separator", "TEXT", "What separates the columns, such as ; or tab."),
+    _by_file("--header-row", "N|none", "The row of the header, from 1."),
+    _by_file("--sheet", "NAME", "The sheet of a workbook."),
+    _by_file("--shape", "SHAPE", "plain, transposed, packed, lists or ticks."),
+    _switch("--transpose", "Annotators are rows, and items are columns."),
+    click.option("--extract", metavar="label|json:KEY|regex:PATTERN", help="Take a model's label from its reply."),
     click.option("--join-on", metavar="text|'file name'|position", help="Match the files' rows by this, not by ids."),
     click.option("--plan", metavar="FILE", help="Read the files by a plan from inspect --save-plan, with no guessing."),
     click.option("--seed", type=int, help="The seed of everything random.  [default: 0]"),

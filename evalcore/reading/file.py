@@ -13,8 +13,9 @@ from msgspec.structs import replace
 
 from evalcore.phrases import first_few, listed, quoted
 from evalcore.reading import formats
+from evalcore.reading.build.shapes import reshaped
 from evalcore.reading.cells import Cells
-from evalcore.reading.plan import ROLES, ColumnPlan, FilePlan, Layout, SourcePlan
+from evalcore.reading.plan import ROLES, ColumnPlan, FilePlan, Layout, Shape, SourcePlan
 from evalcore.reading.recipe import Upload
 from evalcore.reading.table import Dialect, Table
 from evalcore.study.data import Column
@@ -81,13 +82,17 @@ class FileReading:
 
 
 def open_file(plan: FilePlan, upload: Upload) -> FileReading:
-    return FileReading(plan, read_table(upload, plan.dialect))
+    return FileReading(plan, shaped(upload, read_table(upload, plan.dialect), plan.shape))
 
 
 def read_table(upload: Upload, dialect: Dialect) -> Table:
     return upload.blob.remember(
         "table", (upload.name, dialect), lambda: formats.read(upload.name, upload.blob.data, dialect)
     )
+
+
+def shaped(upload: Upload, table: Table, shape: Shape | None) -> Table:
+    return upload.blob.remember("shape", (table, shape), lambda: reshaped(table, shape))
 
 
 def names_in(who: Cells) -> Column:

@@ -14,7 +14,7 @@ import pandas as pd
 from evalcore.phrases import first_few, listed, quoted
 from evalcore.reading.build import ids
 from evalcore.reading.build.join import join
-from evalcore.reading.build.labels import tallies_of
+from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.build.project import labelled_files
 from evalcore.reading.load import read_files
 from evalcore.reading.plan import Pairs
@@ -83,7 +83,8 @@ def other_keys(recipe: Recipe) -> tuple[OtherKey, ...]:
 def label_counts_by_source(recipe: Recipe) -> pd.DataFrame:
     """How often each column of labels uses each spelling, before renaming and merging."""
     rows = []
-    for tally in tallies_of(read_files(recipe)).values():
+    files = read_files(recipe)
+    for tally in tallies_of(files, rules_of(recipe.overrides, files)).values():
         uses: Counter[str] = Counter()
         for cell, count in zip(tally.cells, tally.counts, strict=True):
             uses.update(dict.fromkeys(labels_in(cell, recipe.label_separator) or (), count))

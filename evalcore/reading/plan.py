@@ -22,6 +22,8 @@ Key = Literal["id", "text", "file name", "position", "row number", "fold and row
 """What matches a file's rows with the others'. `row number`: its ids count the rows of a file without ids."""
 
 KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
+AS_IS = "plain"
+"""The shape that the user gives a table to keep it from being reshaped."""
 LABEL_ROLES = (*KINDS, "label")
 ROLES = (
     *("item", "gold", "model", "annotator", "who", "label", "count", "probability"),
@@ -38,6 +40,9 @@ class Answer(Record, frozen=True):
 
     title: str
     roles: Pairs = ()
+    shape: str | None = None
+    rename: Pairs = ()
+    extract: str | None = None
 
 
 class Remark(Record, frozen=True):
@@ -58,6 +63,22 @@ class Remark(Record, frozen=True):
     def note(self) -> Note:
         step = Step(self.step, **dict(self.options)) if self.step else None
         return Note(self.level, self.cause, step, self.code, {"answers": self.answers})
+
+
+class Shape(Record, frozen=True):
+    """How a table becomes rows of judgments."""
+
+    kind: Literal["transposed", "packed", "lists", "ticks"]
+    columns: Texts = ()
+    """Those that are reshaped. Of a transposed table, those that are no items."""
+    separator: str = ""
+    """Between the members of a cell; empty for white space."""
+    mark: str = ""
+    """Between whose label it is and the label: in a packed cell, or in the header of a 0/1 column."""
+    who: str | None = None
+    """The column that names the rows of a transposed table."""
+    numbered: bool = False
+    """The rows have no id, so they are numbered before each becomes several."""
 
 
 class ColumnPlan(Record, frozen=True):
@@ -121,6 +142,8 @@ class FileOverrides(Record, frozen=True):
     roles: Pairs = ()
     kinds: Pairs = ()
     names: Pairs = ()
+    shape: str | None = None
+    confirmed: Texts = ()
 
 
 class Overrides(Record, frozen=True):
@@ -134,6 +157,7 @@ class Overrides(Record, frozen=True):
     label_separator: str | None = None
     map: str | Pairs | None = None
     join_on: str | None = None
+    extract: str | None = None
 
 
 class FilePlan(Record, frozen=True):
@@ -143,6 +167,8 @@ class FilePlan(Record, frozen=True):
     dialect: Dialect
     layout: Layout
     columns: tuple[ColumnPlan, ...]
+    """Of the table as reshaped."""
+    shape: Shape | None = None
     sources: tuple[SourcePlan, ...] = ()
     newcomer: SourcePlan | None = None
     """How to read a value of the `who` column that `sources` lacks."""

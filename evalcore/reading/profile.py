@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,17 +12,22 @@ import pandas as pd
 
 from evalcore.arrays import Floats, Ints, combine, compact
 from evalcore.reading.cells import Cells
-from evalcore.study.spelling import GAP_MARKS, MISSING, members_of
+from evalcore.reading.table import Table
+from evalcore.study.spelling import GAP_MARKS, MISSING, members_of, spelled
 
 _SAMPLE = 3000
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?%?")
+_FRACTION = re.compile(r"-?0?[.,]\d+([eE]-\d+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[/.-]\d\d?[/.-]\d{2,4}( .*)?|\d\d?:\d\d(:\d\d.*)?|\w{3} \w{3} +\d+ \d\d:.*")
 
 
 class Profile:
-    def __init__(self, name: str, cells: Cells, *, named: bool, separator: str | None) -> None:
+    def __init__(
+        self, name: str, cells: Cells, *, named: bool, separator: str | None, rename: Mapping[str, str] | None = None
+    ) -> None:
         self.name, self.cells, self.named, self._separator = name, cells, named, separator
         self.header = name if named else ""
+        self._rename = rename or {}
 
     @cached_property
     def sample(self) -> Cells:
@@ -47,7 +52,7 @@ class Profile:
         labels: Counter[str] = Counter()
         for text, count in self.texts.items():
             for label in members_of(text[:300], self._separator) or ():
-                for part in label.casefold().split("|"):
+                for part in self._rename.get(label.casefold(), label).casefold().split("|"):
                     labels[part.strip(" .!\"'*") or part] += count
         return Counter({label: n for label, n in labels.items() if label not in ("na", "n/a")}) or labels
 
@@ -58,7 +63,9 @@ class Profile:
 
     @cached_property
     def numeric(self) -> bool:
-        return self.share(_NUMBER.fullmatch) >= 0.98
+        """One stray cell among fractions does not make them text."""
+        share, total = self.share(_NUMBER.fullmatch), self.texts.total()
+        return share >= 0.98 or (total >= 4 and (1 - share) * total < 1.5 and self.share(_FRACTION.fullmatch) > 0.5)
 
     @cached_property
     def numbers(self) -> Floats:
@@ -138,6 +145,15 @@ class Profile:
         both = (self.sample.distinct.codes >= 0) & (other.sample.distinct.codes >= 0)
         chance = sum(n * other.texts[text] for text, n in self.texts.items())
         return float(same[both].sum() / max(both.sum(), 1)), chance / max(self.texts.total() * other.texts.total(), 1)
+
+
+def profiles_of(table: Table, separator: str | None = None, rename: Sequence[tuple[str, str]] = ()) -> list[Profile]:
+    """Columns are compared under the user's renamings, so one that is merged with the others joins them."""
+    renamed = {spelled(old).casefold(): spelled(new) for old, new in rename}
+    return [
+        Profile(name, cells, named=name not in table.unnamed, separator=separator, rename=renamed)
+        for name, cells in table.columns.items()
+    ]
 
 
 def joint_codes(columns: Sequence[Cells]) -> tuple[Ints, int]:

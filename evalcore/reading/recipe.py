@@ -46,7 +46,7 @@ class Upload:
     name: str
     blob: Blob
     zone: SourceKind | None = None
-    """The drop zone: it decides what the names of the file and its columns leave open."""
+    """The drop zone. It outranks the file's name, and all but unmistakable names of columns."""
     kind: SourceKind | None = None
     """Whose labels the file holds, whatever its name says."""
     training: bool = False
@@ -62,6 +62,10 @@ class Upload:
     """A source of this file (a column, or one value of a `who` column) and its kind, or `ignore`."""
     names: Pairs = ()
     """A source of this file and the name to show for it."""
+    shape: str | None = None
+    """How its table becomes rows of judgments: a key of `detect.shapes.SHAPES`."""
+    confirmed: tuple[str, ...] = ()
+    """The codes of doubts in which the user chose the reading that had been guessed."""
 
     @property
     def overrides(self) -> FileOverrides:
@@ -89,6 +93,8 @@ class Recipe:
     """A tagset mapping: the name of a built-in one, or pairs of a model's tag and gold's."""
     join_on: str | None = None
     """One of `JOIN_KEYS`, to match the files' rows by it in place of their ids."""
+    extract: str | None = None
+    """How to take a model's label from its reply: `label`, `json:KEY` or `regex:PATTERN`."""
     plan: ReadPlan | None = None
     """A plan that was saved. Its guesses stand for every file about which nothing else has been said since."""
     fingerprint: str | None = None

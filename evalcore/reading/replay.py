@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
 from evalcore.reading.detect.files import layout_of, sniff_table
-from evalcore.reading.file import check_roles, checked_role, read_table
+from evalcore.reading.file import check_roles, checked_role, read_table, shaped
 from evalcore.reading.plan import KINDS, LABEL_ROLES, FileOverrides, FilePlan, ReadPlan, Remark, SourcePlan
 from evalcore.reading.recipe import Recipe, Upload
 from evalcore.study.data import SourceKind
@@ -85,6 +85,7 @@ def _fitted(file: FilePlan, upload: Upload) -> FilePlan:
     """How a file is written comes from the plan, unless that was said for this very file."""
     own = dataclasses.replace(upload, training=False).overrides != FileOverrides()
     table = sniff_table(upload) if own else read_table(upload, file.dialect)
+    table = shaped(upload, table, file.shape)
     columns = [replace(column, role=checked_role(column.name, column.role)) for column in file.columns]
     if lacking := [column for column in columns if column.name not in table.columns and column.role != "ignore"]:
         raise InputError(

@@ -26,6 +26,8 @@ ANNOTATOR = _set(
     "expert annotateur anotador kodierer"
 )
 MAYBE_WHO = _set("who by user username participant respondent person name email source method student reader session")
+PEOPLE = _set("user users username participant respondent person student reader email")
+NAMING = _set("id ids name names email no nr number code idx")
 MODEL_NAMES = _set(
     "bert roberta distilbert deberta xlm electra gpt chatgpt llama mistral mixtral gemini gemma qwen deepseek sonnet "
     "opus haiku svm svc cnn lstm bilstm rnn crf hmm mlp knn xgboost xgb lightgbm logreg logistic bayes forest resnet "
@@ -73,6 +75,8 @@ CLASSES = _set(
     "positive negative neutral mixed pos neg neu yes no maybe unsure other entailment contradiction spam ham"
 )
 """Common labels, which nobody is called."""
+VOTES = _set("votes judgments judgements annotations labels ratings answers responses codes")
+REPLY = _set("reply replies response responses output outputs completion generation answer raw")
 COUNT = _set("votes vote count counts n num")
 
 _EVERY = (
@@ -161,9 +165,16 @@ def kind_named(name: str, *, surely: bool = False) -> SourceKind | None:
     return "model" if has(name, MAYBE_MODEL) else None
 
 
+def is_unmistakable(name: str, kind: SourceKind) -> bool:
+    """Whether a name can only be of this kind of source. Models are called judges and graders too."""
+    if kind == "annotator":
+        return has(name, _set("human humans annotator coder worker turker")) and kind_named(name) == kind
+    return kind_named(name, surely=True) == kind
+
+
 def names_model(name: str) -> bool:
     """Whether a name is that of a well-known model, as `bert` and `gpt-4` are."""
-    return has(name, MODEL_NAMES - {"output", "outputs"})
+    return has(name, MODEL_NAMES - {"output", "outputs"}) or (has(name, _set("claude")) and len(words_in(name)) > 1)
 
 
 def is_generic(header: str) -> bool:

@@ -6,14 +6,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from msgspec import structs
 from msgspec.structs import asdict
 
+from evalcore.phrases import first_few, quoted
+from evalcore.reading import words
+from evalcore.reading.detect.files import detect_file
+from evalcore.reading.detect.guess import step_to
 from evalcore.reading.detect.plans import detect
-from evalcore.reading.plan import Pairs, Record, Texts
+from evalcore.reading.plan import Answer, FilePlan, Pairs, Record, Remark, Texts
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.storage.schema import Choices, Member
 from evalcore.study.data import SourceKind
-from evalcore.study.notes import InputError
+from evalcore.study.notes import InputError, Note
+
+_MENDED = ("spare-column", "task-data", "reshaped", "counts-with-total", "counts-vary")
+"""Notes on files that the version which wrote format 1 misread."""
 
 
 class File(Member, frozen=True):
@@ -52,8 +60,50 @@ def migrated(manifest: Manifest, blobs: Sequence[Blob]) -> Recipe:
     """The plan is detected once, under the saved overrules."""
     recipe = Recipe(tuple(map(_upload, manifest.files, blobs)), **asdict(manifest.reading))
     with suppress(InputError):  # Reading the study will give the refusal, where the file can be mended.
-        recipe = replace(recipe, plan=detect(recipe))
+        kept = {upload: _named_against_zone(upload, recipe) for upload in recipe.in_use}
+        as_then = (replace(upload, kinds=kept.get(upload, ()) + upload.kinds) for upload in recipe.uploads)
+        plan = detect(replace(recipe, uploads=tuple(as_then)))
+        files = (
+            _explained(file, upload, kept[upload], recipe)
+            for file, upload in zip(plan.files, recipe.in_use, strict=True)
+        )
+        recipe = replace(recipe, plan=structs.replace(plan, files=tuple(files)))
     return recipe
+
+
+def _named_against_zone(upload: Upload, recipe: Recipe) -> Pairs:
+    """Names outranked the drop zone then. That may have been what the user meant, so the study keeps those kinds."""
+    if upload.zone is None:
+        return ()
+    by_names = detect_file(replace(upload, zone=None), recipe).sources
+    by_zone = {source.key: source.kind for source in detect_file(upload, recipe).sources}
+    if upload.zone == "gold" and len(by_names) == 1 and by_names[0].in_rows:
+        return ()
+    return tuple((each.key, each.kind) for each in by_names if each.kind and each.kind != by_zone.get(each.key))
+
+
+def _explained(file: FilePlan, upload: Upload, kept: Pairs, recipe: Recipe) -> FilePlan:
+    notes = [remark.note() for remark in file.notes if remark.code != "zone-or-name"]
+    mended = (*_MENDED, "describes-item") if len(recipe.uploads) > 1 else _MENDED
+    changes = [note.cause for note in notes if note.code in mended]
+    judges = (each for each in file.sources if each.kind == "model" and each.set_by == "guess")
+    changes += [f"{quoted(each.name)} is a model, not an annotator." for each in judges if _is_claude(each.name)]
+    if changes:
+        text = f"The version that saved this study misread {quoted(file.name)}, so the numbers have changed. "
+        notes.insert(0, Note.warning(text + " ".join(changes), code="reading-mended"))
+    if kept and upload.zone:
+        other = Answer("Go by its zone", tuple((key, upload.zone) for key, _ in kept))
+        text = (
+            f"As when this study was saved, {first_few(key for key, _ in kept)} in {quoted(file.name)} is read as "
+            f"{kept[0][1]} because of a name, though the file was dropped in the zone for {upload.zone} labels."
+        )
+        notes.insert(0, Note.warning(text, step_to(other), code="name-over-zone", answers=(other,)))
+    return structs.replace(file, overrides=upload.overrides, notes=tuple(map(Remark.of, notes)))
+
+
+def _is_claude(name: str) -> bool:
+    """Its name was not known, so `claude_judge` was a judge like any other."""
+    return "claude" in words.words_in(name) and words.has(name, words.ANNOTATOR) and not words.has(name, words.MODEL)
 
 
 def _upload(file: File, blob: Blob) -> Upload:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 import pandas as pd
 
-from evalcore.phrases import quoted
+from evalcore.phrases import first_few, quoted
 from evalcore.reading import limits
 from evalcore.reading.build import tagsets
+from evalcore.reading.detect.files import sniff_table
+from evalcore.reading.detect.shapes import is_long_and_narrow
+from evalcore.reading.formats.separators import SEPARATORS
 from evalcore.reading.frames import frame_upload
 from evalcore.reading.load import read_study
 from evalcore.reading.plan import Pairs
@@ -20,9 +24,12 @@ from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.reading.replay import replayed
 from evalcore.storage import archive, schema
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError
+from evalcore.study.notes import InputError, Step
 from evalcore.study.options import Settings
 from evalcore.study.spelling import as_text
+
+ByFile = str | int | Sequence[str] | Mapping[str, str | int] | None
+"""A value for every file; or for some, as `FILE=VALUE` or as a mapping."""
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -36,6 +43,13 @@ class ReadingOptions(TypedDict, total=False):
     training: Any
     join_on: str | None
     plan: Any
+    extract: str | None
+    transpose: bool | None
+    encoding: ByFile
+    separator: ByFile
+    header_row: ByFile
+    sheet: ByFile
+    shape: ByFile
 
 
 def load(*files: Any, seed: int | None = None, **options: Unpack[ReadingOptions]) -> Study:
@@ -44,7 +58,9 @@ def load(*files: Any, seed: int | None = None, **options: Unpack[ReadingOptions]
     `role` maps a column, a file or an annotator to its role; `labels` is the full set, in order; `missing` holds
     texts that mean no label; `rename` maps old labels to new; `label_separator` splits cells into sets; `map` is a
     tagset mapping; `training` is a tagger's training file; `join_on` matches rows by `text`, `file name` or
-    `position` in place of their ids; `plan` is a saved plan to follow, as a path or a file object.
+    `position` in place of their ids; `plan` is a saved plan to follow, as a path or a file object; `extract` takes a
+    model's label from its reply; `transpose` says that annotators are rows. `encoding`, `separator`, `header_row`,
+    `sheet` and `shape` take a value for every file, or a mapping from files' names to values.
 
     Raises InputError if the files cannot be read safely.
     """
@@ -71,6 +87,7 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
             uploads.append(upload)
     if (training := options.get("training")) is not None:
         uploads += [replace(upload, training=True) for upload in _named_apart([_upload(training, len(files) + 1)])]
+    uploads = _as_written(uploads, options)
     if (plan := options.get("plan")) is not None:
         written = _upload(plan, 0)
         recipe = replayed(schema.plan_from(written.name, written.blob.data), uploads)
@@ -88,7 +105,46 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
         label_separator=options.get("label_separator") or recipe.label_separator,
         map=_tagset_map(options.get("map")) or recipe.map,
         join_on=options.get("join_on") or recipe.join_on,
+        extract=options.get("extract") or recipe.extract,
     ), settings
+
+
+def _as_written(uploads: list[Upload], options: Mapping[str, Any]) -> list[Upload]:
+    """The files, with what the options say about how each is written."""
+    for setting in ("encoding", "separator", "header_row", "sheet", "shape"):
+        for name, value in _by_file(options.get(setting), uploads):
+            if name and not any(upload.is_called(name) for upload in uploads):
+                cause = f"No file is called {quoted(name)}. The files are {first_few(each.name for each in uploads)}."
+                raise InputError(cause, Step("Check {}.", **{setting: ""}), code="unknown-file")
+            change: dict[str, Any] = {setting: _checked(setting, value)}
+            uploads = [replace(each, **change) if not name or each.is_called(name) else each for each in uploads]
+    if options.get("transpose"):
+        wide = [upload for upload in uploads if not is_long_and_narrow(sniff_table(upload))] or uploads
+        uploads = [replace(each, shape=each.shape or "transposed") if each in wide else each for each in uploads]
+    return uploads
+
+
+def _by_file(given: ByFile, uploads: Sequence[Upload]) -> list[tuple[str, str]]:
+    """Each file's name and its value; first, with an empty name, a value for all."""
+    if given is None or isinstance(given, Mapping):
+        return list(_pairs(given))
+    pairs = []
+    for text in [str(given)] if isinstance(given, str | int) else given:
+        name, _, value = text.partition("=")
+        is_file = "." in name or any(upload.is_called(name) for upload in uploads)
+        pairs.append((name, value) if name and value and is_file else ("", text))
+    return sorted(pairs, key=lambda pair: bool(pair[0]))
+
+
+def _checked(setting: str, value: str) -> str | int:
+    if setting == "separator":
+        return ({word: mark for mark, word in SEPARATORS.items()} | {"\\t": "\t"}).get(value.lower(), value)
+    if setting != "header_row":
+        return value
+    if value.lower() != "none" and not re.fullmatch("[0-9]{1,9}", value):
+        step = Step("For {}, give a row's number, from 1, or none.", header_row="")
+        raise InputError(f"{quoted(value)} is not allowed.", step, code="bad-option")
+    return 0 if value.lower() == "none" else int(value)
 
 
 def _pairs(mapping: Mapping[Any, Any] | None) -> Pairs:

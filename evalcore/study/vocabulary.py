@@ -60,6 +60,8 @@ class Rules:
     """Names for numeric labels, in order."""
     tags: bool = False
     """The labels are tokens' tags, so punctuation is itself."""
+    extract: str | None = None
+    """How to take a model's label from its reply. The reader does that before it counts the cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,7 @@ def _too_many(name: str, cells: Any, count: int) -> InputError:
     return InputError(
         f"There are {count:,} distinct labels, and the limit is {MOST_LABELS:,}. Most are in {quoted(name)}: "
         f"{first_few(cells[:3], len(cells))}.",
-        Step("If it holds ids or free text, give it another role using {}.", role=""),
+        Step("If it holds ids or free text, or replies around a label, use {}.", role="NAME=ignore", extract="label"),
         code="too-many-labels",
     )
 

@@ -21,7 +21,7 @@ def read_as(recipe: Recipe) -> dict[str, str | None]:
     readings = read_files(recipe)
     # A declared order can refuse the files, and the editor is where that is mended.
     rules = rules_of(replace(recipe, labels=()).overrides, readings)
-    vocabulary = build_vocabulary(list(tallies_of(readings).values()), rules)
+    vocabulary = build_vocabulary(list(tallies_of(readings, rules).values()), rules)
     labels = {spelling: vocabulary.space.labels[code] for spelling, code in vocabulary.places.items()}
     return {spelling: labels.get(spelling) for spelling in label_counts(recipe)["label"]}
 

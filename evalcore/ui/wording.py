@@ -3,8 +3,8 @@
 _FILES, _LABELS = "the Files tab of the Data page", "the Labels tab of the Data page"
 
 CONTROLS = {
-    **dict.fromkeys(("role", "encoding", "separator", "header_row", "sheet", "training"), _FILES),
-    **dict.fromkeys(("labels", "missing", "rename", "keep_case", "label_separator"), _LABELS),
+    **dict.fromkeys(("role", "encoding", "separator", "header_row", "sheet", "shape", "training"), _FILES),
+    **dict.fromkeys(("labels", "missing", "rename", "keep_case", "label_separator", "extract"), _LABELS),
     "join_on": "the Matching tab of the Data page",
     "map": "the Tagset tab of the Tokens page",
     "where": "Filter, at the top of the page",

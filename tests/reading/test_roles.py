@@ -110,8 +110,8 @@ def test_roles_are_guessed_from_headers_and_values(case):
     assert roles(table(header, row)) == expected
 
 
-@pytest.mark.parametrize("zone", [None, "annotator", "gold", "model"])
-def test_taggers_beside_gold_are_models_in_any_zone(zone):
+@pytest.mark.parametrize("zone", [None, "gold", "model"])
+def test_taggers_beside_gold_are_models(zone):
     content = table("WORD,ACME_TAG,FLAIR_TAG,CORRECT_TAG,ID", lambda i: f"w{i},{pet(i, 1)},{pet(i, 2)},{pet(i)},{i}")
     study = read_study(Recipe((upload("f.csv", content, zone=zone),)))
     assert study.models == ("ACME_TAG", "FLAIR_TAG") and study.gold is not None
@@ -143,6 +143,7 @@ def test_rival_label_columns_raise_a_note_that_names_the_flag():
 
 
 @pytest.mark.parametrize("corner", ["rater", ""])
-def test_a_transposed_table_is_flagged(corner):
+def test_rows_that_are_named_for_annotators_are_annotators(corner):
     rows = [f"rater{r}," + ",".join(pet(i, r) for i in range(12)) for r in range(3)]
-    assert "transposed" in said(read("\n".join([f"{corner}," + ",".join(f"s{i}" for i in range(12)), *rows])))
+    study = read("\n".join([f"{corner}," + ",".join(f"s{i}" for i in range(12)), *rows]))
+    assert (study.annotators, len(study.items)) == (("rater0", "rater1", "rater2"), 12)

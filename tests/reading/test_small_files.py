@@ -108,7 +108,7 @@ REFUSED = {
     "a sentence's tags": {"gold.txt": "B-PER O O\nO O O B-LOC\n", "m.txt": "B-PER O O\nO O O O\n"},
     "both have the label columns": {name: lines("id,ui,crash p,1,0 q,0,1 r,1,1") for name in ("gold.csv", "m.csv")},
     "give every item its own id": {name: lines("rater1,rater2 a,a b,a") for name in ("week1.csv", "week2.csv")},
-    "no label in common": lines("id,gold,acme p,neg,0 q,pos,1 r,neg,1"),
+    "no label in common": lines("id,gold,human p,neg,0 q,pos,1 r,neg,1"),
 }
 
 

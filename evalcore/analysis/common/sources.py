@@ -55,6 +55,8 @@ def _as_models(study: Study) -> Study:
     gold, folds, models, said = study.gold, study.folds, study.undecided, []
     if gold is None and not len(study.judgments):
         first, models = models[0], tuple(source for source in models if source.name != models[0].name)
+        if first.probabilities and not models and not study.predictions:
+            models = (first,)  # `label,score` alone: the scores predict the label.
         gold, folds = np.maximum(first.codes, ABSENT), folds or first.folds
         said.append(f"Taken for gold, because it comes first: {quoted(first.name)}.")
     if models:

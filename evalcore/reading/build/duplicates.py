@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -75,10 +75,12 @@ class Repeats:
 
 def names_alike(annotators: Sequence[str]) -> list[Note]:
     """Ids may differ in case alone, so such names stay apart; but people also type their own name in two ways."""
-    spellings = Counter(name.casefold() for name in annotators)
-    alike = sorted((name for name in annotators if spellings[name.casefold()] > 1), key=str.casefold)
+    spellings = defaultdict(list)
+    for name in annotators:
+        spellings["".join(name.casefold().split())].append(name)
+    alike = [names for names in spellings.values() if len(names) > 1]
     text = (
-        f"Annotators whose names differ only in case were taken for different people: {first_few(alike, most=4)}. "
-        "If they are one person, spell the name one way in the files."
+        "Annotators whose names differ only in case or spaces were taken for different people: "
+        f"{first_few((name for names in alike for name in names), most=4)}. If they are one person, give them one name."
     )
-    return [Note.warning(text, code="names-alike")] if alike else []
+    return [Note.warning(text, code="names-alike", names=alike)] if alike else []

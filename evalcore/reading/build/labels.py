@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from evalcore.arrays import ABSENT, BLANK, Ints
-from evalcore.phrases import first_few, quoted
+from evalcore.phrases import counted, first_few, quoted
+from evalcore.reading.build.replies import extractor, known_labels, way_to_extract
 from evalcore.reading.file import FileReading
 from evalcore.reading.plan import Overrides
 from evalcore.reading.words import TAGSETS, is_tag
@@ -26,7 +29,7 @@ class Labelling:
 
     def __init__(self, files: Sequence[FileReading], rules: Rules) -> None:
         self.files, self.rules = files, rules
-        self.tallies = tallies_of(files)
+        self.tallies = tallies_of(files, rules)
         if not rules.tags:
             _check_single_tags(list(self.tallies.values()))
         for file in files:
@@ -58,12 +61,31 @@ class Labelling:
         if self.rules.tags:
             return notes
         self._check_shared()
+        notes += self._on_replies()
         if "O" in labels and len(labels) > 1 and all(map(TAGSETS["entities"].fullmatch, labels)):
             text = (
                 "The labels are BIO tags, but no column holds the tokens, so each tag is scored alone. To score "
                 "entities, add the words, in order, under the header token."
             )
             notes.append(Note.warning(text, code="tags-without-tokens"))
+        return notes
+
+    def _on_replies(self) -> list[Note]:
+        """Count the replies that could not be read; or, if labels stand in the replies, say how to take them."""
+        notes = []
+        for place, tally in self.tallies.items():
+            if tally.kind in ("gold", "annotator") or not place[1]:
+                continue
+            if self.rules.extract and len(unread := _unread(place, tally)):
+                text = (
+                    f"Found no single label in {counted(unread.sum(), 'reply', 'replies')} of {quoted(tally.name)}, "
+                    f"such as {first_few(unread.index[:2])}. Each is scored as wrong."
+                )
+                notes.append(Note.warning(text, code="unread-replies", unread=unread, source=tally.name))
+            elif not self.rules.extract and (how := way_to_extract(tally, self.tallies.values(), self.rules)):
+                text = f"The replies of {quoted(tally.name)} hold more than a label, as {quoted(tally.cells[0])} does."
+                step = Step("To take the label from each, use {}.", extract=how)
+                notes.append(Note.warning(text, step, code="wordy-replies", extract=how))
         return notes
 
     def _check_shared(self) -> None:
@@ -87,7 +109,7 @@ class Labelling:
                 )
 
 
-def tallies_of(files: Sequence[FileReading]) -> dict[Place, Tally]:
+def tallies_of(files: Sequence[FileReading], rules: Rules) -> dict[Place, Tally]:
     """The distinct cells of every column of labels, and the labels that name columns of counts."""
     tallies = {}
     for file in files:
@@ -98,14 +120,27 @@ def tallies_of(files: Sequence[FileReading]) -> dict[Place, Tally]:
             if name is not None:
                 cells = file.table.columns[name]
                 title = name if len(files) == 1 and name not in file.table.unnamed else f"{file.name}: {name}"
-                check_distinct(title, cells.distinct.names)
                 kind = whose.pop() if len(whose) == 1 else None
+                if not rules.extract or kind in ("gold", "annotator"):
+                    check_distinct(title, cells.distinct.names)
                 tallies[file, name] = Tally(title, cells.distinct.names.tolist(), cells.counts.tolist(), kind)
         for column in file.plan.columns:
             if column.role == "count":
                 total = int(votes_in(file, column.name).sum())
                 tallies[file, column.name] = Tally(file.name, [column.label or column.name], [total], "annotator")
+    if rules.extract:
+        take = extractor(rules.extract, known_labels(tallies.values(), rules))
+        for place, tally in tallies.items():
+            if tally.kind not in ("gold", "annotator"):
+                tallies[place] = replace(tally, cells=[take(cell) or "" for cell in tally.cells])
     return tallies
+
+
+def _unread(place: Place, tally: Tally) -> pd.Series:
+    """How often each reply that gave no label occurs."""
+    file, column = place
+    counts = pd.Series(tally.counts, index=file.table.columns[column].distinct.names)
+    return counts[[not cell for cell in tally.cells]].sort_values(ascending=False, kind="stable")
 
 
 def votes_in(file: FileReading, name: str) -> Ints:
@@ -128,7 +163,9 @@ def rules_of(said: Overrides, files: Sequence[FileReading]) -> Rules:
         spelled(label): spelled(label) for order in sorted(declared, key=len, reverse=True) for label in order
     }
     tags = any(file.layout == "tokens" for file in files)
-    return Rules(said.labels, said.missing, said.rename, said.keep_case, said.label_separator, names, tags)
+    return Rules(
+        said.labels, said.missing, said.rename, said.keep_case, said.label_separator, names, tags, said.extract
+    )
 
 
 def _label_names(file: FileReading) -> Mapping[str, str]:

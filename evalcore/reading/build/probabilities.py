@@ -12,6 +12,7 @@ from evalcore.reading.build.pieces import Piece
 from evalcore.reading.plan import Scores
 from evalcore.study.data import Probabilities
 from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.spelling import MISSING
 
 
 def scored(
@@ -19,6 +20,7 @@ def scored(
 ) -> tuple[Ints, Probabilities | None, list[Note]]:
     """A model's labels and probabilities in each row of a piece. Without labels, the likeliest class stands."""
     values = np.column_stack([piece.file.table.columns[header].numbers()[piece.rows] for header in scores.columns])
+    strays = _strays(piece, scores, values)
     values[np.isinf(values)] = np.sign(values[np.isinf(values)]) * 1e300
     classes, pair = labelling.classes(scores.classes), labelling.two_classes
     distinct, found = pd.unique(classes[classes >= 0]), None
@@ -28,9 +30,11 @@ def scored(
         if len(distinct) < len(classes):  # Merged classes add up.
             values = np.column_stack([values[:, classes == code].sum(axis=1) for code in distinct])
         found = Probabilities(distinct, values)
-    if codes is not None:
+    if codes is not None and not (found or scores.classes):
         text = f"Left out {quoted(scores.columns[0])} of {quoted(name)}: one score only serves two classes."
-        return codes, found, [] if found or scores.classes else [Note.info(text, code="score-unused")]
+        return codes, None, [Note.info(text, code="score-unused")]
+    if codes is not None:
+        return codes, found, strays
     if found is None or labelling.space.has_sets:
         raise InputError(
             f"{first_few(scores.columns)} of {quoted(name)} is a single score, which needs exactly two classes, but "
@@ -40,7 +44,21 @@ def scored(
             code="score-needs-two-classes",
         )
     codes, note = _likeliest(name, found.classes, found.values)
-    return codes, found, [note]
+    return codes, found, [*strays, note]
+
+
+def _strays(piece: Piece, scores: Scores, values: Floats) -> list[Note]:
+    notes = []
+    for header, numbers in zip(scores.columns, values.T, strict=True):
+        rows = np.arange(piece.file.n_rows)[piece.rows][np.isnan(numbers)]
+        cells = piece.file.table.columns[header]
+        if odd := [text for text in cells.texts(rows) if text.strip() not in MISSING]:
+            text = (
+                f"{quoted(header)} of {quoted(piece.file.name)} has {counted(len(odd), 'cell')} with no number "
+                f"({first_few(dict.fromkeys(odd))}). Those items have no probability."
+            )
+            notes.append(Note.warning(text, code="stray-score"))
+    return notes
 
 
 def _for_two_classes(

@@ -27,7 +27,7 @@ def with_classes(files: Sequence[FileReading], rules: Rules) -> list[FileReading
     families = [source.scores for file in files for source in file.sources if source.scores]
     if not any(map(_is_open, families)):
         return list(files)
-    cells = {cell for tally in tallies_of(files).values() for cell in tally.cells[:10_000]}
+    cells = {cell for tally in tallies_of(files, rules).values() for cell in tally.cells[:10_000]}
     known = sorted({label for cell in cells for label in members_of(cell, rules.separator) or ()})
     known += [*map(spelled, rules.labels), *rules.names.values(), *(spelled(new) for _, new in rules.rename)]
     labelling = Labelling(files, rules) if any(len(scores.columns) == 1 for scores in families) else None

@@ -14,8 +14,9 @@ from evalcore.reading import formats, words
 from evalcore.reading.detect.id_rules import names_questions
 from evalcore.reading.detect.number_rules import counted_label
 from evalcore.reading.detect.roles import SOLE_ROLES, guess_roles
+from evalcore.reading.detect.shapes import find_shape
 from evalcore.reading.detect.sources import find_sources
-from evalcore.reading.file import FileReading, check_roles, checked_role, column_called, open_file
+from evalcore.reading.file import FileReading, check_roles, checked_role, column_called, open_file, shaped
 from evalcore.reading.plan import KINDS, LABEL_ROLES, ColumnPlan, FilePlan, Layout, Remark
 from evalcore.reading.profile import joint_codes
 from evalcore.reading.recipe import Recipe, Upload
@@ -42,12 +43,21 @@ def detect_file(upload: Upload, recipe: Recipe, preferred_id: str | None = None)
     """A file that the recipe's saved plan covers is not guessed at again. The outcome is kept with the bytes."""
     if saved := _saved_reading(upload, recipe):
         return saved
-    settings = (upload.name, upload.overrides, recipe.role, recipe.label_separator, recipe.map is None)
+    settings = (upload.name, upload.overrides, recipe.overrides)
     return upload.blob.remember(
         f"roles {bool(preferred_id)}",
         (settings, preferred_id, len(recipe.uploads) < 2),
-        lambda: _guessed(upload, sniff_table(upload, recipe.label_separator), recipe, {}, preferred_id),
+        lambda: _afresh(upload, recipe, preferred_id),
     )
+
+
+def _afresh(upload: Upload, recipe: Recipe, preferred_id: str | None) -> FileReading:
+    table = sniff_table(upload, recipe.label_separator)
+    given = {column_called(table, name) for name, role in (*recipe.role, *upload.roles) if role != "label"}
+    shape, notes = find_shape(table, upload.shape, given)
+    file = _guessed(upload, shaped(upload, table, shape), recipe, {}, preferred_id)
+    remarks = (remark for remark in (*map(Remark.of, notes), *file.plan.notes) if remark.code not in upload.confirmed)
+    return FileReading(replace(file.plan, shape=shape, notes=tuple(remarks)), file.table)
 
 
 def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
@@ -55,7 +65,8 @@ def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
         return None
     said, same = recipe.plan.overrides, (upload.name, upload.blob.digest, upload.overrides)
     saved = next((file for file in recipe.plan.files if (file.name, file.sha256, file.overrides) == same), None)
-    if saved is None or said.label_separator != recipe.label_separator or not set(said.role) <= set(recipe.role):
+    cells_read_alike = (said.label_separator, said.extract is None) == (recipe.label_separator, recipe.extract is None)
+    if saved is None or not cells_read_alike or not set(said.role) <= set(recipe.role):
         return None
     file, keys = open_file(saved, upload), {source.key for source in saved.sources}
     added = {name: role for name, role in recipe.role if (name, role) not in said.role}
@@ -73,7 +84,7 @@ def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
         if source.kind and source.kind not in displaced and source.key not in given
     )
     fresh = _guessed(dataclasses.replace(upload, roles=(), kinds=kinds), file.table, recipe, roles, None)
-    return FileReading(replace(fresh.plan, overrides=saved.overrides), file.table)
+    return FileReading(replace(fresh.plan, overrides=saved.overrides, shape=saved.shape), file.table)
 
 
 def _guessed(
@@ -89,16 +100,8 @@ def _guessed(
         numbers = ColumnPlan(code, "item", "It holds the labels' numbers.", "guess")
         names = ColumnPlan(word, "text", "It names them.", "guess")
         return FileReading(replace(plan, layout="label names", columns=(numbers, names)), table)
-    alone = len(recipe.uploads) < 2
-    columns, notes = guess_roles(
-        table,
-        given,
-        separator=recipe.label_separator,
-        mapped=recipe.map is not None,
-        preferred_id=preferred_id,
-        alone=alone,
-        zone=upload.kind or upload.zone,
-    )
+    upload = _with_given_kinds(upload, recipe, table)
+    columns, notes = guess_roles(table, given, recipe.overrides, preferred_id, upload.kind or upload.zone)
     plan = replace(
         plan,
         columns=_with_details(table, columns),
@@ -109,7 +112,7 @@ def _guessed(
     try:
         check_roles(upload.name, columns)
         _check_not_tallied(table, columns)
-        sources, newcomer, more = find_sources(table, columns, _with_given_kinds(upload, recipe, table), alone=alone)
+        sources, newcomer, more = find_sources(table, columns, upload, alone=len(recipe.uploads) < 2)
     except InputError as error:
         return FileReading(replace(plan, fault=Remark.of(error.note)), table)
     if upload.training:

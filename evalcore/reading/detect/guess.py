@@ -21,10 +21,10 @@ class Guess:
     """A tagset mapping is in force, so columns of tags need not share any."""
     preferred_id: str | None = None
     """A header that other files use as their id."""
-    alone: bool = True
-    """No other file can bring gold."""
+    extracting: bool = False
+    """Labels are to be taken out of models' replies."""
     owner: SourceKind | None = None
-    """Whose labels the file's name or its zone says that it holds."""
+    """Whose labels the file's zone or else its name says that it holds."""
     readings: dict[str, ColumnPlan] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
@@ -44,12 +44,15 @@ class Guess:
         return self.having(*LABEL_ROLES)
 
     def assign(self, columns: Iterable[Profile], role: str, reason: str) -> None:
+        """No rule can undo what the user said."""
         for column in columns:
-            self.readings[column.name] = ColumnPlan(column.name, role, reason, "guess")
+            if not self.is_given(column):
+                self.readings[column.name] = ColumnPlan(column.name, role, reason, "guess")
 
     def tell(self, code: str, text: str, otherwise: Answer) -> None:
         """A safe guess that the user should know of."""
-        self.notes.append(Note.info(f"In {quoted(self.table.name)}, {text}.", step_to(otherwise), code=code))
+        cause = f"In {quoted(self.table.name)}, {text}."
+        self.notes.append(Note.info(cause, step_to(otherwise), code=code, answers=(otherwise,)))
 
     def doubt(self, code: str, text: str, *answers: Answer) -> None:
         """Another reading is plausible: say what was chosen, and offer the others."""
@@ -70,7 +73,15 @@ def answer(title: str, **roles: Iterable[Profile]) -> Answer:
 
 
 def step_to(other: Answer) -> Step:
+    """An answer as the option that gives it."""
+    goal = f"To {other.title[0].lower()}{other.title[1:]}"
+    if other.shape or other.extract:
+        return Step(
+            f"{goal}, use {{}}.", **({"shape": other.shape} if other.shape else {"extract": other.extract or ""})
+        )
+    if other.rename:
+        return Step(f"{goal}, rename each, using {{}}.", rename="=".join(other.rename[0]))
     roles = dict.fromkeys(role for _, role in other.roles)
     changes = (f"{first_few(name for name, its in other.roles if its == role)} the role {role}" for role in roles)
     how = f"give {listed(changes)}, using" if len(other.roles) > 1 else "use"
-    return Step(f"To {other.title[0].lower()}{other.title[1:]}, {how} {{}}.", role="=".join(other.roles[0]))
+    return Step(f"{goal}, {how} {{}}.", role="=".join(other.roles[0]))

@@ -25,7 +25,7 @@ def index_column(guess: Guess) -> None:
     if first in guess.open() and not first.named and len(guess.columns) > 1:
         has_header = len(guess.table.unnamed) < len(guess.columns)
         counts = first.counts_rows and len(first.cells) > 2 and not first.tracks(guess.columns[1])
-        if has_header and first.numeric and _MOSTLY < first.distinctness < 1 and guess.alone and not first.fractional:
+        if has_header and first.numeric and _MOSTLY < first.distinctness < 1 and not first.fractional:
             guess.assign([first], "ignore", "It numbers the rows of several tables that were put together.")
         elif (has_header and (first.distinctness > _MOSTLY or first.counts_rows)) or counts:
             guess.assign([first], "index", "")
@@ -59,7 +59,8 @@ def ids_by_name(guess: Guess) -> None:
     if several:  # An id that never recurs names the judgment, if anything else can name the item.
         recurring = [column for column in named if column.distinctness < 1]
         texts = guess.open(lambda column: names_text(column) and column.distinctness < _MOSTLY)
-        named = recurring or ([] if texts else named)
+        others = guess.open(lambda col: not names_labels(col) and col.distinctness < _MOSTLY and not col.fractional)
+        named = recurring or ([] if texts or any(distinctness([col, *context]) == 1 for col in others[:6]) else named)
     plain = [column for column in named if not has(column.header, words.GROUP)]
     fits = {column: distinctness([column, *context]) for column in named[:6]}
     exact: list[tuple[Profile, ...]] = [(column,) for column in fits if fits[column] == 1]

@@ -31,7 +31,7 @@ def actual_beside_expected(guess: Guess) -> None:
 def target_of_an_output(guess: Guess) -> None:
     """A competition's submission repeats the header of the answers, `target`, above its own labels."""
     labels = guess.label_columns
-    if guess.owner not in ("model", "annotator") or guess.alone or len(labels) != 1 or guess.having("probability"):
+    if guess.owner not in ("model", "annotator") or len(labels) != 1 or guess.having("probability"):
         return
     if guess.having("gold") and not guess.is_given(labels[0]) and words.is_generic(labels[0].header):
         guess.assign(labels, "label", "Its name says that it holds labels.")
@@ -57,7 +57,7 @@ def label_beside_named_sources(guess: Guess) -> None:
     plain = [col for col in plain if not has(col.header, words.MODEL_NAMES, frozenset({"answer", "response"}))]
     scores = guess.having("probability")
     lone = len(plain) == len(guess.label_columns) == 1
-    if lone and scores and not guess.alone and _follows_scores(plain[0], scores):
+    if lone and scores and _follows_scores(plain[0], scores):
         return
     outputs = guess.owner == "model" and any(has(col.header, words.MODEL_NAMES) for col in guess.having("label"))
     if len(plain) == 1 and (outputs or guess.having("model", "probability") or len(guess.having("annotator")) > 1):
@@ -75,6 +75,24 @@ def _follows_scores(column: Profile, scores: list[Profile]) -> bool:
     if len(column.labels) > 2 or not (numbers < 0.5).any():
         return True
     return set(labels[numbers < 0.5]).isdisjoint(labels[numbers > 0.5])
+
+
+def replies(guess: Guess) -> None:
+    """A model's reply may be a sentence or JSON. It is read as it is, unless the user says how to take the label."""
+    if guess.having("model", "token"):
+        return
+    wordy = guess.open(lambda col: col.share(lambda text: len(text.split()) > 2 or text.startswith("{")) > 0.5)
+    named = [col for col in wordy if has(col.header, words.REPLY, words.MODEL, words.MODEL_NAMES)]
+    named = [col for col in named if not has(col.header, words.BOOKKEEPING, words.GOLD, frozenset({"prompt", "input"}))]
+    others = guess.open(lambda col: col not in wordy and (names_labels(col) or words.names_model(col.header)))
+    if any(words.kind_named(col.header) == "model" for col in others) or (others and not guess.extracting):
+        return
+    if not named and guess.extracting and not others and guess.owner in ("model", None):
+        named = [col for col in wordy if not has(col.header, words.TEXT, words.MAYBE_TEXT)][-1:]
+    if guess.extracting or (
+        guess.owner == "model" and not guess.open(lambda col: col.categorical and col not in named)
+    ):
+        guess.assign(named, "model", "It holds a model's replies.")
 
 
 def named_slots(guess: Guess) -> None:

@@ -58,7 +58,8 @@ def labels_by_name(guess: Guess) -> None:
     chosen = [col for col in named if col in core or shares(col, core) or any(map(col.tracks, core[:3]))]
     if len(chosen) == 1 and not guess.label_columns and (panel := _panel_beside(guess, chosen[0])):
         guess.assign(panel, "label", "It shares its values with the other labels.")
-        _doubt_labels(guess, panel, chosen)
+        text = f"the labels were taken from {names(panel)}, who agree, and not from {names(chosen)}"
+        guess.doubt("describes-item", text, answer(f"Read {names(chosen)} instead", label=chosen, ignore=panel))
         return
     rest = [col for col in named if col not in chosen]
     if len({*core, *chosen}) == 1:  # `gold,system` and `label,output` compare, even with no label in common.
@@ -89,7 +90,7 @@ def _doubt_labels(guess: Guess, chosen: list[Profile], rivals: list[Profile], *,
 
 def _panel_beside(guess: Guess, column: Profile) -> list[Profile]:
     """In `category,alice,bob` the two who agree hold the labels, and `category` describes the item."""
-    if not guess.alone or guess.having("who", "token") or not only(column.header, words.MAYBE_LABEL, _VAGUE):
+    if guess.having("who", "token") or not only(column.header, words.MAYBE_LABEL, _VAGUE):
         return []
     pool = guess.open(lambda col: col.categorical and not has(col.header, words.SLICE, words.ID, words.AGGREGATE))
     pool = [col for col in pool if col is not column and len(col.texts) > 1][:40]
@@ -244,13 +245,11 @@ def _alike(column: Profile, other: Profile) -> bool:
 
 
 def other_coding(guess: Guess) -> None:
-    """Beside gold, `bert` is a model even if it writes 0 and 1 for words; so is the only other column there is."""
+    """Beside gold, `bert` is a model even if it writes 0 and 1 for words."""
     if not guess.having("gold") or guess.having("who", "token", "count"):
         return
     rest = guess.open(lambda col: col.categorical and not col.fractional and len(col.texts) > 1)
     named = [col for col in rest if words.names_model(col.header) and _is_plain(col)]
-    if guess.alone and len(guess.columns) - len(guess.having("item", "index")) == 2 and len(guess.label_columns) == 1:
-        named = [col for col in rest if col.variety < 1 and not has(col.header, words.SLICE)]
     guess.assign(named, "label", "It can only be compared with gold, though it has other values.")
 
 

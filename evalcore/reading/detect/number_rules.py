@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import combinations
 
 import numpy as np
 
@@ -51,7 +52,8 @@ def _may_count(column: Profile) -> bool:
 
 def vote_counts(guess: Guess) -> None:
     """Ratings of an item rise and fall together. Counts of votes compete, so their sum hardly varies."""
-    if guess.having("count", "label", "annotator", "who") or len(guess.table) < 2:
+    given = guess.having("count")
+    if len(given) > 1 or guess.having("label", "annotator", "who") or len(guess.table) < 2:
         return
     named = (words.ID, words.SUMMARY, words.MODEL_NAMES, words.LABEL - {"y"}, words.AGGREGATE, words.GROUP, _CHANCES)
     pool = guess.open(_may_count)
@@ -59,7 +61,12 @@ def vote_counts(guess: Guess) -> None:
     pool = [col for col in pool if not (col.counts_rows and col is guess.columns[0] and len(pool) > 2)]
     marked = [col for col in pool if _COUNT_MARK.fullmatch(col.header) and not has(col.header, _MEASURED)]
     classes = [col for col in pool if only(col.header, words.CLASSES)]
-    marked = classes if len(classes) == len(pool) else marked
+    marked = classes if len(classes) == len(pool) or len(classes) > 2 else marked
+    if summed := _with_total(guess, [*given, *pool]):
+        guess.assign(summed[:1], "ignore", "It is the total of the counts.")
+    if found := summed[1:] or (given and [*given, *pool]):
+        _read_as_counts(guess, found, "counts-with-total")
+        return
     spare = pool if 2 < len(pool) <= 40 else []
     for columns in (marked, pool, *([col for col in pool if col is not left_out] for left_out in spare)):
         if len(columns) < 2 or (columns is not pool and not columns[0].named):
@@ -79,10 +86,49 @@ def vote_counts(guess: Guess) -> None:
         if np.median(sums) >= 2 and (
             voted or (votes.max() > 1 and (constant or (compete and columns in (marked, pool))))
         ):
-            guess.assign(columns, "count", "Its numbers add up with the others' to about the same total in each row.")
-            other = answer("Read them as annotators", annotator=columns)
-            guess.tell("read-as-counts", f"{names(columns)} were read as counts of votes", other)
+            _read_as_counts(guess, columns, "read-as-counts")
             return
+    if len(pool) > 2 and len(guess.table) >= 20 and _compete(pool) and not pool[0].is_named_like(pool[1]):
+        _read_as_counts(guess, pool, "counts-vary")
+
+
+def _read_as_counts(guess: Guess, columns: list[Profile], code: str) -> None:
+    guess.assign(columns, "count", "Its numbers compete with the others', as votes for different labels do.")
+    text, other = f"{names(columns)} were read as counts of votes", answer("Read them as annotators", annotator=columns)
+    if code == "counts-vary":
+        guess.doubt(code, f"{text}, though their totals vary", other)
+    else:
+        guess.tell(code, text, other)
+
+
+def _compete(columns: list[Profile]) -> bool:
+    """Many zeros, and one column tends to be high where another is low."""
+    votes = np.nan_to_num(np.column_stack([column.numbers for column in columns]), posinf=0)
+    few = all(len(column.texts) < 200 and column.variety < 0.7 for column in columns) or len(votes) < 20
+    opposed = votes.sum(axis=1).var() < 0.8 * votes.var(axis=0).sum()
+    return bool(few and opposed and (votes == 0).mean() > 0.15 and votes.max() > 2 and votes.sum(axis=1).min() > 0)
+
+
+def _with_total(guess: Guess, pool: list[Profile]) -> list[Profile]:
+    """A column that is the sum of a run of competing others in every row, followed by those."""
+    if not 2 <= len(pool) <= 40 or len(guess.table) < 5:
+        return []
+    for total in guess.open(
+        lambda col: _may_count(col) and has(col.header, words.COUNT, words.SUMMARY, words.ANNOTATOR)
+    ):
+        rest = [col for col in pool if col is not total]
+        running = np.cumsum([np.zeros(len(total.numbers)), *(np.nan_to_num(col.numbers) for col in rest)], axis=0)
+        for start, stop in combinations(range(len(rest) + 1), 2):
+            parts = rest[start:stop]
+            if len(parts) > 1 and (running[stop] - running[start] == total.numbers).all():
+                votes = np.column_stack([col.numbers for col in parts])
+                counts = only(total.header, words.COUNT, words.ANNOTATOR) and not parts[0].is_named_like(parts[1])
+                return (
+                    [total, *parts]
+                    if _compete(parts) or (counts and np.nanmax(votes) > 1 and (votes == 0).any())
+                    else []
+                )
+    return []
 
 
 def class_probabilities(guess: Guess) -> None:
@@ -168,7 +214,7 @@ def single_scores(guess: Guess) -> None:
         return column.fractional or (whole and has(column.header, words.PROBABILITY) and len(column.texts) > 2)
 
     figures = guess.open(lambda col: col.fractional or not (col.variety == 1 or has(col.header, words.ID)))
-    if guess.owner == "model" and not guess.alone and len(figures) == 1 and not guess.having("probability"):
+    if guess.owner == "model" and len(figures) == 1 and not guess.having("probability"):
         (column,) = figures
         if column.fractional and column.within_one and (not column.named or words.is_generic(column.header)):
             guess.assign(figures, "probability", "It holds fractions, in a model's file that has no labels.")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from evalcore.phrases import quoted
 from evalcore.reading import words
-from evalcore.reading.detect import id_rules, kind_rules, label_rules, number_rules, who_rules
+from evalcore.reading.detect import id_rules, kind_rules, label_rules, number_rules, spare_rules, who_rules
 from evalcore.reading.detect.guess import Guess, answer, names
-from evalcore.reading.plan import KINDS, ColumnPlan
-from evalcore.reading.profile import Profile, joint_codes
+from evalcore.reading.plan import KINDS, ColumnPlan, Overrides
+from evalcore.reading.profile import Profile, joint_codes, profiles_of
 from evalcore.reading.table import Table
 from evalcore.reading.words import has, only
 from evalcore.study.data import SourceKind
@@ -22,22 +23,12 @@ _MOST_SLICE_VALUES = 200
 
 
 def guess_roles(
-    table: Table,
-    given: Mapping[str, str],
-    *,
-    separator: str | None,
-    mapped: bool,
-    preferred_id: str | None,
-    alone: bool,
-    zone: SourceKind | None,
+    table: Table, given: Mapping[str, str], said: Overrides, preferred_id: str | None, zone: SourceKind | None
 ) -> tuple[tuple[ColumnPlan, ...], tuple[Note, ...]]:
     """A reading of every column, in the table's order, and notes on what is in doubt."""
-    profiles = [
-        Profile(name, cells, named=name not in table.unnamed, separator=separator)
-        for name, cells in table.columns.items()
-    ]
-    owner = words.kind_of_file(table.name) or zone or ("model" if words.names_model(words.stem(table.name)) else None)
-    guess = Guess(table, profiles, mapped, preferred_id, alone, owner)
+    owner = zone or words.kind_of_file(table.name) or ("model" if words.names_model(words.stem(table.name)) else None)
+    profiles = profiles_of(table, said.label_separator, said.rename)
+    guess = Guess(table, profiles, said.map is not None, preferred_id, said.extract is not None, owner)
     chosen = set(given.values())
     other_labels = "label" in chosen or (table.kind == "CoNLL-U" and not chosen.isdisjoint(KINDS))
     for name, (role, reason) in table.known.items():
@@ -49,7 +40,13 @@ def guess_roles(
         guess.readings[name] = ColumnPlan(name, role, "You chose this.", "user")
     for rule in RULES:
         rule(guess)
-    return tuple(guess.readings[name] for name in table.columns), tuple(guess.notes)
+    return tuple(guess.readings[name] for name in table.columns), tuple(filter(partial(_stands, guess), guess.notes))
+
+
+def _stands(guess: Guess, note: Note) -> bool:
+    """A later rule may have taken the very reading that a note offers."""
+    offered = (other.roles for other in note.fields.get("answers", ()) if other.roles)
+    return not any(all(guess.readings[name].role == role for name, role in roles) for roles in offered)
 
 
 def empty_columns(guess: Guess) -> None:
@@ -96,11 +93,15 @@ def bookkeeping(guess: Guess) -> None:
             and not has(header, words.LABEL, words.MAYBE_LABEL)
         ):
             others = guess.open(lambda other: not has(other.header, words.ID) and not other.prose)
-            if guess.alone and len(others) == 2 and not guess.label_columns and others[0].within(others[1:]) == 1:
+            if len(others) != 2 or guess.label_columns or others[0].within(others[1:]) < 1:
+                guess.assign([column], "ignore", "It says whether a label is right.")
+            elif others[0] is column:  # Gold comes before the prediction, and a verdict on it comes after.
                 text = f"{quoted(column.name)} was taken for gold, but may only say which predictions are right"
                 guess.doubt("correct-flag", text, answer("Leave it out", ignore=[column]))
             else:
                 guess.assign([column], "ignore", "It says whether a label is right.")
+                text = f"{quoted(column.name)} was left out, as it seems to say which predictions are right"
+                guess.doubt("correct-flag", text, answer("Take it for gold", gold=[column]))
         elif has(header, words.BOOKKEEPING) and not _may_be_content(guess, column):
             guess.assign([column], "ignore", "Its name says that it is a remark, a time or a summary.")
 
@@ -246,6 +247,8 @@ RULES: tuple[Callable[[Guess], None], ...] = (
     id_rules.ids_within_groups,
     id_rules.questions_in_rows,
     id_rules.leading_numbers,
+    spare_rules.came_with_the_task,
+    kind_rules.replies,
     text_by_name,
     number_rules.confidences,
     kind_rules.named_slots,
@@ -262,10 +265,15 @@ RULES: tuple[Callable[[Guess], None], ...] = (
     kind_rules.one_gold,
     kind_rules.target_of_an_output,
     kind_rules.label_beside_named_sources,
+    spare_rules.labels_beside_counts,
+    spare_rules.copies_of_gold,
+    spare_rules.derived_columns,
+    spare_rules.unrelated_columns,
     number_rules.scores_of_models,
     text_by_values,
     id_rules.ids_by_values,
     who_rules.transposed,
     label_rules.passed_over,
+    spare_rules.other_spellings,
     slices,
 )

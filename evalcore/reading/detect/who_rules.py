@@ -9,10 +9,10 @@ from evalcore.phrases import quoted
 from evalcore.reading import words
 from evalcore.reading.detect.guess import Guess, answer, names
 from evalcore.reading.detect.label_rules import names_labels, preference, shares
+from evalcore.reading.plan import Answer
 from evalcore.reading.profile import Profile, distinctness
 from evalcore.reading.words import has, only
 
-_NAMING = frozenset({"id", "ids", "name", "email", "no", "nr", "number", "code", "idx"})
 _SURE_WHO = words.ANNOTATOR | {"model", "models", "classifier", "llm"}
 _ANY_WHO = _SURE_WHO | words.MAYBE_MODEL | words.MAYBE_WHO | {"completed", "labeled", "labelled", "annotated"}
 _ADJECTIVES = frozenset({"anonymised", "anonymized", "anon", "crowd", "mturk", "unique", "hashed"})
@@ -23,11 +23,11 @@ def who_by_name(guess: Guess) -> None:
     if guess.having("who"):
         return
     first, rest = guess.columns[0], guess.columns[1:]
-    heads_rows = first in guess.open() and only(first.header, words.ANNOTATOR, _NAMING) and first.variety == 1
+    heads_rows = first in guess.open() and only(first.header, words.ANNOTATOR, words.NAMING) and first.variety == 1
     if heads_rows and sum(shares(col, rest[-1:]) for col in rest) > 2 and not shares(first, rest):
         guess.assign([first], "item", "It has another value in every row.")  # `transposed` will warn.
         return
-    named = guess.open(lambda col: has(col.header, _ANY_WHO) and only(col.header, _ANY_WHO, _NAMING, _ADJECTIVES))
+    named = guess.open(_may_name_sources)
     ids = guess.having("item") or guess.open(lambda col: has(col.header, words.ID) and col not in named)
     texts = guess.open(lambda col: has(col.header, words.TEXT, words.MAYBE_ID) and col not in named)
     for column in sorted(named, key=lambda col: not has(col.header, _SURE_WHO)):
@@ -50,7 +50,7 @@ def who_by_name(guess: Guess) -> None:
                 and (bool(generic) or len(theirs) <= 1)
                 and any(distinctness([key, column]) > 0.9 for key in keys)
             )
-        elif has(column.header, _NAMING) or recur:
+        elif has(column.header, words.NAMING) or recur:
             is_who = bool(theirs or unnamed) and (recur or bool(generic) or not labels)
         elif shares(column, labels or unnamed):
             is_who = column.numeric and bool(generic) and has(column.header, words.ANNOTATOR) and len(column.texts) == 1
@@ -63,6 +63,13 @@ def who_by_name(guess: Guess) -> None:
         if is_who:
             guess.assign([column], "who", "Its name says that it tells who gave each label.")
             return
+
+
+def _may_name_sources(column: Profile) -> bool:
+    """`worker`, `anonymised_user` and `hit_worker_ids` may; `worker_age` and `worker_label_id` may not."""
+    header, parts = column.header, words.words_in(column.header)
+    ends_so = len(parts) > 1 and parts[-2] in words.ANNOTATOR and parts[-1] in ("id", "ids")
+    return ends_so or (has(header, _ANY_WHO) and only(header, _ANY_WHO, words.NAMING, _ADJECTIVES))
 
 
 def _judged(who: Profile, columns: Sequence[Profile]) -> Profile | None:
@@ -145,10 +152,10 @@ def transposed(guess: Guess) -> None:
     if not n_sources or n_rows > 2500:
         return
     rows_are_people = first.share(lambda text: len(text) < 30 and words.kind_named(text, surely=True)) > 0.6
-    headed = only(first.header, words.ANNOTATOR, _NAMING) and has(first.header, words.ANNOTATOR)
+    headed = only(first.header, words.ANNOTATOR, words.NAMING) and has(first.header, words.ANNOTATOR)
     many = n_sources >= max(2 * n_rows, 8) and len(guess.having("annotator", "model")) < n_sources / 2
     questions = sum(len(col.header.split()) > 3 or col.header.endswith("?") for col in guess.columns)
     people = n_sources > 1 and first.variety == 1 and (rows_are_people or headed)
     if many or people or (questions > max(2, len(guess.columns) / 2) and not guess.having("who", "text", "model")):
-        text = f"looks transposed: it was read as {n_rows:,} items with {n_sources:,} sources each"
-        guess.warn("transposed", f"{text}. If the rows are the annotators, swap rows and columns and load it again")
+        text = f"which looks transposed, the rows were read as {n_rows:,} items with {n_sources:,} sources each"
+        guess.doubt("transposed", text, Answer("Read the rows as annotators", shape="transposed"))

@@ -95,7 +95,9 @@ def _fit(rows: list[list[str]]) -> float:
         1 if len(row) == width else 0.2 if len(row) == 1 else 0.7 if len(row) < width else 0.4 for row in body
     )
     skipped = start / len(rows) * (0.1 if names else 0.6)
-    return evenness / len(body) - skipped + 0.25 * min(names, 2) - 0.3 * any(map(_holds_separators, body[0]))
+    fit = evenness / len(body) - skipped + 0.25 * min(names, 2) - 0.3 * any(map(_holds_separators, body[0]))
+    # A table that needs a title skipped never beats a wholly even one under a header, as `id,votes` over `a:x;b:y`.
+    return min(fit, 1.249) if start else fit
 
 
 def _lone(rows: list[list[str]]) -> bool:

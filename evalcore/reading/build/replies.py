@@ -1,0 +1,112 @@
+"""Take the label out of a model's reply."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from evalcore.phrases import quoted
+from evalcore.study.notes import InputError, Step
+from evalcore.study.spelling import as_text, members_of, spelled
+from evalcore.study.vocabulary import Rules, Tally
+
+Extractor = Callable[[str], str | None]
+"""A reply's label, or None if the reply cannot be read."""
+
+
+def extractor(how: str, labels: Collection[str]) -> Extractor:
+    """`label`, `json:KEY` or `regex:PATTERN`. A reply that is one of the labels already stays as it is."""
+    method, _, argument = how.partition(":")
+    if how == "label":
+        find = _known_label(labels)
+    elif method == "json" and argument:
+        find = _json_value(argument)
+    elif method == "regex" and argument:
+        find = _first_match(argument)
+    else:
+        raise _refusal(f"{quoted(how)} is no way to take a label from a reply.")
+    known = {label.casefold() for label in labels}
+    return lambda reply: reply if spelled(reply).casefold() in known else find(reply)
+
+
+def known_labels(tallies: Collection[Tally], rules: Rules) -> set[str]:
+    """Those that the user named, and those of gold and people or, failing any, of the briefest undecided source."""
+    theirs = [tally for tally in tallies if tally.kind in ("gold", "annotator")]
+    undecided = [tally for tally in tallies if tally.kind is None and len(tallies) > 1]
+    theirs = theirs or sorted(undecided, key=lambda tally: max(map(len, tally.cells), default=0))[:1]
+    used = {
+        label for tally in theirs for cell in tally.cells[:10_000] for label in members_of(cell, rules.separator) or ()
+    }
+    named = (*rules.labels, *rules.names.values(), *(label for pair in rules.rename for label in pair))
+    return (used | set(map(spelled, named))) - {""}
+
+
+def way_to_extract(tally: Tally, tallies: Collection[Tally], rules: Rules) -> str | None:
+    """What would find a known label in a good part of a source's cells, which are none as they stand."""
+    replies = {cell: n for cell, n in zip(tally.cells[:200], tally.counts, strict=False) if re.search(r"\w\W+\w", cell)}
+    labels = {label.casefold() for label in known_labels(tallies, rules)} if replies else ()
+    if not 0 < len(labels) <= 200 or rules.separator:
+        return None
+    keys = re.findall(r'"(\w+)"\s*:\s*[^\s{]', next(iter(replies)))[:10]
+    for how in (*(f"json:{key}" for key in keys), "label"):
+        take = extractor(how, labels)
+        wordy = (cell for cell in replies if cell.casefold() not in labels and len(members_of(cell) or ()) == 1)
+        found = sum(replies[cell] for cell in wordy if (take(cell) or "").casefold() in labels)
+        if found > 0.2 * sum(tally.counts[:200]):
+            return how
+    return None
+
+
+def _known_label(labels: Collection[str]) -> Extractor:
+    """The one label that stands in the reply as a whole word. `not spam` is not also `spam`, nor is `3.5` a 3."""
+    if not labels:
+        step = Step("Add gold or people's labels, or list them using {}.", labels="")
+        raise InputError("No label is known that could be looked for in the replies.", step, code="no-known-labels")
+    spellings = {label.casefold(): label for label in labels}
+    choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+    pattern = re.compile(rf"(?<!\w)(?<!\w-)(?<!\d\.)(?!(?<=-)\d)(?:{choices})(?!\w|\.\d)")
+
+    def find(reply: str) -> str | None:
+        found = set(pattern.findall(reply.casefold()))
+        return spellings[found.pop()] if len(found) == 1 else None
+
+    return find
+
+
+def _json_value(key: str) -> Extractor:
+    """From the first object in the reply that has the key; text and code fences around it do not matter."""
+    decoder = json.JSONDecoder(strict=False)
+
+    def find(reply: str) -> str | None:
+        for start in [brace.start() for brace in re.finditer("{", reply)][:20]:
+            try:
+                value: Any = decoder.raw_decode(reply, start)[0]
+            except (ValueError, RecursionError):
+                continue
+            for part in [key] if key in value else key.split("."):
+                value = value.get(part) if isinstance(value, dict) else None
+            if value is not None and not isinstance(value, dict):
+                return as_text(value) or None
+        return None
+
+    return find
+
+
+def _first_match(pattern: str) -> Extractor:
+    """The first group that takes part in the first match, or the whole match."""
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise _refusal(f"{quoted(pattern)} is not a regular expression: {error}.") from None
+
+    def find(reply: str) -> str | None:
+        match = compiled.search(reply)
+        return None if match is None else next(filter(None, match.groups() or [match[0]]), None)
+
+    return find
+
+
+def _refusal(cause: str) -> InputError:
+    return InputError(cause, Step("For {}, give label, json:KEY or regex:PATTERN.", extract=""), code="bad-extract")

@@ -1,0 +1,162 @@
+"""Tables of other shapes as rows of judgments. The new columns come with their roles."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evalcore.arrays import Ints
+from evalcore.phrases import first_few, quoted
+from evalcore.reading import limits
+from evalcore.reading.cells import Cells, strings
+from evalcore.reading.plan import Shape
+from evalcore.reading.table import Table
+from evalcore.study.notes import InputError, Step
+from evalcore.study.spelling import MISSING, as_text, listed_in, spelled
+
+TICKED = ("1", "1.0", "true", "True", "TRUE", "yes", "Yes", "YES", "x", "X")
+UNTICKED = ("", "0", "0.0", "false", "False", "FALSE", "no", "No", "NO")
+_REASON = "It comes from reshaping the table."
+
+
+def reshaped(table: Table, shape: Shape | None) -> Table:
+    if shape is None:
+        return table
+    if shape.kind != "transposed" and (lacking := [name for name in shape.columns if name not in table.columns]):
+        raise _misfit(table, f"it lacks the column {first_few(lacking)}")
+    steps = {"transposed": _transposed, "packed": _packed, "lists": _lists, "ticks": _ticks}
+    return steps[shape.kind](table, shape)
+
+
+def parts_of(cell: str, separator: str) -> list[str]:
+    """The members of a list, written as JSON or Python does or with a separator. A gap keeps its place."""
+    if cell.strip() in MISSING:
+        return []
+    parts = listed_in(cell)
+    return [part.strip() for part in (cell.split(separator or None) if parts is None else parts)]
+
+
+def judgments_in(cell: str, separator: str, mark: str) -> list[tuple[str, str]] | None:
+    """Who gave which label in `ana:pos;ben:neg` or `{"ana": "pos"}`; None if the cell is something else."""
+    if cell.lstrip().startswith("{"):
+        try:
+            return [(name, as_text(label)) for name, label in json.loads(cell).items()]
+        except (ValueError, RecursionError):
+            return None
+    parts = [part.partition(mark) for part in parts_of(cell, separator) if part]
+    return [(name.strip(), label.strip()) for name, _, label in parts] if all(part[1] for part in parts) else None
+
+
+def _transposed(table: Table, shape: Shape) -> Table:
+    """A row for each annotator and a column for each item."""
+    if shape.who is not None and shape.who not in table.columns:
+        raise _misfit(table, f"it lacks the column {quoted(shape.who)}")
+    items = [name for name in table.columns if name != shape.who and name not in shape.columns]
+    n = len(table)
+    limits.check_shape(table.name, n * len(items), 3)
+    who = table.columns[shape.who] if shape.who else Cells.of([f"row {row + 1}" for row in range(n)])
+    columns = {
+        "item": Cells(strings(items), np.repeat(np.arange(len(items), dtype=np.int32), n)),
+        "annotator": who.take(np.tile(np.arange(n), len(items))),
+        "label": Cells.of([text for name in items for text in table.columns[name].texts()]),
+    }
+    known = {"item": ("item", _REASON), "annotator": ("who", _REASON), "label": ("label", _REASON)}
+    return replace(table, columns=columns, known=known, unnamed=frozenset(), blocks=None)
+
+
+def _packed(table: Table, shape: Shape) -> Table:
+    """All judgments of an item in one cell, with their annotators' names or, without a mark, as bare votes."""
+    column = table.columns[shape.columns[0]].distinct
+    if not shape.mark:
+        votes = [Counter(map(spelled, parts_of(cell, shape.separator))) for cell in column.names]
+        labels = sorted({label for cell in votes for label in cell} - MISSING)
+        limits.check_shape(table.name, len(table), len(labels))
+        counts = {
+            f"votes_{label}": Cells.of([*(str(cell[label]) for cell in votes), "0"]).take(
+                column.codes % (len(votes) + 1)
+            )
+            for label in labels
+        }
+        return _with_columns(table, shape.columns, counts, ["count"] * len(counts))
+    cells = []
+    for cell in column.names:
+        if (judgments := judgments_in(cell, shape.separator, shape.mark)) is None:
+            raise _misfit(table, f"{quoted(cell)} in {quoted(shape.columns[0])} is not like ana{shape.mark}yes")
+        cells.append(judgments)
+    return _row_for_each(table, shape, cells, column.codes)
+
+
+def _lists(table: Table, shape: Shape) -> Table:
+    """The annotators in one cell, and their labels in the same order in another."""
+    rows = []
+    for row in zip(*(table.columns[name].texts() for name in shape.columns), strict=True):
+        people, labels = (parts_of(cell, shape.separator) for cell in row)
+        if len(people) != len(labels):
+            raise _misfit(
+                table, f"{quoted(row[0])} and {quoted(row[-1])} in {first_few(shape.columns)} differ in length"
+            )
+        rows.append(list(zip(people, labels, strict=True)))
+    return _row_for_each(table, shape, rows, np.arange(len(rows)))
+
+
+def _row_for_each(table: Table, shape: Shape, cells: list[list[tuple[str, str]]], cell_of_row: Ints) -> Table:
+    """A row for each judgment. Without an id, the old rows' numbers tell the items apart."""
+    flat = [judgment for cell in cells for judgment in cell]
+    sizes = np.array([*map(len, cells), 0])
+    starts, counts = (np.cumsum(sizes) - sizes)[cell_of_row], sizes[cell_of_row]
+    limits.check_shape(table.name, int(counts.sum()), len(table.columns))
+    if not counts.any():
+        raise _misfit(table, f"{first_few(shape.columns)} holds no judgment")
+    rows = np.repeat(np.arange(len(table)), counts)
+    places = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(len(rows))
+    who, labels = (Cells.of(texts).take(places) for texts in zip(*flat, strict=True))
+    new, roles = {"annotator": who, "label": labels}, ["who", "label"]
+    if shape.numbered:
+        new["row"] = Cells.of([str(row + 1) for row in range(len(table))]).take(rows)
+        roles.append("item")
+    table = replace(table, columns={name: old.take(rows) for name, old in table.columns.items()}, blocks=None)
+    return _with_columns(table, shape.columns, new, roles)
+
+
+def _ticks(table: Table, shape: Shape) -> Table:
+    """A 0/1 column for each label. Those of `gold_cat,gold_dog,pred_cat,pred_dog` make two columns of labels."""
+    owners: dict[str, dict[str, str]] = {}
+    for name in shape.columns:
+        owner, _, label = name.partition(shape.mark) if shape.mark else ("label", "", name)
+        owners.setdefault(owner, {})[name] = label
+    new = {}
+    for owner, labels in owners.items():
+        columns = [table.columns[name] for name in labels]
+        for name, cells in zip(labels, columns, strict=True):
+            if len(odd := np.flatnonzero(~cells.where(*TICKED, *UNTICKED))):
+                raise _misfit(table, f"{quoted(name)} holds {quoted(cells.texts(odd[:1])[0])}, not 0 or 1")
+        ticked = np.column_stack([cells.where(*TICKED) for cells in columns])
+        patterns, codes = np.unique(np.packbits(ticked, axis=1), axis=0, return_inverse=True)
+        names = pd.Index(list(labels.values()))
+        sets = [names[row.astype(bool)].tolist() for row in np.unpackbits(patterns, axis=1, count=len(names))]
+        texts = [chosen[0] if len(chosen) == 1 else json.dumps(chosen, ensure_ascii=False) for chosen in sets]
+        blank = np.logical_and.reduce([cells.where("") for cells in columns])
+        new[owner] = Cells(strings([*texts, ""]), np.where(blank, len(texts), codes.ravel()).astype(np.int32))
+    return _with_columns(table, shape.columns, new, [] if shape.mark else ["label"])
+
+
+def _with_columns(table: Table, gone: Sequence[str], new: Mapping[str, Cells], roles: Sequence[str]) -> Table:
+    columns = {name: cells for name, cells in table.columns.items() if name not in gone}
+    known = {name: said for name, said in table.known.items() if name in columns and said[0] not in roles}
+    for at, (name, cells) in enumerate(new.items()):
+        while name in columns:
+            name += "_"
+        columns[name] = cells
+        if at < len(roles):
+            known[name] = (roles[at], _REASON)
+    return replace(table, columns=columns, known=known, unnamed=table.unnamed.difference(gone))
+
+
+def _misfit(table: Table, why: str) -> InputError:
+    step = Step("Mend the file, or choose another shape using {}.", shape="")
+    return InputError(f"{quoted(table.name)} cannot be reshaped: {why}.", step, code="shape-misfit")

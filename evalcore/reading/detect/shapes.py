@@ -1,0 +1,205 @@
+"""Whether a table must be reshaped: taken where the values make it plain, or found where the user names the shape."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from itertools import permutations
+
+import numpy as np
+
+from evalcore.phrases import first_few, listed, quoted
+from evalcore.reading import words
+from evalcore.reading.build.shapes import TICKED, UNTICKED, judgments_in, parts_of
+from evalcore.reading.detect.label_rules import names_labels, shares
+from evalcore.reading.plan import AS_IS, Shape
+from evalcore.reading.profile import Profile, profiles_of
+from evalcore.reading.table import Table
+from evalcore.reading.words import has, only
+from evalcore.study.notes import InputError, Note, Step
+
+SHAPES = {
+    AS_IS: "Rows as they are",
+    "transposed": "A row for each annotator",
+    "packed": "An item's judgments in one cell",
+    "lists": "Annotators and labels as two lists",
+    "ticks": "A 0/1 column for each label",
+}
+_SEPARATORS = (";", ",", "|", "")
+_CELLS_TRIED, _MOST_COLUMNS = 200, 60
+
+
+def find_shape(table: Table, asked: str | None, given: Collection[str | None]) -> tuple[Shape | None, list[Note]]:
+    """Columns that the user gave a role are left as they are."""
+    if asked not in (None, *SHAPES):
+        raise InputError(f"{quoted(asked)} is not a shape. Choose {listed(SHAPES, 'or')}.", code="unknown-shape")
+    if asked == AS_IS or (asked is None and table.known) or (asked == "transposed" and table.known):
+        return None, []
+    columns = profiles_of(table)
+    free = [column for column in columns if column.name not in given]
+    finders: dict[str, Callable[[bool], Shape | None]] = {
+        "transposed": lambda sure: _transposed(columns, sure) if sure or not given else None,
+        "packed": lambda sure: _packed(columns, free, sure),
+        "lists": lambda sure: _lists(columns, free, sure),
+        "ticks": lambda sure: _ticks(columns, free, sure),
+    }
+    if asked is None:
+        shape = next(filter(None, (finders[kind](False) for kind in ("lists", "packed", "ticks", "transposed"))), None)
+    elif (shape := finders[asked](True)) is None:
+        cause = f"No column of {quoted(table.name)} fits the shape {quoted(asked)}: {SHAPES[asked].lower()}."
+        raise InputError(cause, Step("Choose another using {}.", shape=""), code="shape-misfit")
+    if shape is None:
+        return None, []
+    if shape.kind == "transposed":
+        spare = f", without {first_few(shape.columns)}" if shape.columns else ""
+        text = f"{quoted(table.name)} was read with a row for each annotator and a column for each item{spare}."
+    else:
+        text = f"In {quoted(table.name)}, {first_few(shape.columns)} was read as {SHAPES[shape.kind].lower()}."
+    return shape, [Note.info(text, None if asked else Step("If it is not, use {}.", shape=AS_IS), code="reshaped")]
+
+
+def is_long_and_narrow(table: Table) -> bool:
+    """Whether a table plainly has a row for each item."""
+    first = next(iter(table.columns))
+    return len(table) >= len(table.columns) and only(first, words.ID, words.MAYBE_ID, words.TEXT)
+
+
+def _transposed(columns: list[Profile], sure: bool) -> Shape | None:
+    """Plain if the first column names people, and more columns than there are rows share their values."""
+    named = [col for col in columns[:20] if _names_people(col)]
+    if len(columns) < 3 or not (sure or (named and len(columns[0].cells) < len(columns) - 1)):
+        return None
+    uses = Counter(label for col in columns for label in col.labels)
+    items = [col for col in columns if not col.dates and not (col.variety == 1 and col in named)]
+    items = [
+        col for col in items if not col.texts or 2 * sum(uses[label] > 1 for label in col.labels) >= len(col.labels)
+    ]
+    if all(col.numeric for col in columns[1:]):  # Fine ratings may never repeat.
+        items = columns[1:] if columns[0] in named or columns[0] not in items else columns
+    others = [col for col in columns if col not in items]
+    who = next((col for col in (*named, *others) if col in others and col.variety == 1 and not col.dates), None)
+    if who is None and columns[0].counts_rows and len(columns[0].cells) > 2:
+        who = columns[0]
+    if not sure and (who not in named or len(items) < 4 or any(has(col.header, words.ID) for col in items)):
+        return None
+    left_out = [col for col in columns if col in others or only(col.header, words.SLICE, words.BOOKKEEPING)]
+    return Shape("transposed", tuple(col.name for col in left_out if col is not who), who=who.name if who else None)
+
+
+def _names_people(column: Profile) -> bool:
+    if has(column.header, words.ANNOTATOR, words.PEOPLE) and only(
+        column.header, words.ANNOTATOR, words.PEOPLE, words.NAMING
+    ):
+        return True
+    return column.share(lambda text: len(text) < 30 and words.kind_named(text, surely=True) == "annotator") > 0.6
+
+
+def _packed(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | None:
+    """Plain if each cell names people once each, who recur and give few labels; or lists votes that often repeat."""
+    for column in _listing(free):
+        cells = list(column.texts)[:_CELLS_TRIED]
+        for separator in _SEPARATORS[:-1]:
+            for mark in ":=":
+                rows = [judgments_in(cell, separator, mark) for cell in cells]
+                if all(rows) and _are_judgments([row for row in rows if row], column, sure):
+                    return Shape("packed", (column.name,), separator, mark, numbered=_lacks_id(columns))
+    if not sure and any(words.kind_named(col.header) == "annotator" or has(col.header, words.TOKEN) for col in columns):
+        return None
+    for column in _listing(free):
+        for separator in _SEPARATORS if sure else _SEPARATORS[:-1]:
+            votes = [(parts_of(cell, separator), n) for cell, n in column.texts.most_common(_CELLS_TRIED)]
+            labels = {label for row, _ in votes for label in row}
+            repeating = sum(n for row, n in votes if len(set(row)) < len(row)) / sum(n for _, n in votes)
+            plain = repeating > 0.5 and has(column.header, words.VOTES) and not any(map(words.is_tag, labels))
+            if len(labels) <= 50 and (plain or (sure and repeating > 0)):
+                return Shape("packed", (column.name,), separator)
+    return None
+
+
+def _are_judgments(rows: list[list[tuple[str, str]]], column: Profile, sure: bool) -> bool:
+    people, labels = ({pair[side] for row in rows for pair in row} for side in (0, 1))
+    if max(map(len, rows)) < 2 or any(len(dict(row)) < len(row) for row in rows):
+        return False
+    named = has(column.header, words.VOTES, words.ANNOTATOR) and words.kind_named(column.header) in (None, "annotator")
+    by_person = [{label for row in rows for who, label in row if who == person} for person in list(people)[:20]]
+    shared = len(labels) <= 30 and 2 * sum(map(len, by_person)) >= 3 * len(set().union(*by_person))
+    return sure or (named and shared and not any(re.fullmatch(r"0\.\d+", label) for label in labels))
+
+
+def _lists(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | None:
+    """Plain if two columns hold equally long lists, and one of them is named for annotators and never repeats one."""
+    for people, labels in permutations(_listing(free)[:12], 2):
+        if not (sure or has(people.header, words.ANNOTATOR, words.PEOPLE)) or has(people.header, words.LABEL):
+            continue
+        rows = np.arange(min(len(people.sample), _CELLS_TRIED))
+        for separator in _SEPARATORS:
+            who, said = ([parts_of(cell, separator) for cell in col.sample.texts(rows)] for col in (people, labels))
+            even = np.mean([len(ours) == len(theirs) for ours, theirs in zip(who, said, strict=True)])
+            once = all(len(set(row)) == len(row) for row in who) and np.mean([len(row) > 1 for row in who]) > 0.3
+            repeats = any(len(set(row)) < len(row) for row in said)
+            if (
+                even > 0.9
+                and once
+                and (repeats or sure)
+                and (sure or labels is _likeliest_labels(free, people, labels))
+            ):
+                return Shape("lists", (people.name, labels.name), separator, numbered=_lacks_id(columns))
+    return None
+
+
+def _likeliest_labels(free: list[Profile], people: Profile, labels: Profile) -> Profile:
+    """Lists of times or confidences are as long as the list of labels."""
+    named = (col for col in _listing(free) if col is not people and has(col.header, words.VOTES, words.MAYBE_LABEL))
+    return labels if has(labels.header, words.VOTES, words.MAYBE_LABEL) else next(named, labels)
+
+
+def _listing(columns: list[Profile]) -> list[Profile]:
+    """The columns whose cells may be lists, from a look at a few cells."""
+    several = re.compile(r"[;,| ]").search
+    rows = np.arange(min(len(columns[0].cells), 20)) if columns else np.arange(0)
+    found = (col for col in columns[:_MOST_COLUMNS] if any(map(several, col.cells.texts(rows))))
+    return [col for col in found if not has(col.header, words.TEXT) and not col.dates and not col.numeric]
+
+
+def _lacks_id(columns: list[Profile]) -> bool:
+    named = (col for col in columns if has(col.header, words.ID, words.MAYBE_ID) or col is columns[0])
+    return not any(col.distinctness > 0.75 and col not in _listing([col]) for col in named)
+
+
+def _ticks(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | None:
+    """Plain if no column holds the labels, and each row has exactly one 1."""
+    allowed = {*TICKED, *UNTICKED}
+    flags = [
+        col for col in free if col.named and allowed.issuperset(col.cells.texts(np.arange(min(len(col.cells), 50))))
+    ]
+    flags = [col for col in flags if col.texts and allowed.issuperset(col.texts) and not only(col.header, words.ID)]
+    flags = [col for col in flags if not only(col.header, words.ANNOTATOR, words.NAMING, words.FOLD, words.REPEAT)]
+    if len(flags) < 2:
+        return None
+    for mark in "_.: ":
+        owners = defaultdict(list)
+        for column in flags:
+            owners[column.name.partition(mark)[0]].append(column)
+        groups = [some for owner, some in owners.items() if len(some) > 1 and _owns_labels(owner)]
+        classes = {tuple(sorted(col.name.partition(mark)[2] for col in some)) for some in groups}
+        if len(classes) == 1 and (sure or all(map(_one_in_each_row, groups))):
+            return Shape("ticks", tuple(col.name for some in groups for col in some), mark=mark)
+    labelled = any(names_labels(col) and not _names_people(col) and not shares(col, flags) for col in columns)
+    named = any(words.kind_named(col.header) or has(col.header, words.PROBABILITY, words.LABEL) for col in flags)
+    if not labelled and not named:
+        spares = [None, *flags] if 2 < len(flags) <= 20 else [None]
+        for chosen in ([col for col in flags if col is not spare] for spare in spares):
+            if _one_in_each_row(chosen):
+                return Shape("ticks", tuple(col.name for col in chosen))
+    return Shape("ticks", tuple(col.name for col in flags)) if sure else None
+
+
+def _owns_labels(owner: str) -> bool:
+    return bool(words.kind_named(owner)) or only(owner, words.LABEL, words.MAYBE_LABEL - {"score"}, words.MODEL_NAMES)
+
+
+def _one_in_each_row(columns: list[Profile]) -> bool:
+    ones = np.sum([column.sample.where(*TICKED) for column in columns], axis=0)
+    skipped = np.logical_and.reduce([column.sample.where("") for column in columns])
+    return int((~skipped).sum()) >= (20 if len(columns) == 2 else 8) and bool((ones[~skipped] == 1).all())
