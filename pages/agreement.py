@@ -9,6 +9,7 @@ from evalcore.report.agreement.charts import coefficients_chart
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.agreement import annotators as agreement_annotators
 from evalcore.ui.panels.agreement import labels as agreement_labels
+from evalcore.ui.panels.agreement import ratings as agreement_ratings
 from evalcore.ui.panels.agreement import settings as agreement_settings
 from evalcore.ui.panels.agreement import steps as agreement_steps
 
@@ -42,4 +43,8 @@ sections = {
     "Planning": agreement_steps.planning,
     "All coefficients": agreement_steps.all_coefficients,
 }
+if result.settings["scale"] != "nominal":
+    sections = {"ICC and bias": agreement_ratings.iccs_and_bias} | sections
+if result.measured:
+    del sections["By class"], sections["Step by step"], sections["What if"]
 controls.sections({title: partial(draw, study, result) for title, draw in sections.items()}, "agreement sections")

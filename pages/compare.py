@@ -12,12 +12,14 @@ from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.people import replacement_sentence
 from evalcore.report.compare.ranks import groups_sentence, ranks_chart
 from evalcore.study.data import Study
-from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui import controls, exhibits, page, scale, text
 from evalcore.ui.panels.compare import models, people
 
 study = page.begin("compare")
+top = st.container(horizontal=True, vertical_alignment="bottom")
+scale.draw(study, top)
 scored = page.scored(study)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with top:
     controls.metric(scored)
     with controls.options_popover():
         controls.scoring(scored, default_classes="gold")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.analysis.folds.plan import models_with_folds
-from evalcore.ui import controls, page, text
+from evalcore.ui import controls, page, scale, text
 from evalcore.ui.panels.folds import fixed as folds_fixed
 from evalcore.ui.panels.folds import retrain as folds_retrain
 from evalcore.ui.visitors import workspace
@@ -16,6 +16,8 @@ MEANINGS = {
 }
 
 study = page.begin("folds")
+top = st.container(horizontal=True, vertical_alignment="bottom")
+scale.draw(study, top)
 scored, mine = page.scored(study, need_models=False), workspace()
 can_retrain = study.text is not None or study.tokens is not None
 
@@ -25,7 +27,7 @@ if mine.views.get("folds mode for") != (first_file := mine.recipe.uploads[0].blo
     st.session_state["folds mode"] = "retrain" if can_retrain and not scored.study.models else suited
     mine.views["folds mode for"] = first_file
 
-with st.container(horizontal=True, vertical_alignment="center"):
+with top:
     mode = controls.switch("Kind of folds", MODES, "folds mode")
     text.aside(MEANINGS[mode])
 

@@ -11,7 +11,7 @@ from evalcore.analysis.gold.ledger import Ledger, ledger_of
 from evalcore.phrases import counted, quoted
 from evalcore.report.common.tables import to_csv
 from evalcore.report.gold import overview as report
-from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui import controls, exhibits, page, scale, text
 from evalcore.ui.panels.gold import details as gold_details
 from evalcore.ui.panels.gold import queue as gold_queue
 
@@ -30,6 +30,7 @@ if not len(study.judgments):
     page.lacking(lacking, sample_with="annotators")
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
+scale.draw(study, top)
 with top:
     gold_details.choices(study)
 result, in_force = page.answer(build_gold, study), page.answer(ledger_of, study)
@@ -47,9 +48,9 @@ if not result.is_in_force:
 text.notes(result.notes)
 
 bar = exhibits.chart(report.classes_chart(result), "Gold by class", clickable=True)
-if len(result.classes) > report.MOST_CLASSES:
+if in_force.values is None and len(result.classes) > report.MOST_CLASSES:
     text.aside(f"The chart shows the {report.MOST_CLASSES} largest of {len(result.classes):,} classes.")
-if bar and (bar["grounds"] == "unresolved" or bar["label"] in study.labels):
+if bar and (bar["grounds"] == "unresolved" or bar["label"] in set(result.classes["label"])):
     label = None if bar["grounds"] == "unresolved" else bar["label"]
     text.heading("Unresolved items" if label is None else f"{quoted(label)}: {bar['grounds']}")
     exhibits.items(result.ledger.on_grounds(bar["grounds"], label), result.ledger.describe, "Items in the bar")

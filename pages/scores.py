@@ -8,18 +8,25 @@ from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.scores.models import score_models
 from evalcore.phrases import percent, quoted
 from evalcore.report.scores import overview as report
-from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui import controls, exhibits, page, scale, text
 from evalcore.ui.panels.scores import classes as scores_classes
 from evalcore.ui.panels.scores import curves as scores_curves
+from evalcore.ui.panels.scores import ratings as scores_ratings
 
 study = page.begin("scores")
+top = st.container(horizontal=True, vertical_alignment="bottom")
+first = top.container(width="content")
+scale.draw(study, top)
 scored = page.scored(study)
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with first:
     model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")
-    with controls.options_popover():
-        controls.scoring(scored)
+with top, controls.options_popover():
+    controls.scoring(scored)
 
 result = page.answer(score_models, study)
+if scored.rated:
+    scores_ratings.draw(scored, result, model)
+    st.stop()
 scores = result.models[model]
 metrics, main = scores.sheet.metrics, scores.entities or scores.sheet
 

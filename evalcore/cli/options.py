@@ -100,18 +100,18 @@ reading = _together(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 common = _together(
     reading,
+    one_of("--scale", choices.SCALES, "The labels' scale; on any but nominal, they are ratings.  [default: nominal]"),
     _pair_option("--where", "SLICE=VALUE", "Keep the items with this value in a slice column."),
     _repeatable("--without", "ANNOTATOR", "Leave an annotator out."),
     as_json,
 )
 agreement = _together(
-    one_of("--scale", choices.SCALES, "The labels' scale.  [default: nominal]"),
     one_of("--weights", choices.WEIGHTS, "Weights for near misses, in place of the scale's own."),
     one_of("--set-distance", choices.SET_DISTANCES, "The distance between label sets.  [default: masi]"),
     click.option("--target", type=float, help="The agreement that counts as good enough.  [default: 0.8]"),
 )
 gold = _together(
-    one_of("--rule", choices.RULES, "How votes become gold.  [default: majority]"),
+    one_of("--rule", choices.RULES + choices.RATING_RULES, "How votes become gold.  [default: majority]"),
     _switch("--fill-gaps", "Take gold from the votes where uploaded gold has none."),
     _switch("--prefer-votes", "Set uploaded gold aside and use the votes."),
 )
@@ -125,7 +125,10 @@ scoring = _together(
     _switch("--project", "Score taggers on gold's tokens, in place of the CoNLL 2018 rule."),
 )
 metric = click.option(
-    "--metric", metavar="NAME", help="accuracy, macro-f1, micro-recall, ...  [default: macro-f1; for BIO, entity-f1]"
+    "--metric",
+    metavar="NAME",
+    help="accuracy, macro-f1, micro-recall, spearman, mae, ...  "
+    "[default: macro-f1; for BIO, entity-f1; for ratings, spearman if ordinal, else mae]",
 )
 margin = click.option("--margin", type=float, help="How far below people a model may fall.  [default: 0.05]")
 folds = _together(

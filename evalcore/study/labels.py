@@ -13,6 +13,9 @@ from scipy import sparse
 from evalcore.arrays import Bools, Ints, stretches
 from evalcore.study.spelling import numeric_values
 
+Between = tuple[tuple[str, float], ...]
+"""Labels that nobody gave, with their numbers: means and medians of ratings."""
+
 
 @dataclass(frozen=True, eq=False)
 class LabelSpace:
@@ -23,6 +26,8 @@ class LabelSpace:
     """How many of the labels, from the start, the user declared; their order is then meaningful."""
     sets: sparse.csr_array | None = None
     """With label sets, codes are rows of this 0/1 matrix of sets by labels."""
+    between: tuple[float, ...] = ()
+    """The numbers of the last labels, where averaging ratings added some."""
 
     @property
     def has_sets(self) -> bool:
@@ -77,3 +82,9 @@ class LabelSpace:
     def with_sets(self, sets: sparse.csr_array | None) -> LabelSpace:
         """With a longer list of sets, such as a vote or an adjudication makes."""
         return self if sets is self.sets else replace(self, sets=sets)
+
+    def with_between(self, added: Between) -> LabelSpace:
+        if not added:
+            return self
+        labels, values = zip(*added, strict=True)
+        return replace(self, labels=self.labels + labels, between=self.between + values)

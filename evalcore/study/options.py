@@ -15,6 +15,7 @@ from evalcore.phrases import listed, quoted
 from evalcore.study.notes import InputError, Step
 
 RULES = ("majority", "unanimous", "dawid-skene", "bwa")
+RATING_RULES = ("mean", "median")
 SCALES = ("nominal", "ordinal", "interval", "ratio")
 WEIGHTS = ("linear", "quadratic")
 SET_DISTANCES = ("masi", "jaccard")
@@ -57,6 +58,12 @@ def _whole(least: int, value: Any) -> int:
 def _share(value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise _Needs("a number from 0 to 1")
+    return float(value)
+
+
+def _positive(value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < float("inf"):
+        raise _Needs("a number above 0")
     return float(value)
 
 
@@ -130,6 +137,22 @@ class Selection(Voters):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Scaled(Options):
+    scale: str = _option("nominal", SCALES)
+    """On any scale but nominal, labels are ratings."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Voting(Voters, Scaled):
+    """Who votes, and on what scale."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PanelOptions(Selection, Voting):
+    """Whose judgments of which items count, and on what scale."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Sampling(Options):
     """How intervals, tests and splits are drawn."""
 
@@ -142,10 +165,10 @@ class SampleOptions(Selection, Sampling):
 
 
 @dataclass(frozen=True, kw_only=True)
-class VoteOptions(Voters):
+class VoteOptions(Voting):
     """How votes and uploaded gold make the gold standard, before any adjudication."""
 
-    rule: str = _option("majority", RULES)
+    rule: str = _option("majority", RULES + RATING_RULES)
     fill_gaps: bool = _option(False, bool)
     """Take gold from the votes where uploaded gold has none."""
     prefer_votes: bool = _option(False, bool)
@@ -159,13 +182,12 @@ class Adjudicated(VoteOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GoldSelection(Adjudicated, Selection):
+class GoldSelection(Adjudicated, PanelOptions):
     """All that decides which items are scored, and against what."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class AgreementOptions(SampleOptions):
-    scale: str = _option("nominal", SCALES)
+class AgreementOptions(PanelOptions, SampleOptions):
     weights: str | None = _option(None, WEIGHTS)
     set_distance: str = _option("masi", SET_DISTANCES)
     target: float = _option(0.8, _share)
@@ -195,7 +217,12 @@ class Counting(Matching):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScoreOptions(GoldOptions, Counting):
+class AnswerOptions(GoldOptions, Matching):
+    """All that decides what people and models answered."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoreOptions(AnswerOptions, Counting):
     zero_division: str = _option("0", ZERO_DIVISIONS)
     macro_f1: str = _option("mean", MACRO_F1S)
 
@@ -206,9 +233,22 @@ class MetricOptions(ScoreOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompareOptions(MetricOptions):
+class JudgeOptions(AnswerOptions):
+    epsilon: float = _option(0.1, _share)
+    """The alternative annotator test's allowance for a model's lower cost."""
     margin: float = _option(0.05, _share)
-    """How far below the annotators' agreement a model may fall and still replace one."""
+    """How far below the annotators' agreement a model may fall and still count as close to them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrevalenceOptions(AnswerOptions):
+    width: float = _option(0.05, _positive)
+    """The width that a corrected rate's interval should reach."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(MetricOptions, JudgeOptions):
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,7 +259,7 @@ class FoldOptions(MetricOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReportOptions(AgreementOptions, CompareOptions, FoldOptions):
+class ReportOptions(AgreementOptions, CompareOptions, PrevalenceOptions, FoldOptions):
     """Those of every analysis."""
 
     anonymous: bool = _option(False, bool)

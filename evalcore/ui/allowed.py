@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalcore.analysis.common.ratings import is_rated
+from evalcore.stats.scores.formulas import RATING_METRICS
 from evalcore.study.data import Study
-from evalcore.study.options import Settings
+from evalcore.study.options import RATING_RULES, Settings
 
 
 def allowed(asked: Settings, study: Study) -> Settings:
@@ -23,8 +25,11 @@ def allowed(asked: Settings, study: Study) -> Settings:
     without = tuple(name for name in asked.without if name in people)
     has_votes, has_sets = len(study.judgments) > 0, study.space.has_sets
     has_groups = bool(study.group or study.tokens)
+    rated = is_rated(study, asked)
     return replace(
         asked,
+        rule=Settings.rule if asked.rule in RATING_RULES and not rated else asked.rule,
+        metric=None if asked.metric in RATING_METRICS and not rated else asked.metric,
         where=tuple((name, values) for name, values in where if values),
         without=without,
         exclude=tuple(label for label in asked.exclude if label in study.labels),

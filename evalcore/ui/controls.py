@@ -10,6 +10,7 @@ import streamlit as st
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import default_metric, metric_title, metrics_for
 from evalcore.analysis.common.scored import ScoredItems
+from evalcore.ui import text
 from evalcore.ui.visitors import workspace
 
 
@@ -73,6 +74,9 @@ def metric(scored: ScoredItems) -> None:
 
 def scoring(scored: ScoredItems, *, default_classes: str = "seen") -> None:
     """The expert choices behind every score; draw them inside `options_popover`."""
+    if not scored.has_classes:
+        text.aside(scored.why_no_classes())
+        return
     classes = {"seen": "Those in gold or in the model's predictions", "gold": "Those in gold", "declared": "All labels"}
     select("Classes that count in an average", "classes", classes, default=default_classes)
     explanation = "An excluded class leaves the averages. Its items still count as errors for the other classes."

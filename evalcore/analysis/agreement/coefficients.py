@@ -9,8 +9,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.agreement.icc import Iccs, iccs_of
 from evalcore.analysis.common.caveats import agreement_caveats
 from evalcore.analysis.common.panel import Panel, class_agreement, panel_of
+from evalcore.analysis.common.ratings import MOST_STEPS, decimals_as_labels
 from evalcore.analysis.common.scale import weights_in_force
 from evalcore.phrases import decimal, first_few, percent, quoted
 from evalcore.stats.agreement import coefficients
@@ -56,10 +58,17 @@ class Agreement(Result):
     paradox: str
     """Why raw agreement is high and the lead coefficient low; empty where that is not so."""
     noun: str
+    iccs: Iccs | None = None
+    """On an interval or ratio scale."""
 
     @property
     def estimate(self) -> Estimate:
         return self.coefficients[self.lead]
+
+    @property
+    def measured(self) -> bool:
+        """Whether the labels are ratings with too many values to be classes."""
+        return self.settings["scale"] != "nominal" and len(self.labels) > MOST_STEPS
 
     @property
     def weighted(self) -> bool:
@@ -98,7 +107,9 @@ class Agreement(Result):
         return frame.assign(why_undefined=reasons) if any(reasons) else frame
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"Agreement": self.summary, "Agreement by class": self.classes}
+        iccs = {"Intraclass correlations": self.iccs.table} if self.iccs else {}
+        classes = {} if self.measured else {"Agreement by class": self.classes}
+        return {"Agreement": self.summary} | iccs | classes
 
     def _payload(self) -> dict[str, Any]:
         def estimate(row: dict[str, Any], name: str) -> Estimate:
@@ -110,7 +121,11 @@ class Agreement(Result):
             for row in self.classes.to_dict("records")
         }
         sizes = {"items": self.items, "annotators": self.annotators, "labels": self.labels}
-        return sizes | {"coefficients": self.coefficients, "classes": classes}
+        return (
+            sizes
+            | {"coefficients": self.coefficients, "classes": classes}
+            | ({"icc": self.iccs.forms} if self.iccs else {})
+        )
 
 
 def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
@@ -136,6 +151,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     disputed = (mismatches > 0)[ballots.of_item]
     caveats = agreement_caveats(panel.classes, label_items, panel.design, panel.unit, disputed)
     settings = {"scale": options.scale, "weights": weights_in_force(panel.study, panel.options), "unit": panel.unit}
+    iccs = iccs_of(panel, options) if options.scale in ("interval", "ratio") else None
     return Agreement(
         items=n_items,
         annotators=panel.n_annotators,
@@ -150,10 +166,13 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         classes=classes,
         paradox=paradox,
         noun=panel.noun,
+        iccs=iccs,
         notes=(
             *strangers,
             *panel.notes,
             *_on_labels(panel),
+            *(iccs.notes if iccs else ()),
+            *(decimals_as_labels(panel.study) if not panel.scale.weighted else ()),
             *caveats,
             *([Note.info(paradox, code="kappa-paradox")] if paradox else []),
         ),

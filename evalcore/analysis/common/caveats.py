@@ -23,6 +23,8 @@ _TRAINING, _HELD_OUT = ("train", "training"), ("test", "testing", "dev", "val", 
 
 def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
     """What limits the intervals of scores, and of differences between models, on these items."""
+    if not scored.has_classes:
+        return few_groups(scored.groups, scored.unit) + _training_items(scored)
     on_intervals = _on_standard_scores(scored) if scored.design.standard else _on_guarded_scores(scored)
     return on_intervals + _swapped_labels(scored) + _training_items(scored)
 

@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
+from evalcore.analysis.common.ratings import is_rated
 from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome, usable_rules, votes_of
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few
 from evalcore.stats.aggregation.votes import intern_sets, vote_table
 from evalcore.study.data import Study
+from evalcore.study.labels import Between, LabelSpace
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Adjudicated, VoteOptions
@@ -22,6 +24,8 @@ _MEANINGS = {
     "unanimous": "the label on which an item's annotators are unanimous",
     "dawid-skene": "the annotators' votes, weighted by Dawid-Skene",
     "bwa": "the annotators' votes, weighted by BWA",
+    "mean": "the mean of the annotators' ratings",
+    "median": "the median of the annotators' ratings",
 }
 
 
@@ -45,6 +49,12 @@ class GoldStandard:
     """None when the votes play no part."""
     adjudicated: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
     """The items that a decision settled."""
+    between: Between = ()
+    """The labels, after the study's own, that only a mean or median made."""
+
+    def space_of(self, study: Study) -> LabelSpace:
+        """The study's labels, with any that this gold adds."""
+        return study.space.with_sets(self.sets).with_between(self.between)
 
 
 @remembered
@@ -57,6 +67,18 @@ def gold_standard_of(study: Study, options: Adjudicated) -> GoldStandard:
 def rules_for(study: Study, options: VoteOptions) -> tuple[str, ...]:
     """The rules that can change a study's gold under its other choices; none if the votes play no part."""
     return usable_rules(study, options) if _wants_votes(study, options) else ()
+
+
+def suggested_rule(study: Study, options: VoteOptions) -> str | None:
+    """For ratings whose gold is still the majority: the median on an ordinal scale, else the mean."""
+    if not (
+        is_rated(study, options)
+        and options.rule == "majority"
+        and len(study.judgments)
+        and _wants_votes(study, options)
+    ):
+        return None
+    return "median" if options.scale == "ordinal" else "mean"
 
 
 def _wants_votes(study: Study, options: VoteOptions) -> bool:
@@ -98,7 +120,9 @@ def _before_decisions(study: Study, options: VoteOptions) -> GoldStandard:
     notes = [Note.info(said, code="gold-in-force"), *outcome.notes]
     if n_single := int((n_votes == 1).sum()):
         notes.append(Note.info(f"The gold of {counted(n_single, 'item')} rests on a single vote.", code="single-votes"))
-    return GoldStandard(codes, unresolved, description, from_votes, outcome.sets, tuple(notes), options.rule)
+    return GoldStandard(
+        codes, unresolved, description, from_votes, outcome.sets, tuple(notes), options.rule, between=outcome.between
+    )
 
 
 def _uploaded(study: Study, options: VoteOptions, gold: Ints) -> GoldStandard:
@@ -135,16 +159,16 @@ def _describe(study: Study, options: VoteOptions, n_votes: Ints) -> str:
     """A crowd is described by its votes on an item, a panel by its size."""
     rule, most = options.rule, int(n_votes.max())
     n_annotators = len(study.annotators) - len(options.without)
-    if rule not in ("majority", "unanimous"):
+    if rule in ("dawid-skene", "bwa"):
         return f"{RULE_TITLES[rule]} over {counted(n_annotators, 'annotator')}"
     always = ((n_votes == most) | (n_votes == 0)).all()
     size = f"{most:,}" if most == n_annotators else f"{'' if always else 'up to '}{counted(most, 'vote')}"
-    return f"majority of {size}" if rule == "majority" else f"unanimity of {size}"
+    return f"{'unanimity' if rule == 'unanimous' else rule} of {size}"
 
 
 def _adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard) -> GoldStandard:
     ids, answers = zip(*options.decisions, strict=True)
-    place, items = {label: code for code, label in enumerate(study.labels)}, study.find(ids)
+    place, items = {label: code for code, label in enumerate(gold_standard.space_of(study).labels)}, study.find(ids)
     fits = [set(answer) <= place.keys() and (study.space.has_sets or len(answer) == 1) for answer in answers]
     valid = (items >= 0) & np.array(fits)
     kept = [[place[label] for label in answer] for answer, holds in zip(answers, valid, strict=True) if holds]
@@ -174,6 +198,12 @@ def _adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard
     )
     codes[items], unresolved[items] = chosen, False
     description = f"{gold_standard.description}, {len(items):,} adjudicated"
-    return GoldStandard(
-        codes, unresolved, description, gold_standard.from_votes, sets, tuple(notes), gold_standard.rule, items
+    return replace(
+        gold_standard,
+        codes=codes,
+        unresolved=unresolved,
+        description=description,
+        sets=sets,
+        notes=tuple(notes),
+        adjudicated=items,
     )

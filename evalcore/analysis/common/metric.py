@@ -6,32 +6,46 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.analysis.common.bound import BoundMetric, CountedMetric
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric, ItemMetric
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.exclusions import excluded_share
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
-from evalcore.arrays import Floats
+from evalcore.arrays import Floats, mean_defined
 from evalcore.phrases import first_few
-from evalcore.stats.scores.formulas import METRICS, Averaging
+from evalcore.stats.scores.formulas import METRICS, RATING_METRICS, Averaging
+from evalcore.stats.scores.itemwise import ItemScores
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Matching, MetricOptions
 
 
 def default_metric(scored: ScoredItems) -> str:
+    if scored.rated:
+        # An ordinal scale has an order, but no distances.
+        return "spearman" if scored.options.scale == "ordinal" else "mae"
     return "entity-f1" if entity_types(scored) else "macro-f1"
 
 
-def bind_metric(scored: ScoredItems) -> BoundMetric:
-    """The chosen metric, or the one that suits the study."""
-    study, metric = scored.study, scored.options.metric or default_metric(scored)
+def bind_metric(scored: ScoredItems, metric: str | None = None) -> BoundMetric:
+    """By default the chosen metric, or the one that suits the study."""
+    study, metric = scored.study, metric or scored.options.metric or default_metric(scored)
     if reason := why_not(metric, scored):
-        raise InputError(reason, Step("Change {}.", metric=""), code="metric-does-not-apply")
+        step = Step("Change {}.", metric="")
+        if metric in RATING_METRICS and not scored.rated:
+            step = Step("If they are ratings, set {}.", scale="ordinal")
+        raise InputError(reason, step, code="metric-does-not-apply")
+    if metric in RATING_METRICS:
+        return ItemMetric(scored, metric, {model: _rating_scores(scored, model, metric) for model in study.models})
     if METRICS[metric].of_entities:
         outcomes = {model: entity_outcomes(scored, model) for model in study.models}
         return CountedMetric(scored, metric, entity_types(scored), entity_averaging(scored), outcomes)
     outcomes = {model: scored.outcomes(model) for model in study.models}
     return CountedMetric(scored, metric, study.labels, scored.averaging(), outcomes)
+
+
+@depends_on(Matching)
+def _rating_scores(scored: ScoredItems, model: str, metric: str) -> ItemScores:
+    return scored.ratings(model).scores(METRICS[metric])
 
 
 def ranking_metric(study: Study, options: MetricOptions) -> BoundMetric:
@@ -44,6 +58,15 @@ def rightness(scored: ScoredItems, model: str) -> Floats:
     """For each scored item, the share of the model's repeats that give exactly the gold label."""
     right = [scored.predicted(source) == scored.gold for source in scored.study.repeats_of(model)]
     return np.asarray(np.mean(right, axis=0, dtype=np.float32))
+
+
+@depends_on(Matching)
+def shortfall(scored: ScoredItems, model: str) -> Floats:
+    """For each scored item, how far the model is from gold: its mean error for ratings, else how often it is wrong."""
+    if not scored.rated:
+        return 1 - rightness(scored, model)
+    ratings = scored.ratings(model)
+    return mean_defined(np.abs(np.stack(ratings.repeats) - ratings.gold), axis=0)
 
 
 def entity_averaging(scored: ScoredItems) -> Averaging:
@@ -69,6 +92,12 @@ def entity_notes(scored: ScoredItems) -> list[Note]:
 def why_not(metric: str, scored: ScoredItems) -> str:
     """Why a metric does not apply to this study; empty if it does."""
     needs, title, has_sets = METRICS[metric].needs, metric_title(metric, capital=True), scored.study.space.has_sets
+    if "ratings" in needs and not scored.rated:
+        return f"{title} needs ratings on an ordered scale, and the scale of these labels is nominal."
+    if "steps" in needs and scored.between_steps:
+        return f"{title} needs gold on the steps of the scale, and some falls between them."
+    if METRICS[metric].formula and not scored.has_classes:
+        return f"{title} counts exact matches. {scored.why_no_classes()}"
     if "entities" in needs and not entity_types(scored):
         return "Entity scores need tokens with BIO or BIOES tags."
     if "label sets" in needs and not has_sets:
@@ -85,7 +114,8 @@ def _has_extra_tokens(scored: ScoredItems) -> bool:
 
 
 def metrics_for(scored: ScoredItems) -> tuple[str, ...]:
-    return tuple(metric for metric in METRICS if not why_not(metric, scored))
+    usable = (metric for metric in METRICS if not why_not(metric, scored))
+    return tuple(sorted(usable, key=lambda metric: metric not in RATING_METRICS))
 
 
 def metric_title(metric: str, *, capital: bool = False) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from evalcore.arrays import Floats
+from evalcore.arrays import Bools, Floats
 from evalcore.phrases import first_few
 from evalcore.stats.agreement.distances import Distance, Linear, Ordinal, Quadratic, Ratio, Scale
 from evalcore.stats.agreement.sets import BetweenSets
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
-from evalcore.study.options import AgreementOptions
+from evalcore.study.options import AgreementOptions, Scaled
 from evalcore.study.spelling import numeric_values
 
 _WEIGHTS = {"linear": Linear, "quadratic": Quadratic, "ratio": Ratio}
@@ -46,7 +46,7 @@ def scale_of(
     if weights is None:
         return Scale(), False, []
 
-    positions, by_place = _positions(study, options, names)
+    positions, by_place = positions_of(study, options, names)
     distance: Distance = _WEIGHTS[weights](positions)
     metric_type = _METRICS.get(options.scale, type(distance))
     metric = distance if type(distance) is metric_type else _METRICS[options.scale](positions)
@@ -61,7 +61,8 @@ def scale_of(
     return Scale(distance, metric), by_place, notes
 
 
-def _positions(study: Study, options: AgreementOptions, names: tuple[str, ...]) -> tuple[Floats, bool]:
+def positions_of(study: Study, options: Scaled, names: tuple[str, ...]) -> tuple[Floats, bool]:
+    """Where labels lie on the scale, the declared ones first, and whether that is their place and not their value."""
     scale, unplaced = options.scale, names[study.space.declared :]
     places = np.arange(1.0, len(names) + 1)
     if (numbers := numeric_values(names)) is not None:
@@ -95,8 +96,13 @@ def _positions(study: Study, options: AgreementOptions, names: tuple[str, ...]) 
 
 
 def labels_to_order(study: Study) -> tuple[str, ...]:
-    """What a declared order must list: every label that anyone but a model gave, whatever the filters."""
+    """What a declared order must list."""
+    return tuple(study.labels[code] for code in np.flatnonzero(people_labels(study)))
+
+
+def people_labels(study: Study) -> Bools:
+    """The labels that were declared or that anyone but a model gave, whatever the filters."""
     used, sources = study.space.is_declared, [study.judgments.label, *(source.codes for source in study.undecided)]
     for codes in sources if study.gold is None else [*sources, study.gold]:
         used |= study.space.used(codes)
-    return tuple(study.labels[code] for code in np.flatnonzero(used))
+    return used

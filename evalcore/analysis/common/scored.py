@@ -12,17 +12,26 @@ import pandas as pd
 
 from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.exclusions import excluded_labels
-from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of
+from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of, suggested_rule
+from evalcore.analysis.common.ratings import (
+    MOST_STEPS,
+    RatingScale,
+    check_ratings,
+    decimals_as_labels,
+    is_rated,
+    rating_scale,
+)
 from evalcore.analysis.common.sources import as_models, groups_of, selected_items
 from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import counted, first_few, listed, percent, quoted
 from evalcore.stats.counts import Outcomes, count_labels, count_sets
 from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.ratings.scores import Ratings
 from evalcore.stats.scores.formulas import Averaging
 from evalcore.study.data import Source, Study
 from evalcore.study.memo import Memo, Work, remembered
 from evalcore.study.notes import InputError, Note, Step
-from evalcore.study.options import Counting, GoldSelection, Matching, MetricOptions, Options, Sampling
+from evalcore.study.options import Counting, GoldSelection, Matching, MetricOptions, Options, Sampling, Scaled
 
 _MANY_LEFT_OUT = 0.05
 
@@ -57,6 +66,8 @@ class ScoredItems:
     unresolved: int
     """Items left out because the votes did not settle them."""
     notes: tuple[Note, ...]
+    rating_scale: RatingScale | None = None
+    """None unless the labels are ratings."""
     options: MetricOptions = field(default_factory=MetricOptions)
     memo: Memo = field(default_factory=lambda: Memo(4096), repr=False)
 
@@ -68,6 +79,38 @@ class ScoredItems:
     @depends_on(Sampling)
     def design(self) -> Design:
         return Design.of(len(self.items), self.groups, self.options)
+
+    @property
+    def rated(self) -> bool:
+        return self.rating_scale is not None
+
+    @property
+    def scale(self) -> RatingScale:
+        assert self.rating_scale is not None
+        return self.rating_scale
+
+    @property
+    @depends_on(Options)
+    def between_steps(self) -> bool:
+        """Whether some gold is an average that is no step of the scale."""
+        return self.rated and self.scale.falls_between(np.flatnonzero(self.gold_labels()))
+
+    @property
+    def has_classes(self) -> bool:
+        return not self.rated or (self.scale.has_steps and not self.between_steps)
+
+    def why_no_classes(self) -> str:
+        if self.has_classes:
+            return ""
+        if self.scale.has_steps:
+            return "Some gold falls between the steps of the scale, so there are no classes to score."
+        return f"The ratings take more than {MOST_STEPS} values, so they are numbers and not classes."
+
+    @depends_on(Matching)
+    def ratings(self, model: str) -> Ratings:
+        """A model's numbers in each of its repeats, beside gold's."""
+        repeats = [self.scale.values[self.predicted(source)] for source in self.study.repeats_of(model)]
+        return Ratings(self.scale.values[self.gold], repeats, self.scale.step)
 
     def scoring(self, **options: Any) -> ScoredItems:
         """The same items and gold, scored under other options."""
@@ -110,6 +153,13 @@ class ScoredItems:
 
     def outcomes(self, model: str) -> tuple[Outcomes, ...]:
         """A model's outcomes in each of its repeats."""
+        if not self.has_classes:
+            text = f"{self.why_no_classes()} Scores, Folds and Compare have scores for ratings."
+            step = Step(
+                "To count exact matches, use {}.",
+                **{"rule": "majority"} if self.study.space.between else {"scale": "nominal"},
+            )
+            raise InputError(text, step, code="no-classes")
         counter, sources = replace(self, options=cast(MetricOptions, self.counting)), self.study.repeats_of(model)
         return self.memo.recall(("outcomes", self.counting, model), lambda: tuple(map(counter.count, sources)))
 
@@ -156,7 +206,7 @@ class ScoredItems:
 
     def settings(self) -> dict[str, Any]:
         """The options behind any score, for the `settings` of a result."""
-        names = ["rule", "without", "where", "zero_division", "exclude", "macro_f1", *Sampling.names()]
+        names = ["scale", "rule", "without", "where", "zero_division", "exclude", "macro_f1", *Sampling.names()]
         if self.study.tokens is not None:
             names += Matching.names()
         gold = {"gold": self.gold_standard.description, "unresolved": self.unresolved}
@@ -201,8 +251,9 @@ def scored_items(study: Study, options: GoldSelection, *, need_models: bool = Tr
 @remembered
 def _select(study: Study, options: GoldSelection) -> ScoredItems:
     gold_standard = gold_standard_of(study, options)
-    if gold_standard.sets is not study.space.sets:
-        study = replace(study, space=study.space.with_sets(gold_standard.sets))
+    rule = suggested_rule(study, options)
+    if (space := gold_standard.space_of(study)) is not study.space:
+        study = replace(study, space=space)
     selected, filter_notes = selected_items(study, options)
     has_gold = selected & (gold_standard.codes >= 0)
     unresolved = selected & gold_standard.unresolved
@@ -217,16 +268,19 @@ def _select(study: Study, options: GoldSelection) -> ScoredItems:
         share = n_open / (n_open + has_gold.sum())
         text = f"Left out {counted(n_open, 'item')} ({percent(share)}) that the votes do not settle."
         many = " These are the hard ones, so every score is flattered: settle them on the Gold standard page."
+        step = Step("An average settles them all: use {}.", rule=rule) if rule else None
         notes.append(
-            Note.warning(text + many, code="unresolved-items")
+            Note.warning(text + many, step, code="unresolved-items")
             if share >= _MANY_LEFT_OUT
-            else Note.info(text, code="unresolved-items")
+            else Note.info(text, step, code="unresolved-items")
         )
     if not kept.any():
         if n_open and not has_gold.any():
             raise InputError(
                 f"There is no gold: the rule {options.rule} settles none of the {counted(n_open, 'item')} with votes.",
-                Step("Settle items on the Gold standard page, or change {}.", rule=""),
+                Step("Settle items on the Gold standard page, or change {}.", rule="")
+                if rule is None
+                else Step("Average the ratings with {}.", rule=rule),
                 code="no-gold",
             )
         why = " ".join(note.cause for note in (*notes[len(study.notes) :], *absent_notes))
@@ -236,8 +290,9 @@ def _select(study: Study, options: GoldSelection) -> ScoredItems:
         )
     items = np.flatnonzero(kept).astype(np.int32)
     gold = gold_standard.codes if len(items) == len(kept) else gold_standard.codes[items]
-    notes += [*absent_notes, *_check_labels(study, gold, items)]
-    return ScoredItems(study, gold_standard, items, gold, *groups_of(study, items), n_open, tuple(notes))
+    notes += [*absent_notes, *check_labels(study, options, gold, items)]
+    scale = rating_scale(study, options) if is_rated(study, options) else None
+    return ScoredItems(study, gold_standard, items, gold, *groups_of(study, items), n_open, tuple(notes), scale)
 
 
 def _without_gold(study: Study, lacking: Bools) -> list[Note]:
@@ -271,13 +326,17 @@ def _in_every_model(study: Study, candidates: Bools) -> tuple[Bools, list[Note]]
     return kept, [Note.warning(text, code="items-without-prediction")]
 
 
-def _check_labels(study: Study, gold: Ints, items: Ints) -> list[Note]:
+def check_labels(study: Study, options: Scaled, gold: Ints, items: Ints) -> list[Note]:
     """Refuse a model that shares no label with people; warn of blank predictions and of labels off their list."""
+    if is_rated(study, options):
+        return check_ratings(study, options, items)
     known = study.space.is_declared
     for codes in (gold, study.judgments.label, *([] if study.gold is None or study.gold is gold else [study.gold])):
         known |= study.space.used(codes)
     names, strays, blanks = np.array(study.labels, dtype=object), [], []
     fix = {"rename": "OLD=NEW"} if study.tokens is None else {"map": ""}
+    if notes := decimals_as_labels(study):
+        fix = {"scale": "interval"}
     for model in study.models:
         sources = study.repeats_of(model)
         everywhere = np.logical_or.reduce([study.space.used(source.codes) for source in sources])
@@ -286,7 +345,7 @@ def _check_labels(study: Study, gold: Ints, items: Ints) -> list[Note]:
             raise InputError(
                 f"{quoted(model)} has no label in common with gold: it uses {first_few(names[everywhere])}, and gold "
                 f"uses {first_few(names[known])}.",
-                Step("Map one to the other with {}.", **fix),
+                Step("If they are ratings, use {}." if notes else "Map one to the other with {}.", **fix),
                 code="no-common-label",
             )
         rows = slice(None) if len(items) == len(study.items) else items
@@ -296,8 +355,7 @@ def _check_labels(study: Study, gold: Ints, items: Ints) -> list[Note]:
             strays.append(f"{n_off:,} of {quoted(model)} ({first_few(names[off_list])})")
         if sources[0].tokens is None and (n_blank := int((codes < 0).sum())):
             blanks.append(f"{n_blank:,} of {quoted(model)}")
-    notes = []
-    if strays:
+    if strays and not notes:
         step = Step("If they mean one of gold's labels, map them with {}.", **fix)
         notes.append(
             Note.warning(

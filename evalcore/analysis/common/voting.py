@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from evalcore.analysis.common.ratings import MOST_STEPS, as_codes, averaged, is_rated, rating_scale
 from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, ratio
 from evalcore.phrases import counted
@@ -14,11 +15,13 @@ from evalcore.stats.aggregation import models
 from evalcore.stats.aggregation.votes import intern_sets, label_leads, leaders, sole, vote_table
 from evalcore.stats.rows import entries_at, keep_entries, row_sizes
 from evalcore.study.data import Judgments, Study
+from evalcore.study.labels import Between
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
-from evalcore.study.options import RULES, Voters
+from evalcore.study.options import RATING_RULES, RULES, Voters, Voting
 
 RULE_TITLES = {"majority": "Majority", "unanimous": "Unanimous", "dawid-skene": "Dawid-Skene", "bwa": "BWA"}
+RULE_TITLES |= {"mean": "Mean", "median": "Median"}
 _MODELS = {"dawid-skene": models.dawid_skene, "bwa": models.bwa}
 _TIE = 1e-9
 _SMALL_PANEL, _FEWEST_FOLLOWED, _SHARE_FOLLOWED = 10, 3, 0.1
@@ -40,6 +43,8 @@ class RuleOutcome:
     carried: sparse.csr_array | None = None
     """With label sets, unresolved items by labels: those that won their own vote."""
     notes: tuple[Note, ...] = ()
+    between: Between = ()
+    """The labels, after the study's own, that only a mean or median made."""
 
     def credit(self, truth: Ints, sets: sparse.csr_array | None = None) -> Floats:
         """1 where the outcome equals `truth`, else 0; for a tie, the chance that drawing lots would. NaN if unknown.
@@ -70,16 +75,21 @@ def votes_of(study: Study, options: Voters) -> sparse.csr_array:
     return vote_table(judgments.item, judgments.label, judgments.count, *shape)
 
 
-def usable_rules(study: Study, options: Voters) -> tuple[str, ...]:
+def usable_rules(study: Study, options: Voting) -> tuple[str, ...]:
     """The rules that can be worked out from the votes; none without votes."""
-    return tuple(rule for rule in RULES if not obstacle(study, options, rule)) if votes_of(study, options).nnz else ()
+    rules = RULES + RATING_RULES if votes_of(study, options).nnz else ()
+    return tuple(rule for rule in rules if not obstacle(study, options, rule))
 
 
-def obstacle(study: Study, options: Voters, rule: str) -> str:
+def obstacle(study: Study, options: Voting, rule: str) -> str:
     """Why a rule cannot be used on these votes; empty if it can."""
     judgments = judgments_in_force(study, options)
+    if rule in RATING_RULES and not is_rated(study, options):
+        return f"The {rule} needs ratings on an ordered scale, and these labels are taken for categories."
     if rule not in _MODELS:
         return ""
+    if is_rated(study, options) and np.count_nonzero(study.space.used(judgments.label)) > MOST_STEPS:
+        return f"{RULE_TITLES[rule]} takes each rating for a class, and there are more than {MOST_STEPS}."
     if judgments.annotator is None:
         return (
             f"{RULE_TITLES[rule]} weighs each annotator by their record, and a table of counts does not say who voted."
@@ -93,11 +103,18 @@ def obstacle(study: Study, options: Voters, rule: str) -> str:
 
 
 @remembered
-def rule_outcome(study: Study, options: Voters, rule: str) -> RuleOutcome:
+def rule_outcome(study: Study, options: Voting, rule: str) -> RuleOutcome:
     """The outcome of a rule on a study that has votes."""
     if why := obstacle(study, options, rule):
-        raise InputError(why, Step("Choose majority or unanimous with {}.", rule=""), code="rule-does-not-apply")
+        step = Step("Choose majority or unanimous with {}.", rule="")
+        if rule in RATING_RULES:
+            step = Step("If they are ratings, set {}.", scale="interval" if rule == "mean" else "ordinal")
+        raise InputError(why, step, code="rule-does-not-apply")
     votes = votes_of(study, options)
+    if rule in RATING_RULES:
+        scale = rating_scale(study, options)
+        codes, between = as_codes(averaged(votes, scale.values, rule), study, scale)
+        return RuleOutcome(codes, np.zeros(len(codes), dtype=bool), None, between=between)
     if rule == "unanimous":
         return RuleOutcome(sole(votes), row_sizes(votes) > 1, study.space.sets)
     if study.space.sets is not None:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.bound import CountedMetric
-from evalcore.analysis.common.metric import ranking_metric, rightness
+from evalcore.analysis.common.metric import ranking_metric, shortfall
 from evalcore.arrays import Bools, Ints, mean_defined
-from evalcore.stats.scores.formulas import class_scores
+from evalcore.stats.scores.formulas import METRICS, class_scores
 from evalcore.stats.scores.intervals import class_difference_intervals, totals
 from evalcore.study.data import Study
 from evalcore.study.options import MetricOptions
@@ -31,6 +31,15 @@ class Breakdown:
     """`class` or `slice`, items, a_score, b_score, difference, difference_low, difference_high."""
     left_off: int = 0
     """Smaller parts that are not listed."""
+
+    @property
+    def favoured(self) -> tuple[str, str]:
+        """The model that a positive difference favours, and the other."""
+        return (
+            (self.a, self.b)
+            if self.metric not in METRICS or METRICS[self.metric].higher_is_better
+            else (self.b, self.a)
+        )
 
 
 def class_differences(study: Study, options: MetricOptions, a: str, b: str) -> Breakdown:
@@ -72,11 +81,12 @@ def only_right(
 ) -> Ints:
     """The study's items that `model` gets right and `other` wrong; with repeats, right more often.
 
+    For ratings, those on which it is closer to gold.
     `part` is a slice column and one of its values, or None and a class that gold or either model gave.
     """
     bound = ranking_metric(study, options)
     scored = bound.scored
-    found = rightness(scored, model) > rightness(scored, other)
+    found = shortfall(scored, model) < shortfall(scored, other) - 1e-9
     if part and part[0] is not None:
         column = study.slices[part[0]]
         found &= scored.take(column.codes) == column.names.get_loc(part[1])

@@ -146,6 +146,8 @@ def compare_pairs(bound: BoundMetric) -> tuple[Pair, ...]:
 
 
 def why_no_mcnemar(scored: ScoredItems, *models: str) -> str:
+    if not scored.has_classes:
+        return "it needs answers that are right or wrong, and these are numbers"
     if scored.groups is not None:
         return f"it needs independent items, and these come in {scored.unit}s"
     if any(len(scored.study.repeats_of(model)) > 1 for model in models):

@@ -16,14 +16,16 @@ from evalcore.analysis.common.gold_standard import rules_for
 from evalcore.analysis.common.metric import bind_metric, metric_title, ranking_metric, why_not
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome
-from evalcore.stats.scores.formulas import METRICS, OTHER_SUMMARIES
+from evalcore.stats.scores.formulas import METRICS, OTHER_SUMMARIES, RATING_METRICS
 from evalcore.stats.scores.paired import win_shares
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
-from evalcore.study.options import ENTITY_MODES, MetricOptions, ScoreOptions
+from evalcore.study.options import ENTITY_MODES, RATING_RULES, RULES, MetricOptions, ScoreOptions
 
 _DIGITS = 11
 _MOST_UNASKED = 200_000
+_RULES_FOR_RATINGS = ("majority", *RATING_RULES)
+_METRICS_FOR_RATINGS = ("spearman", "kendall", "pearson", "mae", "rmse")
 LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
 CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
 
@@ -152,8 +154,16 @@ def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
         return None
     scorings = tuple(_scorings(bound))
     rules: Sequence[str | None] = rules_for(bound.scored.study, bound.scored.options) or [None]
-    if rules[0] is not None and options.rule not in rules:
-        rules = [*rules, options.rule]
+    if rules[0] is not None:
+        suited = _RULES_FOR_RATINGS if bound.metric in RATING_METRICS else RULES
+        # Measurements are seldom equal, so their majority would settle few items.
+        rules = [
+            rule
+            for rule in rules
+            if rule in suited and (rule != "majority" or not bound.scored.rated or bound.scored.scale.has_steps)
+        ]
+        if options.rule not in rules:
+            rules = [*rules, options.rule]
     combinations: list[Combination] = []
     notes = []
     # Clicking through the grid changes only options that it varies, and so computes nothing anew.
@@ -209,6 +219,9 @@ def _slow_to_fit(study: Study, rule: str | None) -> bool:
 def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
     """The averagings of the measure in force, each over every class set; then any other metric in force."""
     scored, metric = bound.scored, bound.metric
+    if metric in RATING_METRICS:
+        yield from map(Scoring, dict.fromkeys((*_METRICS_FOR_RATINGS, metric)))
+        return
     measure = bound.definition.measure or "f1"
     of_tags = bool(entity_types(scored))
     if of_tags:

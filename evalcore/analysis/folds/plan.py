@@ -11,6 +11,7 @@ import numpy as np
 from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.arrays import ABSENT, Ints, compact
 from evalcore.phrases import counted, first_few, natural_order, quoted
+from evalcore.stats.scores.formulas import RATING_METRICS
 from evalcore.stats.splits import Splitter, by_first_appearance, rarest_in_unit, straddling
 from evalcore.study.data import Column, Source, Study
 from evalcore.study.notes import InputError, Note, Step
@@ -138,7 +139,11 @@ def _splitter(scored: ScoredItems, split: str) -> tuple[Splitter, str]:
             unit, noun = in_order, scored.unit
     strata = None
     if split == "stratified":
-        strata = scored.gold if unit is None else rarest_in_unit(scored.gold, unit)
+        gold = scored.gold
+        if not scored.has_classes:
+            # Strata are dealt out in order, so ranks give each fold the whole range of the ratings.
+            gold = np.unique(scored.scale.values[gold], return_inverse=True)[1]
+        strata = gold if unit is None else rarest_in_unit(gold, unit)
     n_units = len(scored.items) if unit is None else int(unit.max()) + 1
     return Splitter(n_units, unit, strata, shuffle=split != "ordered"), noun
 
@@ -153,6 +158,8 @@ def sentences_of(scored: ScoredItems) -> Ints | None:
 
 
 def _rarer_than(scored: ScoredItems, k: int) -> list[Note]:
+    if scored.rated and scored.options.metric in (None, *RATING_METRICS):
+        return []
     study = scored.study
     support = study.space.support(scored.gold)
     rare = [code for code in np.argsort(support, kind="stable") if 0 < support[code] < k]

@@ -47,7 +47,7 @@ class AnnotatorConfusion:
 def annotator_records(study: Study, options: GoldSelection) -> pd.DataFrame:
     """`annotator`, `items` judged that have gold, how many `match` it, that `share`, and whether they are `left_out`.
 
-    The lowest share comes first.
+    The lowest share comes first. Ratings add `mean_error`, and the largest comes first.
     """
     ledger = ledger_of(study, options)
     judgments, names = ledger.study.judgments, ledger.study.annotators
@@ -56,13 +56,17 @@ def annotator_records(study: Study, options: GoldSelection) -> pd.DataFrame:
     items, match = (np.bincount(annotator[rows], minlength=len(names)) for rows in (gold >= 0, gold == judgments.label))
     frame = pd.DataFrame({"annotator": names, "items": items, "match": match, "share": ratio(match, items)})
     frame["left_out"] = frame["annotator"].isin(options.without)
+    if ledger.values is not None:
+        errors = pd.Series(np.abs(ledger.values[judgments.label] - ledger.values[gold]))
+        frame.insert(2, "mean_error", errors.groupby(annotator).mean())
+        return frame.sort_values("mean_error", ascending=False, kind="stable", ignore_index=True)
     return frame.sort_values("share", kind="stable", ignore_index=True)
 
 
 def annotator_confusion(study: Study, options: GoldSelection, annotator: str) -> AnnotatorConfusion:
     """An annotator's confusion matrix, estimated by taking the gold standard in force for the truth."""
     ledger = ledger_of(study, options)
-    judgments, labels, gold = ledger.study.judgments, pd.Index(study.labels, dtype=str), _selected_gold(ledger)
+    judgments, labels, gold = ledger.study.judgments, pd.Index(ledger.space.labels, dtype=str), _selected_gold(ledger)
     own = _who(ledger) == ledger.study.annotators.index(annotator)
     given = np.full(len(gold), ABSENT, dtype=np.int32)
     given[judgments.item[own]] = judgments.label[own]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.ratings import is_rated
 from evalcore.analysis.common.sources import as_annotators, groups_of, judgments_in_force, selected_items
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.analysis.gold.ledger import GROUNDS, NONE, UNRESOLVED, Ledger, ledger_of
@@ -109,7 +110,7 @@ def build_gold(study: Study, options: GoldOptions) -> GoldResult:
         ledger=ledger,
         notes=tuple(notes),
         settings={"gold": ledger.gold_standard.description}
-        | options.pick("rule", "without", "fill_gaps", "prefer_votes", "where", "seed"),
+        | options.pick("scale", "rule", "without", "fill_gaps", "prefer_votes", "where", "seed"),
     )
 
 
@@ -117,7 +118,9 @@ def build_gold(study: Study, options: GoldOptions) -> GoldResult:
 def accuracy_of(study: Study, options: GoldOptions) -> tuple[Estimate, int]:
     """The rule's accuracy against uploaded gold, and on how many of the selected items it could be checked."""
     assert study.gold is not None
-    credit = rule_outcome(study, options, options.rule).credit(study.gold)
+    if (outcome := rule_outcome(study, options, options.rule)).between:
+        return Estimate(None, reason=f"The {options.rule} falls between the ratings, so exact matches say little."), 0
+    credit = outcome.credit(study.gold)
     checked = np.flatnonzero(selected_items(study, options)[0] & ~np.isnan(credit))
     reason = "No item has both uploaded gold and a label from the votes."
     if not len(checked):
@@ -150,7 +153,7 @@ def _open_items(ledger: Ledger, n_open: int, *, in_force: bool) -> list[Note]:
 def _on_accuracy(study: Study, options: VoteOptions, gold: Ints, items: Ints) -> list[Note]:
     """Refuse gold that shares no label with the votes, and say how unresolved items enter the accuracy."""
     voted, uploaded = study.space.used(votes_of(study, options).indices), study.space.used(gold[gold >= 0])
-    if uploaded.any() and not (voted & uploaded).any():
+    if uploaded.any() and not is_rated(study, options) and not (voted & uploaded).any():
         names = np.array(study.labels, dtype=object)
         raise InputError(
             f"The annotators have no label in common with gold: they use {first_few(names[voted])}, and gold uses "

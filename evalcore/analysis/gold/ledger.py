@@ -8,12 +8,14 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from evalcore.analysis.common.describe import describe_items, spell_votes
 from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of
+from evalcore.analysis.common.ratings import MOST_STEPS, is_rated, kinds_of_rating, rating_scale
 from evalcore.analysis.common.sources import as_annotators, selected_items
 from evalcore.analysis.common.voting import votes_of
-from evalcore.arrays import Ints, combine, ratio
+from evalcore.arrays import Floats, Ints, combine, ratio
 from evalcore.stats.aggregation.votes import lead
 from evalcore.stats.rows import entries_at, row_max, row_sizes
 from evalcore.study.data import Study
@@ -39,8 +41,28 @@ class Ledger:
 
     @cached_property
     def space(self) -> LabelSpace:
-        """With any new sets that votes or adjudications made."""
-        return self.study.space.with_sets(self.gold_standard.sets)
+        """With any new sets or numbers that votes or adjudications made."""
+        return self.gold_standard.space_of(self.study)
+
+    @cached_property
+    def values(self) -> Floats | None:
+        """For ratings, each code's number; NaN in two last entries."""
+        if not is_rated(self.study, self.options):
+            return None
+        added = [value for _, value in self.gold_standard.between]
+        return np.insert(rating_scale(self.study, self.options).values, -2, added)
+
+    @property
+    def has_classes(self) -> bool:
+        """False for ratings that take many values, or whose gold falls between them."""
+        return self.values is None or not (self.gold_standard.between or len(self.space.labels) > MOST_STEPS)
+
+    @cached_property
+    def _kinds(self) -> tuple[list[str], sparse.csr_array]:
+        """The rows of `classes`, and a 0/1 matrix of codes by those."""
+        if self.values is None:
+            return list(self.space.labels), self.space.members
+        return kinds_of_rating(self.space, self.values, self.space.used(self.gold_standard.codes))
 
     @cached_property
     def grounds(self) -> Ints:
@@ -62,17 +84,21 @@ class Ledger:
     def on_grounds(self, grounds: str, label: str | None = None) -> Ints:
         """The selected items whose gold stands on some grounds, and has a label if one is given."""
         items: Ints = self.items[self.grounds[self.items] == GROUNDS.index(grounds)]
-        return items if label is None else items[self.space.holding([label])[self.gold_standard.codes[items]]]
+        if label is None:
+            return items
+        names, members = self._kinds
+        holds = np.append(members @ pd.Index(names, dtype=object).isin([label]) > 0, [False, False])
+        return np.asarray(items[holds[self.gold_standard.codes[items]]])
 
     def classes(self) -> pd.DataFrame:
-        """How many selected items have each label in gold, on each of the grounds."""
+        """How many selected items have each label or range of ratings in gold, on each of the grounds."""
         items = self.items[self.gold_standard.codes[self.items] >= 0]
         n_codes = len(self.space.names)
         cells = combine(self.grounds[items], self.gold_standard.codes[items], n_codes)
         counts = np.bincount(cells, minlength=len(GROUNDS) * n_codes).reshape(len(GROUNDS), n_codes)
-        counts = (counts @ self.space.members).astype(np.int64)
+        counts = (counts @ self._kinds[1]).astype(np.int64)
         used = {name.replace(" ", "_"): row for name, row in zip(GROUNDS, counts, strict=True) if row.any()}
-        frame = pd.DataFrame({"label": pd.Index(self.study.labels, dtype=str), "items": counts.sum(0)} | used)
+        frame = pd.DataFrame({"label": pd.Index(self._kinds[0], dtype=str), "items": counts.sum(0)} | used)
         return frame[frame["items"] > 0].reset_index(drop=True)
 
     def describe(self, items: Ints) -> pd.DataFrame:
@@ -108,7 +134,7 @@ class Ledger:
     def _cells(self) -> list[str]:
         """What stands for each code in a file. A JSON list reads as a set whatever the separator, even when empty."""
         if self.gold_standard.sets is None:
-            return list(self.study.labels)
+            return list(self.space.labels)
         codes = range(self.gold_standard.sets.shape[0])
         return [json.dumps(self.space.labels_of(code), ensure_ascii=False) for code in codes]
 

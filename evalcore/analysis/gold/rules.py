@@ -27,19 +27,20 @@ class RuleComparison:
     """`rule`, `settled`, `unresolved`, `differs_from_majority` (items that it settles otherwise than the majority
     does, ties aside), and with uploaded gold `checked`, `accuracy`, `accuracy_low` and `accuracy_high`."""
     disputed: Ints
-    """The items on which majority and the weighted rules do not all agree. Without weighted rules, on which
+    """The items on which majority and the weighted or averaging rules do not all agree. Without those, on which
     majority and unanimous do not."""
     obstacles: tuple[str, ...]
     """Why the rules that are missing cannot be used."""
     study: Study
     codes: dict[str, Ints]
-    space: LabelSpace
+    spaces: dict[str, LabelSpace]
+    """What spells each rule's codes."""
     votes: sparse.csr_array
 
     def describe(self, items: Ints) -> pd.DataFrame:
         frame = describe_items(self.study, items).assign(votes=spell_votes(self.study, self.votes[items]))
         for rule, codes in self.codes.items():
-            frame[RULE_TITLES[rule]] = self.space.spell(codes[items])
+            frame[RULE_TITLES[rule]] = self.spaces[rule].spell(codes[items])
         return (
             frame if self.study.gold is None else frame.assign(uploaded=self.study.space.spell(self.study.gold[items]))
         )
@@ -76,6 +77,6 @@ def compare_rules(study: Study, options: GoldOptions) -> RuleComparison:
         obstacles,
         study,
         codes,
-        study.space.with_sets(sets),
+        {rule: study.space.with_sets(sets).with_between(rule_outcome(study, options, rule).between) for rule in codes},
         votes_of(study, options),
     )

@@ -16,11 +16,12 @@ from evalcore.analysis.common.metric import entity_averaging, entity_notes, why_
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.analysis.scores.confusion import confusion, none_name
 from evalcore.analysis.scores.curves import areas
+from evalcore.analysis.scores.ratings import constant_mae, rating_scores
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
 from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.stats.intervals.methods import share_interval
-from evalcore.stats.scores.formulas import AVERAGES, OTHER_SUMMARIES
+from evalcore.stats.scores.formulas import AVERAGES, OTHER_SUMMARIES, RATING_METRICS
 from evalcore.stats.scores.intervals import totals
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
@@ -58,6 +59,11 @@ class ScoreResult(Result):
     """The accuracy of always answering `baseline_label`, gold's most frequent."""
     baseline_label: str
     models: dict[str, ModelScores]
+    """Empty for ratings that are not classes."""
+    ratings: dict[str, dict[str, Estimate]]
+    """By model and metric; empty unless the labels are ratings."""
+    constant: tuple[float, float]
+    """For ratings: gold's median, and the MAE of always answering it."""
 
     @property
     def averages(self) -> tuple[str, ...]:
@@ -66,7 +72,11 @@ class ScoreResult(Result):
     @cached_property
     def summary(self) -> pd.DataFrame:
         """model, metric, value, low, high."""
-        rows = []
+        rows = [
+            {"model": model, "metric": metric, **found.cells()}
+            for model, scores in self.ratings.items()
+            for metric, found in scores.items()
+        ]
         for model, scores in self.models.items():
             metrics = dict(scores.sheet.metrics)
             if scores.entities:
@@ -95,6 +105,8 @@ class ScoreResult(Result):
         return pd.DataFrame(rows)
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        if not self.models:
+            return {"Scores": self.summary}
         tables = {"Scores": self.summary, "Scores by class": self.classes}
         tables["Missed labels" if self.has_sets else "Confusion"] = self.confusion
         if entities := {model: scores.entities.classes for model, scores in self.models.items() if scores.entities}:
@@ -105,7 +117,7 @@ class ScoreResult(Result):
         return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
 
     def main_tables(self) -> dict[str, pd.DataFrame]:
-        main = self.summary["metric"].str.fullmatch("accuracy|.*-f1")
+        main = self.summary["metric"].str.fullmatch("accuracy|.*-f1") | self.summary["metric"].isin(RATING_METRICS)
         tables = {"Scores": self.summary[main]}
         columns = ["label", "precision", "recall", "f1", "f1_low", "f1_high", "support"]
         for model, scores in self.models.items():
@@ -116,6 +128,8 @@ class ScoreResult(Result):
 
     def _payload(self) -> dict[str, Any]:
         models = {model: self._model_payload(scores) for model, scores in self.models.items()}
+        for model, scores in self.ratings.items():
+            models.setdefault(model, {})["ratings"] = {name.replace("-", "_"): found for name, found in scores.items()}
         baseline = {"label": self.baseline_label, "accuracy": self.baseline}
         return {"items": self.items, "labels": self.labels, "baseline": baseline, "models": models}
 
@@ -149,12 +163,15 @@ def score_models(study: Study, options: ScoreOptions) -> ScoreResult:
 
 @depends_on(ScoreOptions)
 def _score(scored: ScoredItems) -> ScoreResult:
-    study, shown = scored.study, _labels_in_use(scored)
+    study = scored.study
+    shown = _labels_in_use(scored) if scored.has_classes else np.zeros(len(study.labels), dtype=bool)
     has_sets, types = study.space.sets is not None, entity_types(scored)
     metrics = ["accuracy", *averaged(*AVERAGES), *averaged("samples"), *OTHER_SUMMARIES]
     metrics = [metric for metric in metrics if not why_not(metric, scored)]
     models, notes = {}, [*scored.notes, *entity_notes(scored)]
-    for model in study.models:
+    if not scored.has_classes:
+        notes.append(Note.info(scored.why_no_classes(), code="no-classes"))
+    for model in study.models if scored.has_classes else ():
         sheet = sheet_of(scored.outcomes(model), metrics, study.labels, shown, scored.averaging(), scored.design)
         entities = _entity_sheet(scored, model, types) if types else None
         model_areas, area_notes = areas(scored, model)
@@ -171,8 +188,10 @@ def _score(scored: ScoredItems) -> ScoreResult:
         baseline=Estimate.of(*share_interval(scored.gold == commonest, scored.design), reason=""),
         baseline_label=study.space.names[commonest],
         models=models,
+        ratings=rating_scores(scored) if scored.rated else {},
+        constant=constant_mae(scored) if scored.rated else (np.nan, np.nan),
         notes=(*notes, *score_caveats(scored)),
-        settings=scored.settings(),
+        settings=scored.settings() | ({"step": scored.scale.step} if scored.rated else {}),
     )
 
 
@@ -219,4 +238,6 @@ def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
 
 
 def _stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    if not frames:
+        return pd.DataFrame()
     return pd.concat(frames, names=["model"]).reset_index("model").reset_index(drop=True)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from evalcore.analysis.agreement.annotators import profile_annotators
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
+from evalcore.analysis.common.ratings import kinds_of_rating
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_annotators, as_models, supports
 from evalcore.analysis.compare.ranking import Comparison, compare_models
@@ -40,7 +41,7 @@ class Findings(Result):
     options: ReportOptions
     scored: ScoredItems | None
     sizes: pd.DataFrame
-    """label, items, share: the classes of gold, largest first."""
+    """label, items, share: the classes of gold, largest first; or its ratings in order."""
     agreement: Agreement | None
     scores: ScoreResult | None
     comparison: Comparison | None
@@ -58,7 +59,7 @@ class Findings(Result):
         tables = [{"Classes of gold": self.sizes}, *(part.tables() for part in self._parts())]
         if self.agreement and self.agreement.annotators:
             tables.append({"Annotators": profile_annotators(self.study, self.options).table})
-        if self.scores:
+        if self.scores and self.scores.models:
             tables.append(weigh_averages(self.study, self.options).tables())
         if self.scored and len(self.study.judgments):
             tables.append(_gold_tables(self.study, self.options))
@@ -148,5 +149,9 @@ def _sizes(scored: ScoredItems | None) -> pd.DataFrame:
         return pd.DataFrame(columns=["label", "items", "share"])
     study = scored.study
     items = study.space.support(scored.gold)
+    if scored.rated:
+        names, kinds = kinds_of_rating(study.space, scored.scale.values, items > 0)
+        items = (items @ kinds).astype(int)
+        return pd.DataFrame({"label": names, "items": items, "share": items / len(scored.items)})
     frame = pd.DataFrame({"label": study.labels, "items": items, "share": items / len(scored.items)})
     return frame[items > 0].sort_values("items", ascending=False, kind="stable", ignore_index=True)

@@ -23,6 +23,8 @@ _RULE_WORDS = {
     "unanimous": "on unanimous items",
     "dawid-skene": "on Dawid-Skene's gold",
     "bwa": "on BWA's gold",
+    "mean": "on the mean rating",
+    "median": "on the median rating",
 }
 _FACETS: dict[str, Callable[[Combination], str]] = {
     "with ": lambda choice: choice.scoring.averaging,

@@ -18,7 +18,7 @@ from evalcore.report.common import style
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.people import people_sentence
 from evalcore.report.compare.ranks import groups_sentence
-from evalcore.report.compare.words import gap_in_points, points_interval, would_settle
+from evalcore.report.compare.words import direction, gap_in_points, points_interval, would_settle
 
 _MOST_PARTS = 20
 _OPEN = "Too close to call"
@@ -48,9 +48,10 @@ def ranking_sentence(result: Leaderboard) -> str:
     rivals = result.rivals
     other = (rivals or defined[1:])[0]
     pair = result.pair(leader, other)
-    lead = pair.seen_from(leader)
+    lead = pair.lead_of(leader)
+    size, interval = gap_in_points(lead, result.metric), points_interval(lead, result.metric)
     if not rivals:
-        gap = f"{gap_in_points(lead)} ahead of {quoted(other)} ({points_interval(lead)}{left_out})"
+        gap = f"{size} ahead of {quoted(other)} ({interval}{left_out})"
         rank = "better" if len(defined) == 2 else "best"
         return f"{quoted(leader)} is {rank} by {metric}: {decimal(best.value)}, {gap}."
     opening = _OPEN + (f" among {len(rivals) + 1} models" if len(rivals) > 1 else "")
@@ -58,10 +59,10 @@ def ranking_sentence(result: Leaderboard) -> str:
         return (
             f"{opening}: {quoted(leader)} and {quoted(other)} both score {decimal(best.value)} in {metric}{left_out}."
         )
-    gap = f"{quoted(leader)} leads {quoted(other)} by {gap_in_points(lead)} of {metric}"
+    gap = f"{quoted(leader)} leads {quoted(other)} by {size} of {metric}"
     doubt = ", which the test does not confirm" if pair.interval_decides else ""
     settle = would_settle(pair.items_needed, result.items, result.noun)
-    return f"{opening}: {gap} ({points_interval(lead)}{doubt}{left_out}){settle}."
+    return f"{opening}: {gap} ({interval}{doubt}{left_out}){settle}."
 
 
 def pair_sentence(result: Leaderboard, a: str, b: str) -> str:
@@ -69,13 +70,12 @@ def pair_sentence(result: Leaderboard, a: str, b: str) -> str:
     pair, metric = result.pair(a, b), metric_title(result.metric)
     if pair.difference.value is None:
         return f"The difference in {metric} is undefined, because {pair.difference.reason}."
-    ahead, behind = (pair.a, pair.b) if pair.difference.value >= 0 else (pair.b, pair.a)
-    lead, test = pair.seen_from(ahead), _test_words(pair, len(result.pairs))
+    ahead, behind = (pair.a, pair.b) if pair.ahead == pair.a else (pair.b, pair.a)
+    lead, test = pair.lead_of(ahead), _test_words(pair, len(result.pairs))
+    size, interval = gap_in_points(lead, result.metric), points_interval(lead, result.metric)
     if abs(pair.difference.value) < 1e-11:
-        return f"{quoted(a)} and {quoted(b)} have the same {metric} ({points_interval(lead)})."
-    gap = (
-        f"{quoted(ahead)} leads {quoted(behind)} by {gap_in_points(lead)} of {metric} ({points_interval(lead)}; {test})"
-    )
+        return f"{quoted(a)} and {quoted(b)} have the same {metric} ({interval})."
+    gap = f"{quoted(ahead)} leads {quoted(behind)} by {size} of {metric} ({interval}; {test})"
     if pair.better:
         return f"{gap}. Chance is an unlikely explanation."
     why = ""
@@ -94,7 +94,7 @@ def _test_words(pair: Pair, n_pairs: int) -> str:
 def leaderboard_chart(result: Leaderboard) -> alt.LayerChart:
     """Each model's score with its interval, the best on top."""
     frame = result.leaderboard[["model", "value", "low", "high"]].head(style.MOST_ROWS)
-    title = f"{metric_title(result.metric, capital=True)}, with its 95% interval"
+    title = f"{metric_title(result.metric, capital=True)}{direction(result.metric)}, with its 95% interval"
     colour = style.by_model(result.models, legend=False)
     dots = style.dots_with_intervals(frame, row="model", title=title, colour=colour)
     numbers = dots.layer[1].mark_text(dy=-13, fontSize=12)
@@ -116,7 +116,9 @@ def differences_chart(result: Leaderboard, model: str | None = None) -> alt.Laye
     for first, second in names:
         pair = result.pair(first, second)
         rows.append({"part": f"{first} − {second}", "better": pair.better} | pair.seen_from(first).cells())
-    return _around_zero(pd.DataFrame(rows), result.models, f"Difference in {metric_title(result.metric)}")
+    return _around_zero(
+        pd.DataFrame(rows), result.models, f"Difference in {metric_title(result.metric)}{direction(result.metric)}"
+    )
 
 
 def breakdown_chart(breakdown: Breakdown, models: tuple[str, ...]) -> alt.LayerChart:
@@ -124,7 +126,7 @@ def breakdown_chart(breakdown: Breakdown, models: tuple[str, ...]) -> alt.LayerC
     parts = breakdown.parts.dropna(subset="difference").head(_MOST_PARTS)
     frame = pd.DataFrame({"part": parts.iloc[:, 0], "better": None})
     frame = frame.assign(**{name: parts[f"difference{suffix}"] for name, suffix in style.ENDS.items()})
-    frame.loc[frame["low"] > 0, "better"], frame.loc[frame["high"] < 0, "better"] = breakdown.a, breakdown.b
+    frame.loc[frame["low"] > 0, "better"], frame.loc[frame["high"] < 0, "better"] = breakdown.favoured
     return _around_zero(frame, models, f"{metric_title(breakdown.metric, capital=True)}: {breakdown.a} − {breakdown.b}")
 
 
@@ -147,7 +149,7 @@ def breakdown_sentence(breakdown: Breakdown) -> str:
     """In which parts each model is ahead by more than the interval."""
     parts, noun = breakdown.parts, str(breakdown.parts.columns[0])
     total = counted(len(parts), noun, "classes" if noun == "class" else "")
-    sides = {breakdown.a: parts["difference_low"] > 0, breakdown.b: parts["difference_high"] < 0}
+    sides = dict(zip(breakdown.favoured, (parts["difference_low"] > 0, parts["difference_high"] < 0), strict=True))
     said = [
         f"{quoted(model)} is ahead on {first_few(parts[noun][ahead])}" for model, ahead in sides.items() if ahead.any()
     ]

@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
+from evalcore.stats.scores.formulas import METRICS
 from evalcore.stats.scores.paired import OUT_OF_REACH
 from evalcore.study.result import Estimate
 
 
-def _digits(*values: float | None) -> int:
-    """One decimal, or as many as keep a difference that is not zero from reading as zero."""
-    smallest = min((abs(value) * 100 for value in values if value and abs(value) > 1e-11), default=1.0)
-    return next((digits for digits in (1, 2, 3) if round(smallest, digits)), 4)
+def _digits(*values: float | None, factor: int) -> int:
+    """A tenth of a point, or as many decimals as keep a difference that is not zero from reading as zero."""
+    smallest = min((abs(value) * factor for value in values if value and abs(value) > 1e-11), default=1.0)
+    fewest = 1 if factor == 100 else 3
+    return next((digits for digits in range(fewest, fewest + 3) if round(smallest, digits)), fewest + 3)
 
 
-def gap_in_points(difference: Estimate) -> str:
-    """The size of a difference between two shares: `2.3 points`."""
-    return f"{abs(difference.value or 0) * 100:.{_digits(difference.value)}f} points"
+def _factor(metric: str) -> int:
+    return 100 if metric not in METRICS or METRICS[metric].in_points else 1
 
 
-def points_interval(difference: Estimate) -> str:
-    """`95% interval −0.4 to 5.0`, in points."""
+def gap_in_points(difference: Estimate, metric: str = "") -> str:
+    """The size of a difference between two shares: `2.3 points`. In a metric such as MAE, a plain number."""
+    factor = _factor(metric)
+    size = f"{abs(difference.value or 0) * factor:.{_digits(difference.value, factor=factor)}f}"
+    return f"{size} points" if factor == 100 else size
+
+
+def points_interval(difference: Estimate, metric: str = "") -> str:
+    """`95% interval −0.4 to 5.0`, in the unit of `gap_in_points`."""
     if difference.low is None or difference.high is None:
         return "no interval"
-    digits = _digits(difference.value, difference.low, difference.high)
-    return f"95% interval {difference.low * 100:z.{digits}f} to {difference.high * 100:z.{digits}f}".replace("-", "−")
+    factor = _factor(metric)
+    digits = _digits(difference.value, difference.low, difference.high, factor=factor)
+    low, high = (f"{end * factor:z.{digits}f}".replace("-", "−") for end in (difference.low, difference.high))
+    return f"95% interval {low} to {high}"
+
+
+def direction(metric: str) -> str:
+    """To follow a metric's title where more is not better."""
+    if metric not in METRICS or METRICS[metric].higher_is_better:
+        return ""
+    return " (nearer 0 is better)" if METRICS[metric].zero_is_best else " (lower is better)"
 
 
 def would_settle(needed: int | None, items: int, noun: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from evalcore.analysis.agreement.coefficients import Agreement
+from evalcore.analysis.agreement.icc import MEANINGS
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.sources import describe_filters
@@ -10,7 +11,7 @@ from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import counted, listed, quoted
-from evalcore.stats.scores.formulas import METRICS
+from evalcore.stats.scores.formulas import METRICS, RATING_METRICS
 from evalcore.version import VERSION
 
 _RULES = {
@@ -18,6 +19,8 @@ _RULES = {
     "unanimous": "unanimous vote",
     "dawid-skene": "Dawid and Skene's (1979) model with a Dirichlet prior",
     "bwa": "Bayesian weighted averaging of the votes (Li, Rubinstein and Cohn 2019)",
+    "mean": "taking the mean of the ratings",
+    "median": "taking the median of the ratings",
 }
 _CLASSES = {
     "gold": "the classes in the gold standard",
@@ -34,6 +37,9 @@ def methods(findings: Findings) -> str:
         sentences.append(f"We left out {counted(len(options.without), 'annotator')}.")
     if findings.agreement:
         sentences.append(_agreement(findings.agreement))
+        if (iccs := findings.agreement.iccs) and (single := iccs.forms[iccs.fitting]).value is not None:
+            form = MEANINGS[iccs.fitting][0]
+            sentences.append(f"Shrout and Fleiss' (1979) {form} was {single.text()}, on {counted(iccs.items, 'item')}.")
     if scored:
         sentences.append(_gold(scored))
     if scored and findings.comparison:
@@ -84,6 +90,11 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
         zero = "left out" if options.zero_division == "skip" else f"counted as {options.zero_division}"
         said.append(
             f"The ranking averages over {_CLASSES[found.settings['classes']]}{excluded}; scores of 0/0 were {zero}."
+        )
+    if found.metric in RATING_METRICS:
+        numbers = "their places in order" if scored.scale.by_place else "their values"
+        said.append(
+            f"Labels were taken as {options.scale} ratings, at {numbers}; replies without a rating were left out."
         )
     if found.metric == "macro-f1":
         harmonic = "the harmonic mean of macro precision and macro recall"

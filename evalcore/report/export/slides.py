@@ -9,9 +9,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.agreement.coefficients import Agreement
 from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.compare.people import AVERAGE, NO, OPEN, PEERS, YES
+from evalcore.analysis.scores.models import ScoreResult
+from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted, shortened
 from evalcore.report.common import style
@@ -20,7 +24,9 @@ from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.words import gap_in_points, points_interval
 from evalcore.report.export.document import Slide
 from evalcore.report.export.pictures import MOST_BARS, Bars, Grid, Points, ink_on, shade
+from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
+from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.result import Estimate
 
 _MOST_CELLS = 6
@@ -53,6 +59,10 @@ def _data(findings: Findings) -> Slide | None:
     largest = sizes.iloc[0]
     classes = f"{counted(len(scored.items), scored.noun)} in {counted(len(sizes), 'class', 'classes')}"
     headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
+    if scored.rated:
+        headline = (
+            f"{counted(len(scored.items), scored.noun)} with ratings; the median is {constant_mae(scored)[0]:.4g}."
+        )
     sources = {"annotator": len(study.annotators) - len(findings.options.without), "model": len(study.models)}
     who = listed(counted(size, noun) for noun, size in sources.items() if size)
     line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
@@ -72,6 +82,8 @@ def _trust(findings: Findings) -> Slide | None:
         "undefined": "They used one label only, so that shows nothing.",
     }[found.verdict]
     headline = f"Annotators agree {percent(found.exact)} of the time. {verdict}"
+    if found.measured:
+        return _trust_in_measurements(found, verdict)
     used = found.classes[found.classes["judgments"] > 0]
     shown = used.nlargest(MOST_BARS, "judgments").sort_values("specific_agreement", ascending=False, kind="stable")
     ends = shown[[f"specific_agreement{suffix}" for suffix in style.ENDS.values()]].to_numpy()
@@ -85,7 +97,18 @@ def _trust(findings: Findings) -> Slide | None:
     return Slide("trust", "Can the labels be trusted?", headline, picture, line)
 
 
-_MEANINGS = {
+def _trust_in_measurements(found: Agreement, verdict: str) -> Slide:
+    """Exact matches say nothing about measurements, so only the coefficients are shown."""
+    rows = [(found.title(found.lead), found.estimate, style.NEUTRAL)]
+    if iccs := found.iccs:
+        rows += [("One rater (ICC)", iccs.forms[iccs.fitting], style.NEUTRAL)]
+        rows += [("The raters' mean (ICC)", iccs.forms[f"{iccs.fitting}k"], style.NEUTRAL)]
+    headline = f"The raters' reliability is {decimal(found.estimate.value, 2)}. {verdict}"
+    line = f"Luck scores 0 and perfect agreement 1; the target is {found.settings['target']:g}."
+    return Slide("trust", "Can the labels be trusted?", headline, _bars(rows, "With 95% intervals", "decimal"), line)
+
+
+_MEANINGS = ratings.MEANINGS | {
     "accuracy": "the share of {noun}s labelled right",
     "macro-f1": "how well classes are caught without false alarms, rare ones counting equally",
     "entity-f1": "how well whole entities are found without false alarms",
@@ -103,19 +126,24 @@ def _models(findings: Findings) -> Slide | None:
     elif found.rivals:
         headline = f"Too close to call: {first_few([leader, *found.rivals])} cannot be told apart by {metric}."
     elif others and found.scores[others[0]].value is not None:
-        gap = gap_in_points(found.pair(leader, others[0]).difference)
+        gap = gap_in_points(found.pair(leader, others[0]).difference, found.metric)
         headline = f"{quoted(leader)} is best by {metric}, {gap} ahead of {quoted(others[0])}."
     else:
         headline = f"{quoted(leader)} scores {best.text()} in {metric}."
     headline += left_out(found)
     colours = style.model_colours(found.models)
-    title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; 1 is perfect"
+    perfect = 1 if METRICS[found.metric].higher_is_better else 0
+    title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; {perfect} is perfect"
     picture = _bars(((model, found.scores[model], colours[model]) for model in found.ranking), title, "decimal")
     meaning = _MEANINGS.get(found.metric, "").format(noun=found.noun)
-    line = (f"{metric_title(found.metric, capital=True)} is {meaning}. " if meaning else "") + (
-        f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
-        f"right; always answering {quoted(scores.baseline_label)} would get {percent(scores.baseline.value)}."
-    )
+    line = f"{metric_title(found.metric, capital=True)} is {meaning}. " if meaning else ""
+    if scores.ratings:
+        line += ratings.headline(scores, leader)
+    else:
+        line += (
+            f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
+            f"right; always answering {quoted(scores.baseline_label)} would get {percent(scores.baseline.value)}."
+        )
     line += _of_many(MOST_BARS, len(found.models), "the top {}")
     return Slide("models", "How good is each model?", headline, picture, line)
 
@@ -125,6 +153,8 @@ def _failures(findings: Findings) -> Slide | None:
     if result is None or findings.comparison is None:
         return None
     model = findings.comparison.ranking[0]
+    if findings.scored and findings.scored.rated:
+        return _against_people(findings.scored, result, model)
     scores = result.models[model]
     errors = scores.commonest_confusions
     if not len(errors):
@@ -143,6 +173,19 @@ def _failures(findings: Findings) -> Slide | None:
     return Slide(
         "failures", "Where does it fail?", commonest_confusion(result, model), Grid(pd.DataFrame(cells), *sides), line
     )
+
+
+def _against_people(scored: ScoredItems, result: ScoreResult, model: str) -> Slide | None:
+    counts = crossed_ratings(scored, model)
+    if not counts.to_numpy().any():
+        return None
+    cells = []
+    for (gold, rating), n in counts.stack().items():
+        fill, ink = shade(n / counts.to_numpy().max())
+        cells.append({"row": gold, "column": rating, "text": amount(n) if n else "", "colour": fill, "ink": ink})
+    line = "Darker cells hold more items. On the diagonal, the model and people give the same rating."
+    picture = Grid(pd.DataFrame(cells), "People's rating", "The model's rating")
+    return Slide("failures", "Where does it fail?", ratings.headline(result, model), picture, line)
 
 
 def _tokens(findings: Findings) -> Slide | None:

@@ -70,7 +70,10 @@ def _verdict(result: FoldScores, model: str) -> str:
     test = f"corrected t-test, {'adjusted ' if len(pairs) > 1 else ''}{p}"
     if pair["p_adjusted"] > 0.05:
         return f"The folds cannot tell it from {quoted(top[1])} ({test})."
-    ahead, behind = (pair["a"], pair["b"]) if pair["t"] > 0 else (pair["b"], pair["a"])
+    if result.bound.definition.zero_is_best:
+        return f"Fold by fold, its {metric_title(result.metric)} differs from that of {quoted(top[1])} ({test})."
+    a_is_ahead = result.bound.definition.merit(pair["t"]) > 0
+    ahead, behind = (pair["a"], pair["b"]) if a_is_ahead else (pair["b"], pair["a"])
     return f"Fold by fold, {quoted(ahead)} beats {quoted(behind)} ({test})."
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import altair as alt
 import pandas as pd
 
+from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.gold.build import GoldResult
 from evalcore.analysis.gold.ledger import GROUNDS
 from evalcore.analysis.gold.rules import RuleComparison
-from evalcore.phrases import counted, percent
+from evalcore.phrases import counted, listed, percent
 from evalcore.report.common import style
 
 MOST_CLASSES = 20
@@ -19,12 +20,16 @@ RULE_CHOICES = {
     "unanimous": "Unanimous items only",
     "dawid-skene": "Dawid-Skene: learn habits",
     "bwa": "BWA: weigh by reliability",
+    "mean": "Mean of the ratings",
+    "median": "Median of the ratings",
 }
 RULE_ADVICE = (
     "Majority suits a small, fixed panel. Dawid-Skene learns which labels each annotator mixes up, and suits a crowd. "
-    "BWA gives each annotator one weight for each class, and suits a crowd in which each did few items."
+    "BWA gives each annotator one weight for each class, and suits a crowd in which each did few items. "
+    "For ratings, the mean and the median leave no ties; the median needs only their order."
 )
 _SUBJECTS = {"majority": "Majority vote", "unanimous": "Unanimity", "dawid-skene": "Dawid-Skene", "bwa": "BWA"}
+_SUBJECTS |= {"mean": "The mean rating", "median": "The median rating"}
 _COLOURS = dict(
     zip(GROUNDS, ("#4A5BB5", "#A3B1E8", "#C9CDD2", "#B5833C", style.NEUTRAL, style.GOOD, style.BAD), strict=False)
 )
@@ -53,8 +58,10 @@ def headline(result: GoldResult) -> str:
 
 
 def classes_chart(result: GoldResult) -> alt.Chart:
-    """The largest classes of gold, each split by its items' grounds. A click gives `label` and `grounds`."""
-    largest = result.classes.sort_values("items", ascending=False, kind="stable").head(MOST_CLASSES)
+    """Gold's largest classes, or its ratings in order, split by grounds. A click gives `label` and `grounds`."""
+    largest = result.classes
+    if result.ledger.values is None:
+        largest = largest.sort_values("items", ascending=False, kind="stable").head(MOST_CLASSES)
     frame = largest.drop(columns="items").melt("label", var_name="grounds", value_name="items")
     frame["grounds"] = frame["grounds"].astype(str).str.replace("_", " ")
     unresolved = pd.DataFrame({"label": [NO_GOLD], "grounds": ["unresolved"], "items": [result.unresolved]})
@@ -78,7 +85,8 @@ def classes_chart(result: GoldResult) -> alt.Chart:
 
 def rules_sentence(comparison: RuleComparison) -> str:
     n_items = len(comparison.disputed)
-    rules = "Majority and unanimity" if comparison.obstacles else "Majority, Dawid-Skene and BWA"
+    others = [RULE_TITLES[rule] for rule in comparison.codes if rule not in ("majority", "unanimous")]
+    rules = listed(["Majority", *(others or ["unanimity"])])
     if not n_items:
         return f"{rules} give the same gold for every item."
     return f"{rules} differ on {counted(n_items, 'item')}, counting those that one settles and another leaves open."

@@ -14,6 +14,7 @@ from evalcore.phrases import amount, counted, decimal, percent, quoted
 from evalcore.report.common import style
 from evalcore.report.common.in_force import with_left_out
 from evalcore.report.common.tables import column_title
+from evalcore.report.scores import ratings
 from evalcore.stats.scores.formulas import MEASURES
 
 CONFUSION_VIEWS = {"count": "Counts", "share_of_gold": "By row", "share_of_predicted": "By column"}
@@ -35,6 +36,8 @@ _PLAINLY = {
 @with_left_out
 def headline(result: ScoreResult, model: str | None = None) -> str:
     """About one model; by default the only one, or the range of all."""
+    if result.ratings:
+        return ratings.headline(result, model)
     if model is None and len(result.models) > 1:
         return _range_of_models(result)
     model = model or next(iter(result.models))

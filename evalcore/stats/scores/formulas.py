@@ -5,6 +5,7 @@ Definitions equal scikit-learn's. Every function keeps the leading axes of its c
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +15,7 @@ import numpy as np
 
 from evalcore.arrays import Bools, Floats, mean_defined, ratio
 from evalcore.stats.counts import Counts
+from evalcore.stats.ratings import formulas as ratings
 from evalcore.stats.scores.itemwise import Formula
 
 AVERAGES = ("micro", "macro", "weighted")
@@ -165,7 +167,7 @@ class Metric:
     range: tuple[float, float] = (0.0, 1.0)
     higher_is_better: bool = True
     needs: tuple[str, ...] = ()
-    """What the study must have: `entities`, `label sets`, `single labels` or `same tokens`."""
+    """What the study must have: `entities`, `label sets`, `single labels`, `same tokens`, `ratings` or `steps`."""
     average: str | None = None
     measure: str | None = None
     """For an average of precision, recall or F1: which average, and of which."""
@@ -194,6 +196,13 @@ def _averages(average: str, formula: Callable[[str, Counts, Averaging], Floats],
         yield Metric(name, title, partial(formula, measure), average=average, measure=measure, **about)
 
 
+def _rating(name: str, title: str, formula: Formula, span: tuple[float, float], **about: Any) -> Metric:
+    usual: dict[str, Any] = {"needs": ("ratings",), "in_points": False, "undefined": "the model gave no rating"}
+    return Metric(name, title, None, span, of_pairs=formula, **usual | about)
+
+
+_CORRELATION, _ERROR = (-1.0, 1.0), (0.0, math.inf)
+_ONE_RATING = "gold or the model gives one rating throughout, or none"
 _SINGLE, _PAIRED = ("single labels",), ("single labels", "same tokens")
 _ONE_CLASS = "gold or the predictions hold only one class"
 
@@ -209,6 +218,21 @@ METRICS = {
         Metric("balanced-accuracy", "balanced accuracy", _balanced_accuracy, needs=_SINGLE, equal_classes=True),
         Metric("mcc", "Matthews' coefficient", _matthews, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
         Metric("kappa", "Cohen's kappa", _kappa, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
+        _rating("spearman", "Spearman's correlation", ratings.spearman, _CORRELATION, undefined=_ONE_RATING),
+        _rating("kendall", "Kendall's tau-b", ratings.kendall, _CORRELATION, undefined=_ONE_RATING),
+        _rating("pearson", "Pearson's correlation", ratings.pearson, _CORRELATION, undefined=_ONE_RATING),
+        _rating("mae", "mean absolute error", ratings.mae, _ERROR, higher_is_better=False),
+        _rating("rmse", "root mean squared error", ratings.rmse, _ERROR, higher_is_better=False),
+        _rating("bias", "bias", ratings.bias, (-math.inf, math.inf), higher_is_better=False, zero_is_best=True),
+        _rating(
+            "weighted-kappa",
+            "quadratic kappa",
+            ratings.weighted_kappa,
+            _CORRELATION,
+            needs=("ratings", "steps"),
+            undefined=_ONE_RATING,
+        ),
+        _rating("within-one", "share within one step", ratings.within, (0.0, 1.0), in_points=True),
     )
 }
 """A row here reaches the option `metric`, the pages' menus, the scores, Compare and Folds."""
@@ -216,3 +240,4 @@ METRICS = {
 OTHER_SUMMARIES = tuple(
     name for name, metric in METRICS.items() if metric.formula and not metric.average and name != "accuracy"
 )
+RATING_METRICS = tuple(name for name, metric in METRICS.items() if "ratings" in metric.needs)

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy import sparse
 
 from evalcore.arrays import Bools, Floats, Ints, combine, compact, mean_defined, ratio
+from evalcore.stats.intervals import standard
 from evalcore.stats.intervals.guarded import Evidence, left_out
 from evalcore.stats.intervals.methods import interval
 from evalcore.stats.intervals.sampling import Design, Sample
@@ -27,8 +28,8 @@ from evalcore.stats.splits import Splitter
 _TIE = 1e-11
 _CHUNK = 2_000_000
 _BAND_DRAWS = 200
-_EXACT_BAND = 2000
-"""Test sets of more items than this are scored to first order."""
+_EXACT = 2000
+"""Resamples and random test sets of more items than this are scored to first order."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,9 +212,21 @@ def linear_interval(
 def score_interval(scores: ItemScores, design: Design) -> Interval:
     if scores.own_interval and not np.isnan(scores.value):
         return scores.own_interval(scores, design).around(np.asarray(scores.value))
+    if design.standard and design.n_items <= _EXACT and not np.isnan(scores.value):
+        return _bootstrap(scores, design)
     return linear_interval(
         scores.value, scores.influence, design, reach=scores.reach, lowest=scores.lowest, highest=scores.highest
     )
+
+
+def _bootstrap(scores: ItemScores, design: Design) -> Interval:
+    """The percentile interval, with the score worked out anew on each resample."""
+    rng, items = np.random.default_rng(design.seed), np.arange(design.n_items)
+    unit = items if design.groups is None else design.groups
+    n_units = int(unit.max()) + 1
+    drawn = (np.bincount(rng.integers(n_units, size=n_units), minlength=n_units) for _ in range(standard.RESAMPLES))
+    draws = np.array([scores.of_items(items.repeat(times[unit])) for times in drawn])
+    return standard.percentiles(np.asarray(scores.value), draws)
 
 
 def difference_interval(a: ItemScores, b: ItemScores, design: Design) -> Interval:
@@ -291,7 +304,7 @@ def sampling_band(scores: ItemScores, units: Splitter, ks: Sequence[int], seed: 
     spread = np.sqrt(np.square(np.bincount(unit, influence)).sum()) / len(unit)
     ends = []
     for k in ks:
-        if len(unit) > _EXACT_BAND * k:
+        if len(unit) > _EXACT * k:
             ends.append(scores.value + Z * spread * np.sqrt(k - 1) * np.array([-1, 1]))
             continue
         sizes = (units.n_units / k + rng.random(_BAND_DRAWS)).astype(int)

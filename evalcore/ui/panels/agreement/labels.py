@@ -12,8 +12,8 @@ from evalcore.report.agreement import charts
 from evalcore.report.agreement import sentences as words
 from evalcore.study.data import Study
 from evalcore.ui import exhibits, page, text
-from evalcore.ui.panels.agreement.settings import to_label_editor
 from evalcore.ui.places import page_path
+from evalcore.ui.scale import to_label_editor
 
 
 def by_class(study: Study, result: Agreement) -> None:

@@ -2,24 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import streamlit as st
 
 from evalcore.analysis.common.panel import panel_of
-from evalcore.analysis.common.scale import labels_to_order
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
-from evalcore.ui import controls, page, text
-from evalcore.ui.places import page_path
+from evalcore.ui import controls, scale, text
 from evalcore.ui.visitors import workspace
 
-_SCALES = {
-    "nominal": "Categories (nominal)",
-    "ordinal": "Ranks (ordinal)",
-    "interval": "Evenly spaced (interval)",
-    "ratio": "Amounts from zero (ratio)",
-}
 _SET_DISTANCES = {"masi": "MASI", "jaccard": "Jaccard's overlap"}
 _WEIGHTS = {None: "The scale's own", "linear": "Linear", "quadratic": "Quadratic"}
 
@@ -29,8 +19,7 @@ def draw(study: Study) -> None:
     mine = workspace()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not study.space.has_sets:
-            hint = "On any scale but categories, a near miss counts as partial agreement."
-            controls.select("The labels are", "scale", _SCALES, help=hint, width=250)
+            scale.select()
         else:
             mine.choose(scale=None, weights=None)
             hint = "Both give part credit to sets that overlap. MASI gives less, least when neither holds the other."
@@ -45,18 +34,12 @@ def draw(study: Study) -> None:
     except InputError as error:
         # The page's own call explains any other.
         if error.note.code == "order-needed":
-            _ask_for_order(page.answer(labels_to_order, study))
+            scale.ask_for_order(study)
     else:
         if panel.by_place:
             with st.container(horizontal=True, vertical_alignment="center"):
                 text.aside("Order: " + " < ".join(panel.names[:30]) + (" < …" if len(panel.names) > 30 else ""))
-                to_label_editor("Change it in the label editor")
-
-
-def to_label_editor(label: str) -> None:
-    if st.button(label, type="tertiary", icon=":material/edit:"):
-        st.session_state["data sections"] = "Labels"
-        st.switch_page(page_path("data"))
+                scale.to_label_editor("Change it in the label editor")
 
 
 def _options(study: Study) -> None:
@@ -66,18 +49,3 @@ def _options(study: Study) -> None:
     if study.annotators:
         hint = "They are left out on every page, and no longer vote on gold."
         st.multiselect("Leave out", study.annotators, placeholder="Nobody", help=hint, **controls.bound("without"))
-
-
-def _ask_for_order(labels: tuple[str, ...]) -> None:
-    mine = workspace()
-
-    def declare() -> None:
-        mine.recipe = replace(mine.recipe, labels=tuple(st.session_state["label order"]))
-
-    text.info("This scale needs the labels in order, and the alphabet is no guide to that. Put them in order here.")
-    order = st.multiselect("Pick every label, from the lowest to the highest", labels, key="label order")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Use this order", type="primary", disabled=not set(labels) <= set(order), on_click=declare)
-        st.button("Treat them as categories", on_click=lambda: mine.choose(scale=None, weights=None))
-        to_label_editor("Mark a label as missing in the label editor")
-    st.stop()

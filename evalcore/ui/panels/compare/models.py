@@ -15,6 +15,7 @@ from evalcore.phrases import counted, quoted
 from evalcore.report.common.tables import to_csv
 from evalcore.report.compare import grid as compare_grid
 from evalcore.report.compare import overview as report
+from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.visitors import workspace
@@ -65,30 +66,45 @@ def pair(study: Study, result: Leaderboard) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         a = controls.pick("Model A", result.ranking, "compare a", width=260)
         b = controls.pick("Model B", [model for model in result.ranking if model != a], "compare b", width=260)
-        views = {"class": "By class"} | ({"slice": "By slice"} if study.slices else {})
-        by_slice = len(views) > 1 and controls.switch("Break down", views, "compare by") == "slice"
+        views = {"class": "By class"} if METRICS[result.metric].formula else {}
+        views |= {"slice": "By slice"} if study.slices else {}
+        view = controls.switch("Break down", views, "compare by") if len(views) > 1 else next(iter(views), None)
+        by_slice = view == "slice"
         column = controls.pick("Slice column", list(study.slices), "compare slice", width=220) if by_slice else None
     text.say(report.pair_sentence(result, a, b))
+    part = _breakdown(study, result.models, a, b, column) if view else None
+
+    rated = page.scored(study).rated
+    heading = "Where one of them is closer to gold" if rated else "What only one of them gets right"
+    text.heading(heading + (f", in {quoted(part[1])}" if part else ""))
+    wins = {"a": page.answer(only_right, study, a, b, part), "b": page.answer(only_right, study, b, a, part)}
+    first, second = ("is closer on", "on") if rated else ("alone is right on", "alone on")
+    narrow = " Select a row above to narrow the list." if view and not part else ""
+    text.say(
+        f"{quoted(a)} {first} {counted(len(wins['a']), result.noun)}, {quoted(b)} {second} {len(wins['b']):,}.{narrow}"
+    )
+    sides = {"a": "A is closer", "b": "B is closer"} if rated else {"a": "Only A is right", "b": "Only B is right"}
+    side = controls.switch("Right", sides, "compare side")
+    exhibits.items(wins[side], partial(describe_with_votes, study, page.options()), "Only one model is right")
+
+
+def _breakdown(
+    study: Study, models: tuple[str, ...], a: str, b: str, column: str | None
+) -> tuple[str | None, str] | None:
+    """By class, or by the values of a column. Returns the part whose row is selected."""
     if column is None:
         found = page.answer(class_differences, study, a, b)
     else:
         found = page.answer(slice_differences, study, a, b, column)
     text.say(report.breakdown_sentence(found))
     if len(found.parts):
-        exhibits.chart(report.breakdown_chart(found, result.models), "Differences by part")
+        exhibits.chart(report.breakdown_chart(found, models), "Differences by part")
     if found.left_off:
         text.aside(f"{counted(found.left_off, 'rarer value')} left off. Filter by one to see it.")
-    row = exhibits.table(found.parts, "Differences by slice" if by_slice else "Differences by class", selectable=True)
-    part = None if row is None else (column, str(found.parts.iloc[row, 0]))
-
-    text.heading("What only one of them gets right" + (f", in {quoted(part[1])}" if part else ""))
-    wins = {"a": page.answer(only_right, study, a, b, part), "b": page.answer(only_right, study, b, a, part)}
-    text.say(
-        f"{quoted(a)} alone is right on {counted(len(wins['a']), result.noun)}, {quoted(b)} alone on "
-        f"{len(wins['b']):,}.{'' if part else ' Select a row above to narrow the list.'}"
+    row = exhibits.table(
+        found.parts, "Differences by class" if column is None else "Differences by slice", selectable=True
     )
-    side = controls.switch("Right", {"a": "Only A is right", "b": "Only B is right"}, "compare side")
-    exhibits.items(wins[side], partial(describe_with_votes, study, page.options()), "Only one model is right")
+    return None if row is None else (column, str(found.parts.iloc[row, 0]))
 
 
 def suspects(study: Study, result: Leaderboard) -> None:

@@ -76,7 +76,8 @@ def _open(result: FoldScores, fold: Mapping[str, Any], name: str) -> None:
         text.heading(f"{quoted(model)} in fold {title} of {k}" + (f", repeat {repeat}" if len(repeats) > 1 else ""))
         size = counted(len(opened.places), run.scored.noun)
         text.say(f"{metric_title(result.metric, capital=True)} is {opened.score.text()} on its {size}.")
-        view = controls.switch("Show", {"classes": "Classes", "errors": "Errors", "all": "All items"}, f"{name} view")
+        views = ({"classes": "Classes"} if result.classes else {}) | {"errors": "Errors", "all": "All items"}
+        view = controls.switch("Show", views, f"{name} view")
         if view == "classes":
             exhibits.table(opened.classes, f"Classes of the {name} fold")
         else:
@@ -108,6 +109,11 @@ def _pick_run(result: FoldScores, model: str) -> tuple[int, Run]:
 
 
 def classes_by_fold(result: FoldScores, model: str) -> None:
+    if not result.classes:
+        text.aside(
+            f"{metric_title(result.metric, capital=True)} has no classes. An average of precision, recall or F1 has."
+        )
+        return
     k, run = _pick_run(result, model)
     cells = folds_detail.classes_by_fold(result, run, MOST_ROWS)
     picked = exhibits.chart(report.classes_chart(cells), "Classes by fold", clickable=True)

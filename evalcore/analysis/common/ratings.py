@@ -1,0 +1,190 @@
+"""Labels as numbers on an ordered scale, and the mean or median of people's ratings."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.analysis.common.scale import labels_to_order, people_labels, positions_of
+from evalcore.arrays import ABSENT, Bools, Floats, Ints
+from evalcore.phrases import counted, first_few, listed_at_most, quoted
+from evalcore.study.data import Study
+from evalcore.study.labels import Between, LabelSpace
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import Scaled
+from evalcore.study.spelling import NUMBER, numeric_values
+
+MOST_STEPS = 21
+"""With more distinct ratings than this, they are measurements and not classes."""
+RANGES = 10
+"""Measurements are counted in so many equal ranges."""
+_DIGITS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class RatingScale:
+    values: Floats
+    """Each code's number; NaN for a model's reply that is none, and in two last entries for BLANK and ABSENT."""
+    steps: Ints
+    """The codes that were declared or that people gave, from the lowest to the highest."""
+    by_place: bool
+    """Whether the numbers are places in the declared order, counted from 1."""
+    of_models: Floats
+    """The distinct numbers that models gave."""
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return float(self.values[self.steps[0]]), float(self.values[self.steps[-1]])
+
+    @cached_property
+    def has_steps(self) -> bool:
+        """Whether people and models use few enough ratings for each to be a class."""
+        return len(np.union1d(self.values[self.steps], self.of_models)) <= MOST_STEPS
+
+    def falls_between(self, codes: Ints) -> bool:
+        """Whether some of gold's codes are no step: nobody gave them, or they are fractions beside whole ratings."""
+        whole = len(self.of_models) > 0 and not (self.of_models % 1).any()
+        return not np.isin(codes, self.steps).all() or (whole and bool((self.values[codes] % 1).any()))
+
+    @cached_property
+    def step(self) -> float:
+        """The gap between neighbouring steps; 1 for measurements, and for fractions that no model gives."""
+        gaps = np.diff(np.union1d(self.values[self.steps], self.of_models if self.has_steps else ()))
+        if not 0 < len(gaps) < MOST_STEPS or not np.allclose(gaps / gaps.min(), np.rint(gaps / gaps.min())):
+            return 1.0
+        gap = float(f"{gaps.min():.{_DIGITS}g}")
+        return 1.0 if gap < 1 and not (self.of_models % 1).any() else gap
+
+
+def is_rated(study: Study, options: Scaled) -> bool:
+    return options.scale != "nominal" and not study.space.has_sets
+
+
+def could_be_rated(study: Study) -> bool:
+    """Whether people's labels have an order: three or more numbers, or declared ones."""
+    labels = labels_to_order(study)
+    return (
+        not study.space.has_sets
+        and len(labels) > 2
+        and (study.space.declared > 0 or numeric_values(labels) is not None)
+    )
+
+
+def decimals_as_labels(study: Study) -> list[Note]:
+    """For a study that is not rated: a warning if its labels are plainly measurements."""
+    values = numeric_values(study.labels) if len(study.labels) > MOST_STEPS else None
+    if values is None or all(value.is_integer() for value in values):
+        return []
+    text = f"Each of {len(values):,} different numbers is taken for a class of its own, so a near miss counts as wrong."
+    return [Note.warning(text, Step("If they are ratings, use {}.", scale="interval"), code="decimals-as-labels")]
+
+
+@remembered
+def rating_scale(study: Study, options: Scaled) -> RatingScale:
+    """For a rated study. Raises `order-needed` if people's labels have no order."""
+    space, of_people = study.space, np.flatnonzero(people_labels(study))
+    positions, by_place = positions_of(study, options, tuple(study.labels[code] for code in of_people))
+    values = np.full(len(study.labels) + 2, np.nan)
+    if not by_place:
+        labels = pd.Series(study.labels, dtype=str)
+        numeric = labels.str.fullmatch(NUMBER.pattern).to_numpy(dtype=bool)
+        values[:-2][numeric] = labels[numeric].str.replace(",", ".").astype(float)
+    values[of_people] = positions
+    values[len(study.labels) - len(space.between) : -2] = space.between
+    given = np.zeros(len(study.labels), dtype=bool)
+    for source in study.predictions:
+        given |= space.used(source.codes)
+    of_models = np.unique(values[:-2][given & ~np.isnan(values[:-2])])
+    return RatingScale(values, of_people[np.argsort(positions, kind="stable")], by_place, of_models)
+
+
+def check_ratings(study: Study, options: Scaled, items: Ints) -> list[Note]:
+    """Refuse a model without any rating; warn of replies to these items that are none, or lie far off the scale."""
+    scale, unread, notes = rating_scale(study, options), [], []
+    lowest, highest = scale.ends
+    for model in study.models:
+        codes = np.concatenate([source.codes[items] for source in study.repeats_of(model)])
+        codes = codes[codes != ABSENT]
+        ratings = scale.values[codes]
+        words = [study.labels[code] for code in np.unique(codes[np.isnan(ratings) & (codes >= 0)])]
+        if words and np.isnan(ratings).all():
+            text = f"{quoted(model)} gives no rating on people's scale: it uses {first_few(words)}."
+            raise InputError(text, Step("Map them to ratings with {}.", rename="OLD=NEW"), code="no-common-label")
+        if n_unread := int(np.isnan(ratings).sum()):
+            unread.append(f"{n_unread:,} of {quoted(model)} ({first_few(words) or 'blank'})")
+        room = max(highest - lowest, 2 * scale.step)
+        if len(far := ratings[(ratings < lowest - room) | (ratings > highest + room)]):
+            text = (
+                f"People rate from {lowest:g} to {highest:g}, and {quoted(model)} gives {counted(len(far), 'rating')} "
+                f"far outside that, such as {far[0]:g}. If it uses another scale, only its correlations mean anything."
+            )
+            step = Step("If such a number means no answer, use {}.", missing=f"{far[0]:g}")
+            notes.append(Note.warning(text, step, code="off-the-scale"))
+    if unread:
+        text = (
+            f"Replies without a rating are left out of the rating scores, which may flatter: {listed_at_most(unread)}."
+        )
+        notes.append(
+            Note.warning(text, Step("If a word means a rating, use {}.", rename="OLD=NEW"), code="unread-ratings")
+        )
+    return notes
+
+
+def kinds_of_rating(space: LabelSpace, values: Floats, used: Bools) -> tuple[list[str], sparse.csr_array]:
+    """The used ratings from the lowest up, or ranges of them if they are many; and a 0/1 matrix of codes by those."""
+    codes = np.flatnonzero(used & ~np.isnan(values[: len(used)]))
+    distinct, first, kind = np.unique(values[codes], return_index=True, return_inverse=True)
+    names = [space.labels[code] for code in codes[first[:MOST_STEPS]]]
+    if len(distinct) > MOST_STEPS:
+        edges = np.histogram_bin_edges(distinct, RANGES)
+        kind = np.digitize(values[codes], edges[1:-1])
+        names = range_names(edges)
+    return names, sparse.csr_array((np.ones(len(codes)), (codes, kind)), shape=(len(used), len(names)))
+
+
+def range_names(edges: Floats) -> list[str]:
+    """Such as `20 to 40`, for equal ranges."""
+    digits = max(0, 1 - int(np.floor(np.log10(edges[1] - edges[0]))))
+    return [f"{low:z.{digits}f} to {high:z.{digits}f}" for low, high in pairwise(edges)]
+
+
+def averaged(votes: sparse.csr_array, values: Floats, rule: str) -> Floats:
+    """The `mean` or `median` of each item's votes; NaN without any. Two middle votes give their mean."""
+    n_votes, average = votes.sum(axis=1), np.full(votes.shape[0], np.nan)
+    voted: Bools = n_votes > 0
+    if rule == "mean":
+        average[voted] = (votes @ np.nan_to_num(values[: votes.shape[1]]))[voted] / n_votes[voted]
+        return average
+    entries = votes.tocoo()
+    order = np.lexsort((values[entries.col], entries.row))
+    ratings, passed = values[entries.col[order]], entries.data[order].cumsum()
+    before, n_votes = (n_votes.cumsum() - n_votes)[voted], n_votes[voted]
+    lower, upper = (np.searchsorted(passed, before + at, "right") for at in ((n_votes - 1) // 2, n_votes // 2))
+    average[voted] = (ratings[lower] + ratings[upper]) / 2
+    return average
+
+
+def as_codes(numbers: Floats, study: Study, scale: RatingScale) -> tuple[Ints, Between]:
+    """The code of each number, and the new labels that those which fall between the study's need."""
+    place, distinct = pd.factorize(numbers, sort=True)
+    # Rounding makes one label of means that are equal but for the order of their sums.
+    rounded = [float(f"{number:.{_DIGITS}g}") for number in distinct.round(_DIGITS + 2)]
+    known = {value: code for code, value in enumerate(scale.values[:-2].tolist())}
+    new = [value for value in dict.fromkeys(rounded) if value not in known]
+    known |= {value: len(study.labels) + at for at, value in enumerate(new)}
+    codes = np.array([*(known[value] for value in rounded), ABSENT], dtype=np.int32)[place]
+    return codes, tuple((_spelled(value, study, scale), value) for value in new)
+
+
+def _spelled(value: float, study: Study, scale: RatingScale) -> str:
+    number = f"{value:z.{_DIGITS}g}"
+    if not scale.by_place:
+        return number
+    below, above = (study.labels[code] for code in scale.steps[int(value) - 1 : int(value) + 1])
+    return f"{number} ({below} to {above})"

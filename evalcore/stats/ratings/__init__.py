@@ -1,0 +1,1 @@
+"""Ratings on an ordered scale, and models that stand in for people."""

@@ -1,0 +1,126 @@
+"""The alternative annotator test (Calderon, Reichart and Dror 2025): could a model take an annotator's place?
+
+Each annotator is left out in turn, and competes with the model on their own items for closeness to the other people.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from evalcore.arrays import Bools, Floats, Ints, mean_defined, ratio
+
+FEWEST_ITEMS = 30
+FALSE_DISCOVERIES = 0.05
+PASS_MARK = 0.5
+_ROUNDING = 1e-9
+
+
+class Contests(NamedTuple):
+    """For each annotator. All but `items` is NaN for one who has too few items to be tested."""
+
+    items: Ints
+    model_wins: Floats
+    """The share of their items on which the model is at least as close to the others. A tie is a win for both."""
+    annotator_wins: Floats
+    p_value: Floats
+    p_adjusted: Floats
+
+    @property
+    def tested(self) -> Bools:
+        return self.items >= FEWEST_ITEMS
+
+    @property
+    def beaten(self) -> Bools:
+        return self.p_adjusted <= FALSE_DISCOVERIES
+
+    @property
+    def winning_rate(self) -> float:
+        return float(ratio(self.beaten.sum(), self.tested.sum()))
+
+    @property
+    def advantage(self) -> float:
+        """The advantage probability: the mean over annotators of the model's share of wins."""
+        return float(mean_defined(self.model_wins))
+
+    @property
+    def passed(self) -> bool:
+        return self.winning_rate >= PASS_MARK
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    """Judgments, long. On an ordered scale an answer is a rating, and otherwise a label's code."""
+
+    item: Ints
+    annotator: Ints
+    answer: Floats
+    n_annotators: int
+    ordered: bool
+
+    @cached_property
+    def others(self) -> Ints:
+        """For each judgment, how many other people judged its item."""
+        return np.asarray(np.bincount(self.item)[self.item] - 1)
+
+    @cached_property
+    def mean_of_others(self) -> Floats:
+        return ratio(np.bincount(self.item, self.answer)[self.item] - self.answer, self.others)
+
+    def lead(self, answers: Floats) -> Floats:
+        """For each judgment: 1 if the model is closer to the other people, -1 if the annotator is, 0 for a tie.
+
+        `answers` has the model's answer to each item. NaN where it has none, or nobody else judged the item.
+        """
+        given = answers[self.item]
+        if self.ordered:
+            # The root mean squared difference from the others grows with the distance from their mean.
+            gap = np.abs(self.answer - self.mean_of_others) - np.abs(given - self.mean_of_others)
+            return np.where(np.abs(gap) <= _ROUNDING * np.ptp(self.answer), 0, np.sign(gap))
+        same = given == self.answer
+        gap = np.bincount(self.item, same)[self.item] - same - self._backers
+        return np.where(np.isnan(given) | (self.others == 0), np.nan, np.sign(gap))
+
+    @cached_property
+    def _backers(self) -> Ints:
+        """For each judgment, how many other people gave its item the same label."""
+        keys = self.item * (self.answer.max() + 1) + self.answer
+        _, vote, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        return np.asarray(counts[vote] - 1)
+
+    def contests(self, repeats: Sequence[Floats], epsilon: float) -> Contests:
+        """Test, for each annotator, that their share of wins exceeds the model's by less than epsilon.
+
+        With several repeats of the model, an item's wins are the means over them.
+        """
+        leads = np.stack([self.lead(answers) for answers in repeats])
+        counted = ~np.isnan(leads).all(axis=0)
+        leads, who = leads[:, counted], self.annotator[counted]
+        n_answers, n = (~np.isnan(leads)).sum(axis=0), np.bincount(who, minlength=self.n_annotators)
+        model, annotator = (leads >= 0).sum(axis=0) / n_answers, (leads <= 0).sum(axis=0) / n_answers
+
+        def mean(values: Floats) -> Floats:
+            return np.where(n >= FEWEST_ITEMS, ratio(np.bincount(who, values, self.n_annotators), n), np.nan)
+
+        gap = mean(annotator - model)
+        error = np.sqrt(ratio(mean(np.square(annotator - model - gap[who])), n - 1))
+        # Where every item has the same outcome, the gap is known exactly.
+        certain = np.where(gap < epsilon, -np.inf, np.inf)
+        t = np.where(error < _ROUNDING, certain, ratio(gap - epsilon, error))
+        p_value = special.stdtr(n - 1, t)
+        return Contests(n, mean(model), mean(annotator), p_value, benjamini_yekutieli(p_value))
+
+
+def benjamini_yekutieli(p_values: Floats) -> Floats:
+    """P-values adjusted for the false discovery rate under any dependence. A NaN stays NaN and is not a test."""
+    order = np.argsort(p_values, kind="stable")[: np.count_nonzero(~np.isnan(p_values))]
+    ranks = np.arange(1, len(order) + 1)
+    raised = p_values[order] * len(order) * (1 / ranks).sum() / ranks
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.minimum.accumulate(raised[::-1])[::-1], 1)
+    return adjusted
