@@ -69,7 +69,7 @@ class Result:
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
-        """The object that the command prints with `--json`."""
+        """The object that the command prints as JSON."""
         notes = [{"level": note.level, "text": note.text, "code": note.code} for note in self.notes]
         whole: dict[str, Any] = jsonable(self._payload() | {"notes": notes, "settings": self.settings})
         return whole
