@@ -28,7 +28,7 @@ TEXT_COLUMNS = ("text", "token", "example")
 
 _PLAIN_OPTIONS = """
     seed rule fill_gaps prefer_votes scale weights set_distance target entities project classes exclude
-    zero_division macro_f1 metric margin k repeats split anonymous
+    zero_division macro_f1 metric margin epsilon width k repeats split anonymous
 """
 """Numbers, switches, words of ours, and labels."""
 
@@ -94,7 +94,7 @@ def _bare_study(study: Study) -> Study:
         "gold",
         "undecided text training_words saved",
         items=pd.RangeIndex(1, len(study.items) + 1),
-        space=_rebuilt(study.space, "labels declared sets"),
+        space=_rebuilt(study.space, "labels declared between sets"),
         judgments=_rebuilt(study.judgments, "item annotator label count", annotators=(*aliases.annotators.values(),)),
         predictions=tuple(_bare_source(source, aliases, folds, repeats) for source in study.predictions),
         tokens=study.tokens and _bare_tokens(study.tokens),
