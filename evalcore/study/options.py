@@ -24,6 +24,8 @@ CLASS_SETS = ("seen", "gold", "declared")
 MACRO_F1S = ("mean", "harmonic")
 ENTITY_MODES = ("lenient", "strict")
 SPLITS = ("shuffled", "stratified", "grouped", "ordered")
+INTERVALS = ("guarded", "standard")
+ANNOTATORS_AS = ("fixed", "sampled")
 LEARNERS = ("majority", "bayes", "linear")
 
 T = TypeVar("T")
@@ -157,6 +159,7 @@ class Sampling(Options):
     """How intervals, tests and splits are drawn."""
 
     seed: int = _option(0, partial(_whole, 0))
+    intervals: str = _option("guarded", INTERVALS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,6 +195,8 @@ class AgreementOptions(PanelOptions, SampleOptions):
     set_distance: str = _option("masi", SET_DISTANCES)
     target: float = _option(0.8, _share)
     """The agreement coefficient that counts as good enough."""
+    annotators_as: str | None = _option(None, ANNOTATORS_AS)
+    """Whether intervals are about these annotators, or about others like them."""
 
 
 @dataclass(frozen=True, kw_only=True)

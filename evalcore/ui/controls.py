@@ -72,6 +72,12 @@ def metric(scored: ScoredItems) -> None:
     select("Metric", "metric", titles, default=default_metric(scored), width=220)
 
 
+def intervals() -> None:
+    titles = {"guarded": "Guarded: they hold on small or lopsided data", "standard": "Standard: as other tools give"}
+    hint = "Standard intervals are Wilson's, the percentile bootstrap and Gwet's. They are easier to cite."
+    select("Intervals", "intervals", titles, help=f"{hint} The choice holds on every page.")
+
+
 def scoring(scored: ScoredItems, *, default_classes: str = "seen") -> None:
     """The expert choices behind every score; draw them inside `options_popover`."""
     if not scored.has_classes:
@@ -85,6 +91,7 @@ def scoring(scored: ScoredItems, *, default_classes: str = "seen") -> None:
     select("A score of 0/0 counts as", "zero_division", zero, help="Precision is 0/0 for a class never predicted.")
     definitions = {"mean": "The mean of the classes' F1", "harmonic": "The F1 of macro precision and macro recall"}
     select("Macro F1 is", "macro_f1", definitions)
+    intervals()
     if any(source.tokens for source in scored.study.predictions):
         rules = {False: "The CoNLL 2018 rule", True: "Projection onto gold's tokens"}
         select("Score differing tokens by", "project", rules)

@@ -12,6 +12,8 @@ CONTROLS = {
     "scale": '"The labels are" on the Agreement page',
     "weights": '"Weights for near misses" under Options on the Agreement page',
     "set_distance": '"Compare sets by" on the Agreement page',
+    "intervals": '"Intervals" under Options',
+    "annotators_as": '"Intervals are about" under Options on the Agreement page',
     "rule": "the rule on the Gold standard page",
     "fill_gaps": "the choice of gold on the Gold standard page",
     "prefer_votes": "the choice of gold on the Gold standard page",

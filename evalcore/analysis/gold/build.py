@@ -110,7 +110,7 @@ def build_gold(study: Study, options: GoldOptions) -> GoldResult:
         ledger=ledger,
         notes=tuple(notes),
         settings={"gold": ledger.gold_standard.description}
-        | options.pick("scale", "rule", "without", "fill_gaps", "prefer_votes", "where", "seed"),
+        | options.pick("scale", "rule", "without", "fill_gaps", "prefer_votes", "where", "seed", "intervals"),
     )
 
 

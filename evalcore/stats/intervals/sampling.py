@@ -133,6 +133,8 @@ class Sampling(Protocol):
 
     @property
     def seed(self) -> int: ...
+    @property
+    def intervals(self) -> str: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +152,7 @@ class Design:
 
     @classmethod
     def of(cls, n_items: int, groups: Ints | None, options: Sampling) -> Design:
-        return cls(n_items, groups, options.seed)
+        return cls(n_items, groups, options.seed, options.intervals == "standard")
 
     def among(self, chosen: Bools | Ints) -> Design:
         """For some of the items, marked or listed. Within a single group, only its items can be resampled."""
