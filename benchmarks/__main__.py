@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import peers
+from benchmarks import leaderboard, peers
 from benchmarks.timing import header
 
 
@@ -26,6 +26,9 @@ def main() -> None:
         peers.sweep,
         peers.intervals,
         peers.reading,
+        leaderboard.models,
+        leaderboard.first_visit,
+        leaderboard.start,
     )
     races: dict[str, Callable[[], None]] = {race.__name__: race for race in seeded}
     if data := options.data:

@@ -93,6 +93,10 @@ class Population:
         annotators = np.stack([self._label(gold, rng.random(self.items) < skill, rng) for _ in range(self.annotators)])
         return Draw(gold, model, rival, twin, annotators, groups)
 
+    def predict(self, draw: Draw, rng: np.random.Generator) -> Ints:
+        """Another model that is exactly as good as the draw's, with its own luck."""
+        return self._label(draw.gold, rng.random(self.items) < self._skill(self.right, draw.groups, rng), rng)
+
     def _groups(self, rng: np.random.Generator) -> Ints | None:
         if self.group_size == 1:
             return None
