@@ -3,30 +3,48 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from evalcore.cli.wording import as_flag
 from evalcore.phrases import listed
+from evalcore.study.data import Study
 from evalcore.study.memo import options_taken
 from evalcore.study.options import Options
 from evalcore.study.result import Result
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas as pd
+
     from evalcore.analysis.agreement.coefficients import Agreement
     from evalcore.analysis.compare.ranking import Comparison
     from evalcore.analysis.folds.result import FoldScores
     from evalcore.analysis.folds.retrain import CrossValidation
     from evalcore.analysis.gold.build import GoldResult
     from evalcore.analysis.scores.models import ScoreResult
-    from evalcore.study.data import Study
+
+    Data: TypeAlias = Study | str | PathLike[str] | IO[Any] | pd.DataFrame | Sequence[Any]
+    """A study, or what `load` takes: one file or a list of them."""
 
 R = TypeVar("R", bound=Result)
 
 
-def _run(analysis: Callable[..., R], study: Study, given: dict[str, Any], **extras: Any) -> R:
+def _loaded(data: Data, given: dict[str, Any]) -> tuple[Study, dict[str, Any]]:
+    """Files are read under the reading options among those given; the others are the analysis's."""
+    if isinstance(data, Study):
+        return data, given
+    from evalcore.storage.load import ReadingOptions, load
+
+    reading = {name: value for name, value in given.items() if name in ReadingOptions.__annotations__}
+    return load(data, **reading), {name: value for name, value in given.items() if name not in reading}
+
+
+def _run(analysis: Callable[..., R], data: Data, given: dict[str, Any], **extras: Any) -> R:
     """The given options outrank those of a saved study. Notes name flags, since `to_dict()` is the command's JSON."""
+    study, given = _loaded(data, given)
     settings, kind = study.saved.changed(**given), options_taken(analysis) or Options
     if ignored := [name for name, value in given.items() if value is not None and name not in kind.names()]:
         warnings.warn(f"{analysis.__name__} ignores {listed(ignored)}.", stacklevel=3)
@@ -35,7 +53,7 @@ def _run(analysis: Callable[..., R], study: Study, given: dict[str, Any], **extr
     return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
 
 
-def measure_agreement(study: Study, **options: Any) -> Agreement:
+def measure_agreement(study: Data, **options: Any) -> Agreement:
     """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals.
 
     Each coefficient is (observed - chance) / (1 - chance): 1 is perfect, 0 is what chance gives. Kappa and alpha are
@@ -49,7 +67,7 @@ def measure_agreement(study: Study, **options: Any) -> Agreement:
     return _run(measure_agreement, study, options)
 
 
-def build_gold(study: Study, **options: Any) -> GoldResult:
+def build_gold(study: Data, **options: Any) -> GoldResult:
     """Build a gold standard from the annotators' votes.
 
     `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene` or `bwa`, and
@@ -62,7 +80,7 @@ def build_gold(study: Study, **options: Any) -> GoldResult:
     return _run(build_gold, study, options)
 
 
-def score_models(study: Study, **options: Any) -> ScoreResult:
+def score_models(study: Data, **options: Any) -> ScoreResult:
     """Accuracy, per-class precision, recall and F1, their averages, and the confusion matrix of every model.
 
     Gold is the uploaded one, else the annotators' votes under `rule`. The defaults equal scikit-learn's: an average
@@ -73,7 +91,7 @@ def score_models(study: Study, **options: Any) -> ScoreResult:
     return _run(score_models, study, options)
 
 
-def compare_models(study: Study, **options: Any) -> Comparison:
+def compare_models(study: Data, **options: Any) -> Comparison:
     """Rank the models, test each pair, repeat the ranking under other choices, and set the models beside people.
 
     A pair has a better model only if the 95% interval of its difference excludes zero and its permutation test,
@@ -85,7 +103,7 @@ def compare_models(study: Study, **options: Any) -> Comparison:
     return _run(compare_models, study, options)
 
 
-def score_folds(study: Study, **options: Any) -> FoldScores:
+def score_folds(study: Data, **options: Any) -> FoldScores:
     """Score each model fold by fold, beside its pooled score.
 
     If the files say in which fold each prediction was made, those folds are scored, and models are compared by
@@ -99,7 +117,7 @@ def score_folds(study: Study, **options: Any) -> FoldScores:
 
 
 def cross_validate(
-    study: Study,
+    study: Data,
     *,
     learner: Any = "linear",
     curve: bool = False,

@@ -17,7 +17,7 @@ from evalcore.reading.build.join import join
 from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.build.project import labelled_files
 from evalcore.reading.load import read_files
-from evalcore.reading.plan import Pairs
+from evalcore.reading.plan import Pairs, SourcePlan
 from evalcore.reading.recipe import Recipe
 from evalcore.study.spelling import members_of as labels_in
 from evalcore.study.spelling import numeric_values, set_separator
@@ -40,11 +40,15 @@ class OtherKey:
 def sources_of(recipe: Recipe) -> pd.DataFrame:
     """Every source, under the name that it has in the study."""
     rows = [
-        (file.name, source.key, source.name, source.kind or "", source.reason)
+        (file.name, source.key, source.name, source.kind or "", _with_scheme(source))
         for file in read_files(recipe)
         for source in file.sources
     ]
     return pd.DataFrame(rows, columns=["file", "key", "name", "kind", "reason"], dtype=str)
+
+
+def _with_scheme(source: SourcePlan) -> str:
+    return f"{source.reason} Its tags are {source.scheme}." if source.scheme else source.reason
 
 
 def joins(recipe: Recipe) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import msgspec
 from evalcore.reading.table import Dialect
 from evalcore.study.data import SourceKind
 from evalcore.study.notes import Note, Step
+from evalcore.tagging.entities import SchemeName
 
 Pairs = tuple[tuple[str, str], ...]
 Texts = tuple[str, ...]
@@ -127,6 +128,8 @@ class SourcePlan(Record, frozen=True):
     scores: Scores | None = None
     seems_model: bool = False
     """While undecided, it is the last to be taken for gold."""
+    scheme: SchemeName | None = None
+    """How its tags mark entities."""
 
 
 class FileOverrides(Record, frozen=True):

@@ -70,8 +70,8 @@ class Dialect(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """What stands between a word and its tag."""
     prompts: tuple[tuple[str, ...], ...] = ()
     """A survey's columns that are items, in a group for each question."""
-    stacked: tuple[str, ...] = ()
-    """Sheets of one form, one for each coder, that are read as one table in place of `sheet`."""
+    stacked: tuple[tuple[str, int], ...] = ()
+    """A sheet for each coder, with its header's row. They are read as one table, in place of `sheet`."""
     other_sheets: tuple[str, ...] = ()
     """Sheets with data that the guess passed over."""
     unsure: tuple[str, ...] = ()

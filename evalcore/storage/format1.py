@@ -10,16 +10,21 @@ from msgspec import structs
 from msgspec.structs import asdict
 
 from evalcore.phrases import first_few, quoted
-from evalcore.reading import words
-from evalcore.reading.detect.files import detect_file
+from evalcore.reading import tools, words
+from evalcore.reading.detect.files import detect_file, sniff_table
 from evalcore.reading.detect.guess import step_to
 from evalcore.reading.detect.plans import detect
-from evalcore.reading.plan import Answer, FilePlan, Pairs, Record, Remark, Texts
+from evalcore.reading.formats import workbook
+from evalcore.reading.formats.content import Content
+from evalcore.reading.formats.decoding import unpacked
+from evalcore.reading.plan import AS_IS, Answer, FilePlan, Pairs, Record, Remark, Texts
 from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.reading.tools.common import GROUND_TRUTH
 from evalcore.storage.schema import Choices, Member
 from evalcore.study.data import SourceKind
 from evalcore.study.notes import InputError, Note
 
+_TOOLS_IDS = {"label-studio": "id", "label-studio-table": "id", "prodigy": "item"}
 _MENDED = ("spare-column", "task-data", "reshaped", "counts-with-total", "counts-vary")
 """Notes on files that the version which wrote format 1 misread."""
 
@@ -58,7 +63,9 @@ class Manifest(Record, frozen=True):
 
 def migrated(manifest: Manifest, blobs: Sequence[Blob]) -> Recipe:
     """The plan is detected once, under the saved overrules."""
-    recipe = Recipe(tuple(map(_upload, manifest.files, blobs)), **asdict(manifest.reading))
+    chose_ids = any(role == "item" for _, role in manifest.reading.role)
+    uploads = (_as_read_then(upload, chose_ids) for upload in map(_upload, manifest.files, blobs))
+    recipe = Recipe(tuple(uploads), **asdict(manifest.reading))
     with suppress(InputError):  # Reading the study will give the refusal, where the file can be mended.
         kept = {upload: _named_against_zone(upload, recipe) for upload in recipe.in_use}
         as_then = (replace(upload, kinds=kept.get(upload, ()) + upload.kinds) for upload in recipe.uploads)
@@ -69,6 +76,34 @@ def migrated(manifest: Manifest, blobs: Sequence[Blob]) -> Recipe:
         )
         recipe = replace(recipe, plan=structs.replace(plan, files=tuple(files)))
     return recipe
+
+
+def _as_read_then(upload: Upload, chose_ids: bool) -> Upload:
+    """The study keeps its items and names: one sheet was read, fewer tools were known, and their own ids were used."""
+    try:
+        table = sniff_table(upload)
+    except InputError:
+        return upload
+    if table.dialect.stacked:
+        return replace(
+            upload, sheet=workbook.likeliest_sheet(Content(upload.name, unpacked(upload.name, upload.blob.data)))
+        )
+    if tools.reshapes(table.dialect.tool):
+        return replace(upload, shape=AS_IS)
+    tools_id = _TOOLS_IDS.get(table.dialect.tool or "")
+    if tools_id is None:
+        return upload
+    moved = {
+        f"model {name}": name for name, kind in table.kinds.items() if kind == "model" and not name.startswith("model")
+    }
+    names = {name: old for old, name in moved.items()} | {moved.get(key, key): name for key, name in upload.names}
+    kinds = tuple((moved.get(key, key), kind) for key, kind in upload.kinds)
+    headers = {"id": "task id", "data id": "id"} if "task id" in table.columns else {}
+    roles = {headers.get(name, name): role for name, role in upload.roles}
+    own = [name for name, (role, _) in table.known.items() if role == "item" and name != "item index"]
+    if not chose_ids and "item" not in roles.values() and own not in ([], [headers.get(tools_id, tools_id)]):
+        roles = {own[0]: "ignore", headers.get(tools_id, tools_id): "item"} | roles
+    return replace(upload, roles=tuple(roles.items()), kinds=kinds, names=tuple(names.items()))
 
 
 def _named_against_zone(upload: Upload, recipe: Recipe) -> Pairs:
@@ -88,6 +123,7 @@ def _explained(file: FilePlan, upload: Upload, kept: Pairs, recipe: Recipe) -> F
     changes = [note.cause for note in notes if note.code in mended]
     judges = (each for each in file.sources if each.kind == "model" and each.set_by == "guess")
     changes += [f"{quoted(each.name)} is a model, not an annotator." for each in judges if _is_claude(each.name)]
+    changes += ["Ground truth is gold, and no vote." for each in file.sources if each.key == GROUND_TRUTH]
     if changes:
         text = f"The version that saved this study misread {quoted(file.name)}, so the numbers have changed. "
         notes.insert(0, Note.warning(text + " ".join(changes), code="reading-mended"))

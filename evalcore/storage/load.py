@@ -14,10 +14,11 @@ import pandas as pd
 from evalcore.phrases import first_few, quoted
 from evalcore.reading import limits
 from evalcore.reading.build import tagsets
+from evalcore.reading.bundle import unbundled
 from evalcore.reading.detect.files import sniff_table
 from evalcore.reading.detect.shapes import is_long_and_narrow
 from evalcore.reading.formats.separators import SEPARATORS
-from evalcore.reading.frames import frame_upload
+from evalcore.reading.frames import frame_upload, with_shared_index
 from evalcore.reading.load import read_study
 from evalcore.reading.plan import Pairs
 from evalcore.reading.recipe import Blob, Recipe, Upload
@@ -26,7 +27,7 @@ from evalcore.storage import archive, schema
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Step
 from evalcore.study.options import Settings
-from evalcore.study.spelling import as_text
+from evalcore.study.spelling import as_text, as_texts
 
 ByFile = str | int | Sequence[str] | Mapping[str, str | int] | None
 """A value for every file; or for some, as `FILE=VALUE` or as a mapping."""
@@ -35,7 +36,7 @@ ByFile = str | int | Sequence[str] | Mapping[str, str | int] | None
 class ReadingOptions(TypedDict, total=False):
     role: Mapping[str, str] | None
     labels: str | Iterable[Any] | None
-    missing: str | Iterable[Any] | None
+    missing: Any
     rename: Mapping[Any, Any] | None
     keep_case: bool | None
     label_separator: str | None
@@ -77,9 +78,10 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
     if unknown := sorted(options.keys() - ReadingOptions.__annotations__.keys()):
         raise TypeError(f"unknown option {unknown[0]!r}")
     files = [file for some in given for file in (some if isinstance(some, list | tuple) else [some])]
+    files = with_shared_index(files)
     recipe, settings = Recipe(), Settings()
     uploads: list[Upload] = []
-    for upload in _named_apart([_upload(file, number) for number, file in enumerate(files, 1)]):
+    for upload in _named_apart(unbundled(_upload(file, number) for number, file in enumerate(files, 1))):
         if archive.is_archive(upload.name, upload.blob.data):
             recipe, settings = archive.unpack(upload.name, upload.blob.data)
             uploads += recipe.uploads
@@ -98,8 +100,8 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
         recipe,
         uploads=tuple(uploads),
         role=recipe.role + _pairs(options.get("role")),
-        labels=recipe.labels if labels is None else tuple(map(as_text, labels)),
-        missing=recipe.missing + tuple(map(as_text, [missing] if isinstance(missing, str) else missing or ())),
+        labels=recipe.labels if labels is None else as_texts(labels),
+        missing=recipe.missing + as_texts(missing),
         rename=recipe.rename + _pairs(options.get("rename")),
         keep_case=bool(options.get("keep_case") or recipe.keep_case),
         label_separator=options.get("label_separator") or recipe.label_separator,
@@ -148,7 +150,10 @@ def _checked(setting: str, value: str) -> str | int:
 
 
 def _pairs(mapping: Mapping[Any, Any] | None) -> Pairs:
-    return tuple((as_text(key), as_text(value)) for key, value in dict(mapping or {}).items())
+    try:
+        return () if mapping is None else tuple((as_text(key), as_text(value)) for key, value in dict(mapping).items())
+    except (TypeError, ValueError):
+        raise InputError(f"Got {quoted(mapping)} where a dictionary is needed.", code="not-a-mapping") from None
 
 
 def _tagset_map(mapping: str | os.PathLike[str] | Mapping[str, str] | None) -> str | Pairs | None:

@@ -10,17 +10,20 @@ import numpy as np
 import pandas as pd
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints
-from evalcore.phrases import counted, listed, quoted
+from evalcore.phrases import counted
 from evalcore.study.labels import LabelSpace
 from evalcore.study.memo import Memo
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import Settings
-from evalcore.study.spelling import as_text
+from evalcore.study.sequences import Given, different_lengths, named, pair
+from evalcore.study.spelling import as_texts, spelled
 from evalcore.study.vocabulary import Rules, encode
+from evalcore.tagging.entities import SchemeName
 from evalcore.tagging.streams import Multiwords
 
 SourceKind = Literal["annotator", "gold", "model"]
 """Whose labels a source holds."""
+GOLD_SCHEME = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +85,13 @@ class Tokens:
     end: Ints
     sentence: Ints
     multiwords: Multiwords | None = field(default=None, kw_only=True)
+
+    @staticmethod
+    def of(words: Column | None, sentence: Ints) -> Tokens:
+        """Without words, each token is called by its place in its sentence."""
+        words = words or Column.of(np.arange(len(sentence)) - np.searchsorted(sentence, sentence) + 1)
+        lengths = np.append(words.names.str.len(), 1).take(words.codes).clip(1)
+        return Tokens(words, np.cumsum(lengths) - lengths, np.cumsum(lengths), sentence)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +165,8 @@ class Study:
     slices: Mapping[str, Column] = field(default_factory=dict)
     training_words: frozenset[str] | None = None
     """The words of a tagger's training file, to tell known words from unknown ones."""
+    schemes: Mapping[str, SchemeName] = field(default_factory=dict)
+    """How each source's tags mark entities, by its name or under GOLD_SCHEME, where a plan says."""
     digests: Mapping[str, str] = field(default_factory=dict)
     """The SHA-256 of each file, by name."""
     overruled: tuple[str, ...] = ()
@@ -176,44 +188,56 @@ class Study:
         groups: Iterable[Any] | None = None,
         folds: Iterable[Any] | None = None,
         slices: Mapping[str, Iterable[Any]] | None = None,
+        missing: Any = None,
         keep_case: bool = False,
     ) -> Study:
-        """A study from equally long sequences of labels, paired by position.
+        """A study from sequences of labels: Series pair by their index, and anything else by position.
 
-        Labels follow the rules for files: None and NaN are missing, `1` and `1.0` are one label, and so are labels
-        that differ only in case. A list or set in place of a label is a set of labels.
+        Labels follow the rules for files: None, NaN and the values in `missing` are missing; `1`, `1.0` and True are
+        one label, and so are labels that differ only in case. A list or set in place of a label is a set of labels,
+        as is a row of a 0/1 matrix, whose columns `labels` may name. Lists of tags are sentences, and `text` then
+        holds their tokens.
         """
-        models, annotators = ({} if given is None else dict(given) for given in (models, annotators))
-        columns = [] if gold is None else [("gold", "gold", gold)]
-        columns += [(str(name), "model", values) for name, values in models.items()]
-        columns += [(str(name), "annotator", values) for name, values in annotators.items()]
-        declared = () if labels is None else [as_text(label) for label in labels]
-        vocabulary, coded = encode(columns, Rules(labels=declared, keep_case=keep_case))
+        sources = [] if gold is None else [Given("gold", "gold", gold)]
+        sources += [*named("models", "model", models), *named("annotators", "annotator", annotators)]
         about = {"text": text, "groups": groups, "folds": folds}
-        context = {name: Column.of(values) for name, values in about.items() if values is not None}
-        filters = {str(name): Column.of(values) for name, values in (slices or {}).items()}
-        lengths = [(name, len(codes)) for (name, *_), codes in zip(columns, coded, strict=True)]
-        lengths += [(name, len(column.codes)) for name, column in (*context.items(), *filters.items())]
-        if not coded or not len(coded[0]):
+        context = [Given(name, name, values) for name, values in about.items() if values is not None]
+        context += named("slices", "slice", slices)
+        declared = as_texts(labels.split(",") if isinstance(labels, str) else labels)
+        paired = pair(sources, context, declared)
+        if not sources or not (n_items := len(sources[0].values)):
             raise InputError("Give gold, models or annotators, each with one label for every item.", code="no-labels")
-        if odd := [f"{quoted(name)} has {length:,}" for name, length in lengths if length != len(coded[0])]:
-            raise InputError(
-                f"{quoted(columns[0][0])} has {counted(len(coded[0]), 'label')}, but {listed(odd[:3])}. They pair by "
-                "position, so give each one value for every item, with None for a gap.",
-                code="different-lengths",
-            )
-        remaining = iter(coded)
+        if odd := [(given.name, len(given.values)) for given in (*sources, *context) if len(given.values) != n_items]:
+            raise different_lengths(sources[0].name, n_items, odd)
+        rules = Rules(
+            labels=declared or paired.columns,
+            missing=as_texts(missing),
+            keep_case=keep_case,
+            names={spelled(label): spelled(label) for label in paired.order},
+            tags=paired.sentence is not None,
+            sets=paired.sets,
+        )
+        vocabulary, coded = encode([(given.name, given.role, given.values) for given in sources], rules)
+        if not vocabulary.space.labels:
+            raise InputError("Every label is missing. Check the values, and `missing`.", code="all-missing")
+        codes: dict[str, dict[str, Ints]] = {"gold": {}, "model": {}, "annotator": {}}
+        for given, own in zip(sources, coded, strict=True):
+            codes[given.role][given.name] = own if given.absent is None else np.where(given.absent, ABSENT, own)
+        columns = {given.role: Column.of(given.values) for given in context if given.role != "slice"}
         return cls(
-            items=pd.RangeIndex(1, len(coded[0]) + 1),
+            items=pd.RangeIndex(1, n_items + 1) if paired.ids is None else paired.ids,
             space=vocabulary.space,
-            gold=None if gold is None else np.maximum(next(remaining), ABSENT),
-            predictions=tuple(Source(str(name), next(remaining), place=at) for at, name in enumerate(models)),
-            judgments=Judgments.from_columns({str(name): next(remaining) for name in annotators}),
-            text=context.get("text"),
-            group=context.get("groups"),
-            folds=context.get("folds"),
-            slices=filters,
-            notes=vocabulary.notes,
+            gold=None if gold is None else np.maximum(codes["gold"]["gold"], ABSENT),
+            predictions=tuple(Source(name, own, place=at) for at, (name, own) in enumerate(codes["model"].items())),
+            judgments=Judgments.from_columns(codes["annotator"]),
+            text=columns.get("text") if paired.sentence is None else None,
+            tokens=None if paired.sentence is None else Tokens.of(columns.get("text"), paired.sentence),
+            group=columns.get("groups"),
+            folds=columns.get("folds"),
+            slices={given.name: Column.of(given.values) for given in context if given.role == "slice"},
+            notes=(*paired.notes, *vocabulary.notes),
+            # In scikit-learn an average covers every column of a matrix, even one without a 1.
+            saved=Settings().changed(classes="declared" if paired.sets else None),
         )
 
     @property

@@ -56,6 +56,13 @@ def as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def as_texts(given: Any) -> tuple[str, ...]:
+    """An option that takes nothing, one value or several, as cells."""
+    if given is None:
+        return ()
+    return tuple(map(as_text, [given] if isinstance(given, str) or not isinstance(given, Iterable) else given))
+
+
 def listed_in(cell: str) -> list[str] | None:
     """The members of a cell that is a list as JSON or Python writes it, or as Label Studio wraps it."""
     cell = cell.strip()

@@ -33,6 +33,7 @@ from evalcore.study.spelling import (
 
 MOST_LABELS = 5_000
 
+_TRUTH = {"true": "1", "false": "0"}
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]{1,2}")
 _PLAIN_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 
@@ -62,6 +63,8 @@ class Rules:
     """The labels are tokens' tags, so punctuation is itself."""
     extract: str | None = None
     """How to take a model's label from its reply. The reader does that before it counts the cells."""
+    sets: bool = False
+    """Every cell is a set of labels, even if none has two."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +97,7 @@ def build_vocabulary(tallies: Sequence[Tally], rules: Rules) -> Vocabulary:
     places = {spelling: place[label] for spelling, label in becomes.items()}
     coded = [[_code_set(members, places) for members in cells] for cells in parsed]
     notes = speller.notes
-    if rules.separator or any(len(members or ()) > 1 for cells in parsed for members in cells):
+    if rules.sets or rules.separator or any(len(members or ()) > 1 for cells in parsed for members in cells):
         sets, tables = _as_sets(coded, len(labels))
         notes += _lists_of_votes(tallies, parsed)
     else:
@@ -169,6 +172,7 @@ class _Speller:
     def settle(self) -> dict[str, str]:
         self._drop_marked()
         self._drop_gap_marks()
+        self._merge_truth_values()
         self._merge_numbers()
         self._rename(self.rules.names, "Named")
         renames = {spelled(old): spelled(new) for old, new in self.rules.rename}
@@ -232,6 +236,22 @@ class _Speller:
             cells = counted(sum(self.total[text] for text in doubtful), "cell")
             step = Step("If it means no label, use {}.", missing=doubtful[0])
             self.notes.append(Note.warning(f"Kept {first_few(doubtful)} as a label in {cells}.", step, code="gap-mark"))
+
+    def _merge_truth_values(self) -> None:
+        """Beside 0 and 1, and nothing else, True and False are those."""
+        truths = {spelling: _TRUTH[spelling.lower()] for spelling in self.becomes if spelling.lower() in _TRUTH}
+        said = [*self.declared, *(old for old, _ in self.rules.rename)]
+        numbers = self.becomes.keys() - truths.keys()
+        if (
+            truths
+            and numbers
+            and numbers <= {"0", "1"}
+            and not any(label.lower() in _TRUTH or label in dict(self.rules.rename) for label in said)
+        ):
+            self.becomes |= truths
+            self.notes.append(
+                Note.info("Read True as 1 and False as 0, as other sources write them.", code="truth-values")
+            )
 
     def _merge_numbers(self) -> None:
         """`2,5`, `2.50` and `+2.5` are one number, unless a source tells them apart, as with sections 1.1 and 1.10."""
@@ -307,13 +327,6 @@ def encode(columns: Sequence[tuple[str, str, Iterable[Any]]], rules: Rules) -> t
 
 def _factorized(name: str, values: Any) -> tuple[Ints, list[Any]]:
     """Codes into the distinct values; -1 for None and NaN."""
-    if (
-        isinstance(values, str | bytes | Mapping | set)
-        or not isinstance(values, Iterable)
-        or getattr(values, "ndim", 1) != 1
-    ):
-        text = f"Give {quoted(name)} as a sequence with one label, or one list of labels, for each item."
-        raise InputError(text, code="not-a-sequence")
     if not isinstance(values, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
         values = values if isinstance(values, list) else list(values)
     if isinstance(values, list) and (found := _few_strings(values)):

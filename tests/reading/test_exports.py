@@ -1,8 +1,11 @@
+import io
 import json
 
 import pandas as pd
 import pytest
 
+import evalcore
+from evalcore.reading import formats
 from tests.reading.files import held, read, refusal, roles, said, table
 
 
@@ -319,3 +322,38 @@ def test_redcap_double_entry_with_checkboxes_events_and_a_merged_record():
 )
 def test_span_exports_say_that_they_are_not_read(content):
     assert "not read yet" in refusal(content)
+
+
+def test_label_studio_with_one_annotation_a_task_prefers_the_control_to_the_tasks_label():
+    study = read(
+        table(
+            "annotation_id,annotator,id,label,lead_time,mood", lambda i: f"{i},1,{i},{'ab'[i % 2]},2,{'ab'[i % 3 > 0]}"
+        )
+    )
+    assert held(study)["1"]["2"] == "b" and "answer-guessed" in [note.code for note in study.notes]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("Timestamp,ana,ben,cy", lambda i: f"2025-01-01 10:{i:02}:00,{i % 2},{i % 3 % 2},{i % 2}"),
+        table(
+            "Timestamp,Which article?,Is it new?,Is it fair?,Is it long?",
+            lambda i: f"1/1/2025 10:{i:02}:00,a{i},{i % 2},{i % 3 % 2},1",
+        ),
+        table("instance_id,user_id,meta.source,label", lambda i: f"{i},p,{i % 2},{i % 3}"),
+    ],
+)
+def test_a_table_that_only_resembles_an_export_is_plain(content):
+    assert formats.sniff("f.csv", content.encode()).dialect.tool is None
+
+
+def test_a_survey_can_be_read_as_it_is():
+    assert (
+        len(
+            evalcore.load(
+                io.StringIO("\n".join(QUALTRICS)), shape="plain", role={"ResponseId": "item", "Q2": "label"}
+            ).items
+        )
+        == 3
+    )

@@ -11,8 +11,11 @@ import pytest
 import xlsxwriter
 import xlwt
 
+import evalcore
 from evalcore.reading import formats
-from tests.reading.files import held, read, refusal
+from evalcore.reading.detect.plans import detect
+from evalcore.storage.schema import plan_json
+from tests.reading.files import held, read, recipe, refusal
 from tests.reading.test_forms import as_workbook
 
 LONG = [["item", "annotator", "label"], ["x", "p", "a"], ["", "q", "b"], ["y", "p", "b"], ["", "q", "b"]]
@@ -206,3 +209,37 @@ def test_conllu_plus_names_its_columns():
 def test_no_features_is_a_value():
     text = "1\ta\t_\tX\t_\t_\t0\t_\t_\t_\n2\tb\t_\tX\t_\tCase=Nom\t0\t_\t_\t_\n"
     assert read(text, role={"FEATS": "label"}).labels == ("Case=Nom", "_")
+
+
+def test_coders_sheets_may_differ_in_titles_and_headers_or_be_empty():
+    data = as_workbook(
+        o=[["id", "o"], ["x"], ["y"]],
+        p=[["Coded in March, by P"], ["id", "p"], ["x", "a"], ["y", "b"]],
+        q=[["id", "q"], ["x", "b"], ["y", "b"]],
+    )
+    assert {who: labels for who, labels in held(read({"f.xlsx": data})).items() if labels} == JUDGED
+
+
+def test_a_zip_stands_for_its_files():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for who, labels in JUDGED.items():
+            records = ({"id": item, "text": item, "label": [label], "Comments": []} for item, label in labels.items())
+            archive.writestr(f"export/{who}.jsonl", "\n".join(map(json.dumps, records)))
+        archive.writestr("__MACOSX/export/._p.jsonl", b"\0\5")
+    assert held(evalcore.load(io.BytesIO(content.getvalue()))) == JUDGED
+    with pytest.raises(evalcore.InputError, match="damaged"):
+        evalcore.load(io.BytesIO(content.getvalue()[:-40]))
+
+
+def test_the_plan_holds_the_scheme_and_is_followed():
+    text = "Ann I-PER I-PER\nran O O\nto O O\nRome I-LOC O\n\n" * 6
+    plan = detect(recipe(text))
+    assert [source.scheme for source in plan.files[0].sources] == ["IOB1", "IOB1"]
+
+    def recall(plan):
+        study = evalcore.load(io.StringIO(text), plan=io.BytesIO(plan))
+        (scores,) = evalcore.score_models(study, entities="strict").to_dict()["models"].values()
+        return scores["entities"]["micro"]["recall"]["value"]
+
+    assert recall(plan_json(plan)) == 0.5 and recall(b"IOB2".join(plan_json(plan).rsplit(b"IOB1", 1))) == 0

@@ -10,7 +10,7 @@ import pandas as pd
 from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.arrays import ABSENT, Ints
 from evalcore.stats.counts import Outcomes, count_labels
-from evalcore.study.data import Source, Tokens
+from evalcore.study.data import GOLD_SCHEME, Source, Tokens
 from evalcore.study.options import Matching, Options
 from evalcore.tagging.entities import Entities, Scheme, first_overlap, is_scheme, same_range, type_of
 
@@ -104,10 +104,11 @@ def _matched(scored: ScoredItems, source: Source) -> tuple[_Found, _Found, Ints]
     reference = study.tokens
     assert reference is not None
     scheme, is_scored = Scheme(study.labels, entity_types(scored)), scored.places() >= 0
-    golds = scheme.name_of(gold_codes, reference.sentence)
+    golds = study.schemes.get(GOLD_SCHEME) or scheme.name_of(gold_codes, reference.sentence)
 
     def find(tokens: Tokens, codes: Ints, anchor: Ints) -> _Found:
-        written_in = scheme.name_of(codes, tokens.sentence, golds)
+        planned = golds if codes is gold_codes else None if source.mapping else study.schemes.get(source.name)
+        written_in = planned or scheme.name_of(codes, tokens.sentence, golds)
         # Where gold has a gap, neither side has an entity.
         codes = np.where(gold_codes[anchor] >= 0, codes, ABSENT)
         found = scheme.entities(codes, tokens.sentence, written_in if scored.options.entities == "strict" else None)

@@ -16,6 +16,7 @@ from evalcore.reading.build.members import check_connected, members_of
 from evalcore.reading.file import FileReading, open_file
 from evalcore.reading.plan import FileOverrides, Overrides, ReadPlan
 from evalcore.reading.recipe import Upload
+from evalcore.study.data import GOLD_SCHEME
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.project import ONLY_QUESTION, Project
 
@@ -42,6 +43,12 @@ def apply(plan: ReadPlan, uploads: Sequence[Upload]) -> Project:
     study = replace(
         study,
         training_words=_training_words(readings),
+        schemes={
+            GOLD_SCHEME if source.kind == "gold" else source.name: source.scheme
+            for file in files
+            for source in file.sources
+            if source.scheme
+        },
         digests={file.name: file.sha256 for file in plan.files},
         overruled=(*_in_words(plan.overrides), *overruled),
         notes=tuple(dict.fromkeys([*notes, *study.notes])),

@@ -10,14 +10,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from evalcore.phrases import quoted
-from evalcore.reading import formats, words
+from evalcore.reading import formats, tools, words
 from evalcore.reading.detect.id_rules import names_questions
 from evalcore.reading.detect.number_rules import counted_label
 from evalcore.reading.detect.roles import SOLE_ROLES, guess_roles
 from evalcore.reading.detect.shapes import find_shape
 from evalcore.reading.detect.sources import find_sources
 from evalcore.reading.file import FileReading, check_roles, checked_role, column_called, open_file, shaped
-from evalcore.reading.plan import KINDS, LABEL_ROLES, ColumnPlan, FilePlan, Layout, Remark
+from evalcore.reading.plan import AS_IS, KINDS, LABEL_ROLES, ColumnPlan, FilePlan, Layout, Remark
 from evalcore.reading.profile import joint_codes
 from evalcore.reading.recipe import Recipe, Upload
 from evalcore.reading.table import Dialect, Table
@@ -33,9 +33,14 @@ def sniff_table(upload: Upload, label_separator: str | None = None) -> Table:
     given = Dialect(
         encoding=upload.encoding, separator=upload.separator, header_row=upload.header_row, sheet=upload.sheet
     )
-    table = blob.remember(
-        "sniff", (name, given, label_separator), lambda: formats.sniff(name, blob.data, given, label_separator)
-    )
+    as_is = upload.shape == AS_IS
+
+    def sniff() -> Table:
+        table = formats.sniff(name, blob.data, given, label_separator)
+        plain = as_is and tools.reshapes(table.dialect.tool)
+        return formats.sniff(name, blob.data, given.but(tool="none"), label_separator) if plain else table
+
+    table = blob.remember("sniff", (name, given, label_separator, as_is), sniff)
     return blob.remember("table", (name, table.dialect), lambda: table)
 
 

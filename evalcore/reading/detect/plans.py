@@ -15,6 +15,7 @@ from evalcore.reading.detect.classes import with_classes
 from evalcore.reading.detect.files import detect_file
 from evalcore.reading.detect.identities import identify
 from evalcore.reading.detect.keys import choose_keys, common_id
+from evalcore.reading.detect.schemes import with_schemes
 from evalcore.reading.file import FileReading, checked_role, column_called
 from evalcore.reading.plan import KINDS, ReadPlan, Remark, SourcePlan
 from evalcore.reading.recipe import Recipe
@@ -43,7 +44,7 @@ def detect(recipe: Recipe) -> ReadPlan:
             stacked = tuple(member.name for member in members if member.stacked)
             plan = replace(plan, stacked=stacked, notes=tuple(map(Remark.of, [*notes, *more])))
             files = _as_identified(files, members)
-        files = with_classes(files, rules_of(plan.overrides, readings))
+        files = with_classes(with_schemes(files), rules_of(plan.overrides, readings))
     except InputError as error:
         plan = replace(plan, fault=Remark.of(error.note))
     settled = {at: file.plan for at, file in zip(places, files, strict=True)}

@@ -45,6 +45,7 @@ def sniff(name: str, data: bytes, given: Dialect | None = None, label_separator:
     content, dialect = Content(name, decoding.unpacked(name, data), label_separator), given or Dialect()
     key = dialect.format or _first_format(content, is_text=False)
     if key is None or _format(name, key).is_text:
+        content.check_rows()
         dialect = decoding.sniff(content, dialect)
         content = decoding.as_text(content, dialect)
     if key is None and dialect.separator is None and dialect.header_row is None:
@@ -60,6 +61,7 @@ def read(name: str, data: bytes, dialect: Dialect) -> Table:
     """The table of a file that is written in this dialect. A file that is not is refused."""
     content, form = Content(name, decoding.unpacked(name, data)), _format(name, dialect.format)
     if form.is_text:
+        content.check_rows()
         content = decoding.as_text(content, dialect)
     return _finished(form.read(content, dialect), dialect)
 

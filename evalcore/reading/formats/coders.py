@@ -15,43 +15,12 @@ from evalcore.reading import limits, words
 from evalcore.reading.cells import Cells
 from evalcore.reading.profile import Profile
 from evalcore.reading.table import Table
+from evalcore.study.data import SourceKind
 from evalcore.study.notes import Note, Step
 
-_NO_CODER = (
-    words.AGGREGATE
-    | words.SUMMARY
-    | frozenset(
-        {
-            "round",
-            "wave",
-            "pilot",
-            "phase",
-            "train",
-            "training",
-            "test",
-            "dev",
-            "old",
-            "new",
-            "copy",
-            "backup",
-            "draft",
-            "version",
-            "v",
-            "final",
-            "template",
-            "example",
-            "examples",
-            "summary",
-            "all",
-            "merged",
-            "combined",
-            "master",
-            "agreement",
-            "disagreements",
-            "raw",
-            "clean",
-        }
-    )
+_NO_CODER = re.compile(
+    r"round|wave|pilot|phase|train(ing)?|test|dev|old|new|copy|backup|draft|version|v|final|template|examples?|summary"
+    r"|all|merged|combined|master|(dis)?agreements?|raw|clean|" + "|".join(sorted(words.AGGREGATE | words.SUMMARY))
 )
 """Words in the title of a sheet that has a coder's form, but is not one more opinion."""
 
@@ -59,8 +28,8 @@ _NO_CODER = (
 def sheets_of_coders(tables: Mapping[str, Table]) -> tuple[str, ...]:
     """The most sheets that have one form, if each holds somebody else's labels for the same items."""
     forms: dict[frozenset[str], dict[str, Table]] = {}
-    for title, table in tables.items():
-        if not words.has(title, _NO_CODER):
+    for title, table in _without_own_names(tables).items():
+        if not any(map(_NO_CODER.fullmatch, words.words_in(title))):
             asked = (
                 name for name in table.columns if name not in table.unnamed and not words.has(name, words.BOOKKEEPING)
             )
@@ -68,13 +37,29 @@ def sheets_of_coders(tables: Mapping[str, Table]) -> tuple[str, ...]:
     alike = max(forms.values(), key=len, default={})
     if len(alike) < 2:
         return ()
-    first, *others = alike.values()
+    first, *others = sorted(
+        alike.values(), key=lambda table: -sum(cells.counts.sum() for cells in table.columns.values())
+    )
     if who := _who(first):
         people = [frozenset(_column(table, who).distinct.names) for table in alike.values()]
         return tuple(alike) if len(set(people)) == len(people) else ()
-    if any(words.kind_named(name) for name in first.columns):
+    if any(words.kind_named(name) in ("annotator", "model") for name in first.columns):
         return ()
     return tuple(alike) if any(_same_questions(first, other) for other in others) else ()
+
+
+def _without_own_names(tables: Mapping[str, Table]) -> dict[str, Table]:
+    """A column that is headed as its sheet is holds that coder's labels."""
+
+    def renamed(title: str, table: Table) -> Table:
+        own = {
+            name: "label"
+            for name in table.columns
+            if words.slug(name) == words.slug(title) and "label" not in table.columns
+        }
+        return replace(table, columns={own.get(name, name): cells for name, cells in table.columns.items()})
+
+    return {title: renamed(title, table) for title, table in tables.items()}
 
 
 def _who(table: Table) -> str | None:
@@ -91,10 +76,8 @@ def _who(table: Table) -> str | None:
 
 def _key(table: Table) -> str | None:
     """The column that tells the items apart."""
-    for name, cells in table.columns.items():
-        if words.has(name, words.ID) or len(cells.distinct.names) > max(0.9 * len(table), 1):
-            return name
-    return None
+    distinct = [name for name, cells in table.columns.items() if len(cells.distinct.names) > max(0.9 * len(table), 1)]
+    return max(distinct, key=lambda name: words.has(name, words.ID), default=None)
 
 
 def _column(table: Table, header: str) -> Cells:
@@ -113,7 +96,7 @@ def _same_questions(first: Table, second: Table) -> bool:
     labels = [
         name
         for name, cells in first.columns.items()
-        if name != key and Profile(name, cells, named=True, separator=None).categorical
+        if name != key and not words.kind_named(name) and Profile(name, cells, named=True, separator=None).categorical
     ][:12]
 
     def frame(table: Table) -> pd.DataFrame:
@@ -130,10 +113,12 @@ def _same_questions(first: Table, second: Table) -> bool:
         return float((a == b).sum() / max((a.notna() & b.notna()).sum(), 1))
 
     within = [agreement(ours[a], ours[b]) for a, b in combinations(labels, 2)]
-    return bool(np.mean([agreement(ours[name], theirs[name]) for name in labels]) >= np.mean(within or [0]))
+    across = np.mean([agreement(ours[name], theirs[name]) for name in labels])
+    return bool(across > 0 and across >= np.mean(within or [0]))
 
 
 def stacked(tables: Mapping[str, Table]) -> Table:
+    tables = _without_own_names(tables)
     first = next(iter(tables.values()))
     headers = {words.slug(name): name for table in reversed(list(tables.values())) for name in table.columns}
     names = [*first.columns, *(name for name in headers.values() if name not in first.columns)]
@@ -149,7 +134,7 @@ def stacked(tables: Mapping[str, Table]) -> Table:
         known[who] = ("who", "Each sheet holds one coder's labels.")
     if key := _key(first):
         known[key] = ("item", "It tells each sheet's items apart.")
-    else:
+    elif not any(words.has(name, words.ID) for name in names):
         columns["row of sheet"] = Cells.of([str(row + 1) for size in sizes for row in range(size)])
         known["row of sheet"] = ("item", "The sheets have no ids, so their rows pair by position.")
     unnamed = any(re.fullmatch(r"(?i)(sheet|tabelle|feuil|hoja) ?\d+", title) for title in tables)
@@ -158,4 +143,5 @@ def stacked(tables: Mapping[str, Table]) -> Table:
         text, Step("To read one alone, use {}.", sheet="NAME"), code="sheets-stacked"
     )
     notes = dict.fromkeys((note, *(note for table in tables.values() for note in table.notes)))
-    return replace(first, columns=columns, known=known, blocks=None, notes=tuple(notes))
+    kinds: dict[str, SourceKind] = {title: "model" for title in tables if words.names_model(title)}
+    return replace(first, columns=columns, known=known, kinds=kinds, blocks=None, notes=tuple(notes))

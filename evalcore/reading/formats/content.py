@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,11 +44,21 @@ class Content:
     def line_at(self, offset: int) -> int:
         return self.data.count(b"\n", 0, offset) + 1
 
+    def check_rows(self) -> None:
+        """Refuse too many rows of text before any of it is decoded."""
+        data = self.data
+        if len(data) <= limits.MOST_ROWS or (lines := data.count(b"\n")) <= limits.MOST_ROWS:
+            return
+        if re.match(rb"\W{0,4}[\[{]\s*\n", data):  # Indented JSON has several lines for each record.
+            rows = data.count(b"},")
+        else:
+            blank = b"\n\r\n" if b"\r\n" in data[:100_000] else b"\n\n"
+            rows = max(lines - 1 - (data.count(blank) if blank in data[: limits.MEGABYTE] else 0), (lines - 1) // 2)
+        limits.check_shape(self.name, rows, 0)
+
     def check_lines(self) -> None:
-        """Refuse too many lines, or one that no table within the limits would have, without parsing."""
+        """Refuse a line that no table within the limits would have, without parsing."""
         name, data = self.name, self.data
-        if len(data) > limits.MOST_ROWS and (lines := data.count(b"\n")) > limits.MOST_ROWS:
-            limits.check_shape(name, max(lines - data.count(b"\n\n") - 1, lines // 2 - 1 + lines % 2), 0)
         for start in range(0, len(data) - _LONGEST_LINE, _LONGEST_LINE):
             if data.find(b"\n", start, start + _LONGEST_LINE) < 0:
                 limits.check_shape(name, 0, max(data.count(mark, start, start + _LONGEST_LINE) for mark in b",;\t|"))

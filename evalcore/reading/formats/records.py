@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from evalcore.phrases import first_few, quoted
-from evalcore.reading import limits, tools, words
+from evalcore.reading import tools, words
 from evalcore.reading.formats import header
 from evalcore.reading.formats.content import Content
 from evalcore.reading.table import Dialect, Record, Table, cell_of, columns_of, make_table, misfit, table_of_records
@@ -96,9 +96,6 @@ def _members(content: Content, layout: str | None, key: str | None) -> tuple[lis
 def _values(content: Content) -> Iterator[Any]:
     """The members of a top-level list, or each top-level value, one at a time."""
     name, data = content.name, content.data
-    if len(data) > limits.MOST_ROWS and (lines := data.count(b"\n")) > limits.MOST_ROWS:
-        indented = re.search(rb"[\[{,]\s*\n\s+[\"{]", data[:100_000])
-        limits.check_shape(name, data.count(b"},") if indented else lines - data.count(b"\n\n") - 1, 0)
     text = data.decode()
     at, end = len(text) - len(text.lstrip()), len(text.rstrip())
     if text[at] == "[" and not re.match(r"\s*\[[^\n]*\][ \t]*\n\s*\[", text[:100_000]):

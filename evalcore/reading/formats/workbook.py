@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
@@ -34,32 +35,41 @@ def recognises(content: Content) -> bool:
 
 
 def sniff(content: Content, given: Dialect) -> Dialect:
-    book = content.once(_book)
     if given.sheet is not None:
         return _with_header(content, given.sheet, given)
-    shown = [title for title, visible in book.visible.items() if visible] or list(book.visible)
-    promise = {title: _promise(_rows(content, title)) for title in shown}
-    chosen = max(shown, key=promise.__getitem__)
-    dialect = _with_header(content, chosen, given)
-    stacked = _coders_sheets(content, [title for title in shown if promise[title]], given, dialect)
-    others = tuple(title for title in shown if promise[title] and title not in (stacked or [chosen]))
-    dialect = dialect.but(other_sheets=others).doubting("sheet", promise[chosen] in map(promise.get, others))
+    promise, chosen = content.once(_promises), likeliest_sheet(content)
+    filled = [title for title in promise if promise[title]]
+    stacked = _coders_sheets(content, filled, given) if len(filled) > 1 else {}
+    others = tuple(title for title in filled if title not in (stacked or [chosen]))
+    dialect = given.but(other_sheets=others).doubting("sheet", promise[chosen] in map(promise.get, others))
     if not stacked:
-        return dialect.but(sheet=chosen)
-    footers = (start for title in stacked for start in margins.footer_of(content.once(_table, title, *_form(dialect))))
-    return dialect.but(stacked=stacked, footer=tuple(dict.fromkeys(footers)))
+        return _with_header(content, chosen, dialect.but(sheet=chosen))
+    footers = (
+        margins.footer_of(content.once(_table, title, Dialect(header_row=row))) for title, row in stacked.items()
+    )
+    return dialect.but(stacked=tuple(stacked.items()), footer=tuple(dict.fromkeys(chain(*footers))))
+
+
+def likeliest_sheet(content: Content) -> str:
+    promise = content.once(_promises)
+    return max(promise, key=promise.__getitem__)
+
+
+def _promises(content: Content) -> dict[str, int]:
+    visible = content.once(_book).visible
+    return {title: _promise(_rows(content, title)) for title in visible if visible[title] or not any(visible.values())}
 
 
 def read(content: Content, dialect: Dialect) -> Table:
     name, book = content.name, content.once(_book)
     if dialect.stacked:
-        tables = {title: content.once(_table, title, *_form(dialect)) for title in dialect.stacked}
+        tables = {title: content.once(_table, title, Dialect(header_row=row)) for title, row in dialect.stacked}
         footer = Dialect(footer=dialect.footer)
         table = coders.stacked({title: margins.without_margins(table, footer) for title, table in tables.items()})
     else:
-        table = content.once(_table, dialect.sheet, *_form(dialect))
+        table = _table(content, dialect.sheet or "", dialect)
     if dialect.other_sheets:
-        which = f"sheets {first_few(dialect.stacked)}" if dialect.stacked else f"sheet {quoted(dialect.sheet)}"
+        which = f"sheets {first_few(dict(dialect.stacked))}" if dialect.stacked else f"sheet {quoted(dialect.sheet)}"
         text = f"Read the {which} of {quoted(name)}, not {first_few(dialect.other_sheets)}."
         level = Note.warning if "sheet" in dialect.unsure else Note.info
         table = table.noting(level(text, Step("To read another, use {}.", sheet="NAME"), code="other-sheets"))
@@ -70,32 +80,23 @@ def _with_header(content: Content, title: str, given: Dialect) -> Dialect:
     return header.sniff(content.name, list(islice(_rows(content, title), 500)), given)
 
 
-def _form(dialect: Dialect) -> tuple[int | None, int, bool]:
-    """All that a sheet's table depends on."""
-    return dialect.header_row, dialect.titles, "header_row" in dialect.unsure
-
-
-def _table(content: Content, title: str, header_row: int | None, titles: int, unsure: bool) -> Table:
+def _table(content: Content, title: str, dialect: Dialect) -> Table:
     name, rows = content.name, _rows(content, title)
-    top = list(islice(rows, max(500, header_row or 0)))
-    names, start, notes = header.split(
-        name, top, Dialect(header_row=header_row, titles=titles).doubting("header_row", unsure)
-    )
+    top = list(islice(rows, max(500, dialect.header_row or 0)))
+    names, start, notes = header.split(name, top, dialect)
     columns = columns_of(name, chain(top[start:], rows), max(map(len, top), default=0))
     table = make_table(name, content.once(_book).kind, names, columns)
     return replace(table, notes=(*notes, *table.notes))
 
 
-def _coders_sheets(content: Content, titles: list[str], given: Dialect, chosen: Dialect) -> tuple[str, ...]:
-    """Of the sheets with their header in the chosen sheet's row, those that are one coder's each."""
-    tables = {}
-    for title in titles if len(titles) > 1 and chosen.header_row else ():
-        try:
-            if _with_header(content, title, given).header_row == chosen.header_row:
-                tables[title] = content.once(_table, title, *_form(chosen))
-        except InputError:
-            continue  # A sheet that is no table of labels is no coder's.
-    return coders.sheets_of_coders(tables)
+def _coders_sheets(content: Content, titles: list[str], given: Dialect) -> dict[str, int]:
+    """The sheets that are one coder's each, and their header rows."""
+    rows, tables = {}, {}
+    for title in titles:
+        with suppress(InputError):  # A sheet that is no table of labels is no coder's.
+            if row := _with_header(content, title, given).header_row:
+                rows[title], tables[title] = row, content.once(_table, title, Dialect(header_row=row))
+    return {title: rows[title] for title in coders.sheets_of_coders(tables)}
 
 
 def _book(content: Content) -> _Book:

@@ -32,6 +32,8 @@ class Flat:
     read: Callable[[Table], Table]
     sniff: Callable[[Table, Dialect], Dialect] = lambda _, given: given
     """Fills in what `read` needs to find in `table.dialect`."""
+    reshapes: bool = False
+    """Its rows or columns are not the file's, so the user may ask for those as they are."""
 
 
 @dataclass(frozen=True)
@@ -52,13 +54,17 @@ TOOLS: dict[str, Flat | Nested] = {
     "crowdflower": Flat(crowdflower.recognises, crowdflower.read),
     "label-studio-table": Flat(label_studio.recognises_table, label_studio.read_table),
     "doccano": Flat(doccano.recognises_table, doccano.read_table),
-    "argilla": Flat(argilla.recognises, argilla.read),
-    "potato": Flat(potato.recognises_table, potato.read_table),
-    "qualtrics": Flat(qualtrics.recognises, qualtrics.read, qualtrics.sniff),
-    "google-forms": Flat(google_forms.recognises, google_forms.read, google_forms.sniff),
-    "redcap": Flat(redcap.recognises, redcap.read),
+    "argilla": Flat(argilla.recognises, argilla.read, reshapes=True),
+    "potato": Flat(potato.recognises_table, potato.read_table, reshapes=True),
+    "qualtrics": Flat(qualtrics.recognises, qualtrics.read, qualtrics.sniff, reshapes=True),
+    "google-forms": Flat(google_forms.recognises, google_forms.read, google_forms.sniff, reshapes=True),
+    "redcap": Flat(redcap.recognises, redcap.read, reshapes=True),
 }
 """Every export, under its name in a plan. A file is the first that recognises it."""
+
+
+def reshapes(key: str | None) -> bool:
+    return isinstance(tool := TOOLS.get(key or ""), Flat) and tool.reshapes
 
 
 def recognises_records(first: Sequence[Record]) -> str | None:

@@ -24,13 +24,14 @@ _RESPONDENT = re.compile(
     r"(?i)username|(your |adresse )?e-?mail(.?add?resse?)?|"
     r"(what is )?(your |coder |rater |annotator )?name|coder|rater|annotator"
 )
+_TIME = re.compile(r"\d+[/.-]\d+[/.-]\d+[ ,T]+\d+[:.]\d")
 _QUIZ = re.compile(r"(Total )?[Ss]core|.* \[(Score|Feedback)\]")
 
 
 def recognises(table: Table) -> bool:
     """A form that is sent once for each item is a plain table, and so is any other file that starts with a time."""
     first = next(iter(table.columns))
-    if first not in _TIMESTAMP or not profile_of(table, first).dates:
+    if first not in _TIMESTAMP or profile_of(table, first).share(_TIME.match) < 0.8:
         return False
     if 2 * len(set(_respondents(table))) <= len(table) and len(table) > 4:
         return False
@@ -38,7 +39,9 @@ def recognises(table: Table) -> bool:
     named_as_people = [
         name for group in prompts for name in group if len(words.words_in(name)) < 3 and words.kind_named(name)
     ]
-    return bool(prompts) and not named_as_people
+    # Many rows under a few one-word headers are items under their annotators' names.
+    terse = bool(prompts) and len(table) > len(prompts[0]) and all(" " not in name.strip() for name in prompts[0])
+    return bool(prompts) and not named_as_people and (not terse or any(map(_is_respondent, table.columns)))
 
 
 def sniff(table: Table, given: Dialect) -> Dialect:

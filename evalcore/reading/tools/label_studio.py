@@ -32,7 +32,7 @@ from evalcore.reading.tools.common import (
     with_roles,
     without,
 )
-from evalcore.study.notes import InputError
+from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.spelling import as_text
 
 _VALUES = ("choices", "rating", "number", "taxonomy", "selected")
@@ -77,8 +77,28 @@ def read_table(table: Table) -> Table:
         who = np.where(right, GROUND_TRUTH, table.columns[headers["annotator"]].texts())
         table = replace(table.adding({headers["annotator"]: Cells.of(who.tolist())}), kinds={GROUND_TRUTH: "gold"})
     if not any(profile_of(table, name).categorical or name in controls for name in answers):
-        return with_roles(table, kind, roles | dict.fromkeys(answers, "ignore"))
+        return _without_overlap(with_roles(table, kind, roles | dict.fromkeys(answers, "ignore")), data)
     return with_answers(table, kind, task_data(table, data, answers) | roles, answers)
+
+
+def _without_overlap(table: Table, names: Sequence[str]) -> Table:
+    """Where no task has two answers, `label` beside a column of the same labels is likeliest to be the imported one."""
+    if "label" not in names or "label" in table.known:
+        return table
+    label, others = profile_of(table, "label"), (profile_of(table, name) for name in names if name != "label")
+    rival = next(
+        (column.name for column in others if not words.kind_named(column.name) and column.within([label]) > 0.8), None
+    )
+    if rival is None:
+        return table
+    order = list(table.columns)
+    answer, old = rival, "label"
+    if table.kind.endswith("MIN") and order.index(rival) < order.index("label"):  # There the task's data comes first.
+        answer, old = old, answer
+    text = f"In {quoted(table.name)}, {quoted(answer)} was taken for the answer, and {quoted(old)} for task data."
+    note = Note.warning(text, Step("If it is the other way round, use {}.", role=f"{old}=label"), code="answer-guessed")
+    known = {answer: ("label", "It seems to be the control."), old: ("ignore", "It seems to have come with the task.")}
+    return replace(table, known={**table.known, **known}).noting(note)
 
 
 def _value_in_cell(cell: str) -> str:
@@ -98,7 +118,8 @@ def _value(entry: Record) -> Any:
 
 def recognises_tasks(first: Sequence[Record]) -> bool:
     has_data = any(isinstance(task.get("data"), dict) for task in first)
-    return has_data and bool(keys_of(first) & {"annotations", "completions", "predictions"})
+    predicted = any("result" in prediction for task in first for prediction in dicts(task.get("predictions")))
+    return has_data and (predicted or bool(keys_of(first) & {"annotations", "completions"}))
 
 
 def read_tasks(name: str, tasks: Iterable[Record]) -> Table:

@@ -44,7 +44,13 @@ def recognises_table(table: Table) -> bool:
     if any(name.startswith("label_annotations.") for name in table.columns):
         return "displayed_text" in table.columns or "instance_id" in table.columns
     has_who = bool(table.columns.keys() & {"user_id", "user"})
-    return "instance_id" in table.columns and has_who and bool(_schemes(table))
+    if "instance_id" not in table.columns or not has_who or not (schemes := _schemes(table)):
+        return False
+    # Dots also come from any nested JSON, but Potato's table has no other column.
+    marked = any(":::" in name or name.startswith("labels.") for name in table.columns)
+    return marked or all(
+        "." in name or name in ("instance_id", "user_id", "annotator_origin", *schemes) for name in table.columns
+    )
 
 
 def read_table(table: Table) -> Table:

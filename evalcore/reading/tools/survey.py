@@ -17,13 +17,16 @@ from evalcore.reading.tools.common import (
     profile_of,
     with_questions,
 )
-from evalcore.study.notes import Note
+from evalcore.study.notes import Note, Step
 
 _ABOUT_RESPONDENT = re.compile(
     r"(?i)\b(consent|agree to (take part|participate)|your (age|gender|sex|name|e-?mail|native|first language|prolific)"
     r"|how old are you)|^(age|gender|sex|name|comments?|feedback)\W*$"
 )
 _ITEM = frozenset({"doc", "document", "post", "tweet", "text", "article", "stimulus", "message", "unit", "number"})
+_ASKS_WHICH_ITEM = re.compile(
+    rf"(?i)^\W*(which |what is the |enter the )?({'|'.join(sorted(_ITEM))}|item|case|video|image)\b.{{0,25}}$"
+)
 _LOOPED = re.compile(r"(\d+)_(Q.+)")
 
 
@@ -41,6 +44,9 @@ def prompts_of(table: Table, texts: Mapping[str, str]) -> tuple[tuple[str, ...],
             looped.setdefault(match[2], []).append(column)
     groups = [group for pool in looped.values() or [columns] for group in _by_scale(pool)]
     groups = sorted((group for group in groups if len(group) > 1), key=len, reverse=True)
+    spare = (text for name, text in texts.items() if not any(name in group for group in groups))
+    if groups and len(table) > len(groups[0]) and any(map(_ASKS_WHICH_ITEM.search, spare)):
+        return ()
     return tuple(tuple(name for name in texts if name in group) for group in groups if len(groups[0]) > 2)
 
 
@@ -95,7 +101,7 @@ def by_judgment(table: Table, tool: str, respondents: Sequence[str], texts: Mapp
         columns[question] = Cells.of([answer for answers in given for answer in answers])
     used = {name for group in prompts for name in group}
     text = f"Read the rows of {quoted(table.name)} as {counted(n, 'respondent')}, and {len(used):,} columns as answers."
-    notes = [Note.info(text, code="survey")]
+    notes = [Note.info(text, Step("If the rows are the items, use {}.", shape="plain"), code="survey")]
     if others := [name for name in texts if name not in used and not table.columns[name].where("").all()]:
         text = f"Left out {first_few(others)} in {quoted(table.name)}, which the other columns' answers do not fit."
         notes.append(Note.warning(text, code="survey-columns-left-out", columns=others))

@@ -10,6 +10,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.typing import UploadedFile
 
 from evalcore.phrases import quoted
+from evalcore.reading.bundle import unbundled
 from evalcore.reading.recipe import Blob, Upload
 from evalcore.study.data import SourceKind
 from evalcore.ui import intake, text
@@ -69,7 +70,7 @@ def closing_warning(mine: Workspace, action: str) -> None:
 def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
     files: list[UploadedFile] = st.session_state[key] or []
     # `getvalue` gives the very bytes that Streamlit received, not a copy.
-    uploads = [Upload(file.name, Blob.of(file.getvalue()), zone=zone) for file in files]
+    uploads = unbundled(Upload(file.name, Blob.of(file.getvalue()), zone=zone) for file in files)
     _release(files)
     st.session_state[f"drops in {zone}"] += 1
     if sum(len(upload.blob.data) for upload in uploads) > store().room():
