@@ -103,6 +103,7 @@ common = _together(
     one_of("--scale", choices.SCALES, "The labels' scale; on any but nominal, they are ratings.  [default: nominal]"),
     _pair_option("--where", "SLICE=VALUE", "Keep the items with this value in a slice column."),
     _repeatable("--without", "ANNOTATOR", "Leave an annotator out."),
+    one_of("--intervals", choices.INTERVALS, "Evalcore's own, or those that other tools give.  [default: guarded]"),
     as_json,
 )
 agreement = _together(
