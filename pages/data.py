@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from evalcore.ui import controls, text
+from evalcore.ui.panels.data import doubts as data_doubts
 from evalcore.ui.panels.data import files as data_files
 from evalcore.ui.panels.data import joins as data_joins
 from evalcore.ui.panels.data import labels as data_labels
@@ -33,8 +34,9 @@ data_zones.zones(mine)
 
 with st.container():
     data_zones.messages(mine)
+    asked = guarded(data_doubts.ask, mine, quietly=True) or set()
     if outcome.study is not None:
-        text.notes(outcome.study.notes)
+        text.notes(note for note in outcome.study.notes if note not in asked)
     elif outcome.readable.uploads and outcome.problem:
         data_summary.ways_out(mine, outcome.problem)
     if outcome.readable.uploads:

@@ -43,7 +43,6 @@ class Answer(Record, frozen=True):
     roles: Pairs = ()
     shape: str | None = None
     rename: Pairs = ()
-    extract: str | None = None
 
 
 class Remark(Record, frozen=True):

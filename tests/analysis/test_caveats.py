@@ -16,7 +16,8 @@ def caveats(tmp_path):
         if group_size:
             header, rows = f"{header},group", [f"{row},g{at // group_size}" for at, row in enumerate(rows)]
         (tmp_path / "f.csv").write_text("\n".join([header, *rows]))
-        return score_caveats(scored_items(load(tmp_path / "f.csv"), settings(**choices)))
+        notes = score_caveats(scored_items(load(tmp_path / "f.csv"), settings(**choices)))
+        return tuple(note for note in notes if note.code not in ("equals-gold", "accuracy-at-chance"))
 
     return of
 

@@ -9,9 +9,11 @@ from evalcore.ui.panels.data.typing import GRID, typed_upload
 from evalcore.ui.samples import samples
 from evalcore.ui.workspace import Workspace
 from tests.helpers import open_page, open_tab, page_text, upload
+from tests.reading.files import panel
 
 PEOPLE = "id,ann,bo\n1,pos,pos\n2,neg,pos\n3,neg,neg\n4,pos,pos\n"
 GOLD = upload("gold.csv", "id,gold\n1,pos\n2,neg\n3,neg\n4,pos\n", zone="gold")
+GOLD_OF_PANEL = upload("truth.csv", panel(gold="truth"), zone="gold")
 
 
 def model(*labels, name="run.csv"):
@@ -81,9 +83,9 @@ def test_an_unreadable_file_gives_a_message_and_leaves_the_others():
 def test_the_dialect_is_shown_and_can_be_overruled():
     app = open_page("data", upload("gold.csv", "id;gold\n1;café\n2;thé\n3;thé\n".encode("cp1252"), zone="gold"))
     assert "separator: semicolon · header in row 1" in page_text(app)
-    app.selectbox(key="encoding of file").select("windows-1251").run()
+    app.selectbox(key="encoding of gold.csv").select("windows-1251").run()
     assert study_of(app).labels == ("cafй", "thй")
-    app.number_input(key="header of file").set_value(0).run()
+    app.number_input(key="header of gold.csv").set_value(0).run()
     assert "4 rows" in page_text(app)
     assert study_of(click(app, "Undo my changes to this file")).labels == ("café", "thé")
 
@@ -94,13 +96,13 @@ def test_another_sheet_can_be_read():
         for sheet, labels in {"Pilot": "aba", "Main": "xyx"}.items():
             pd.DataFrame({"id": [1, 2, 3], "gold": list(labels)}).to_excel(writer, sheet_name=sheet, index=False)
     app = open_page("data", upload("book.xlsx", book.getvalue(), sheet="Pilot"))
-    assert study_of(app.selectbox(key="sheet of file").select("Main").run()).labels == ("x", "y")
+    assert study_of(app.selectbox(key="sheet of book.xlsx").select("Main").run()).labels == ("x", "y")
 
 
 def test_a_column_takes_another_role():
-    app = open_tab(open_page("data", upload("one.csv", PEOPLE, zone="annotator")), "roles open", True)
-    app.session_state["roles open"] = True
-    study = study_of(app.selectbox(key="role of bo").select("gold").run())
+    app = open_tab(open_page("data", upload("one.csv", PEOPLE, zone="annotator")), "roles of one.csv", True)
+    app.session_state["roles of one.csv"] = True
+    study = study_of(app.selectbox(key="role of bo in one.csv").select("gold").run())
     assert (study.annotators, list(study.space.spell(study.gold))) == (("ann",), ["pos", "pos", "neg", "pos"])
 
 
@@ -205,3 +207,36 @@ def test_settings_can_be_reset_without_losing_adjudications():
     assert "1 unsaved adjudication" in page_text(app)
     choices = click(app, "Reset settings").session_state["workspace"].choices
     assert (choices.rule, len(choices.decisions)) == ("majority", 1)
+
+
+def test_a_card_says_what_a_file_holds_and_a_clear_file_needs_no_click():
+    app = open_page("data", upload("one.csv", panel(ana=0, ben=1, cy=2, created=None), zone="annotator"), GOLD_OF_PANEL)
+    assert "3 annotators (ana, ben, cy) labelled 60 items with 3 labels; not used: created." in page_text(app)
+    assert "Gold for 60 items with 3 labels." in page_text(app)
+    assert not [button for button in app.button if "answer" in (button.key or "")]
+
+
+@pytest.mark.parametrize(("button", "n_annotators"), [("Yes, keep this reading", 3), ("Read it as labels", 4)])
+def test_a_doubt_is_a_question_that_is_asked_once(button, n_annotators):
+    app = open_page("data", upload("one.csv", panel(ana=0, ben=1, cy=2, overall="majority"), zone="annotator"))
+    assert "'overall' was left out" in page_text(app)
+    study = study_of(click(app, button))
+    assert len(study.annotators) == n_annotators
+    assert "Is that right?" not in page_text(app) and "spare-column" not in [note.code for note in study.notes]
+
+
+def test_a_shape_can_be_chosen():
+    app = open_page("data", upload("form.csv", "x,a,b,c\nana,p,q,p\nben,p,q,q\n", zone="annotator"))
+    study = study_of(app.selectbox(key="shape of form.csv").select("transposed").run())
+    assert (study.annotators, list(study.items)) == (("ana", "ben"), ["a", "b", "c"])
+
+
+def test_labels_are_taken_from_replies_and_the_unread_ones_are_shown():
+    app = open_page("data", GOLD, model("It is pos.", "It is neg.", "I say neg", "I cannot tell"))
+    assert predicted(click(app, "Take the label from each reply")) == ["pos", "neg", "neg", ""]
+    assert open_tab(app, "data sections", "Labels").dataframe[0].value["Reply"].tolist() == ["I cannot tell"]
+
+
+def test_two_spellings_of_a_name_become_one_person():
+    app = open_page("data", upload("f.csv", "item,annotator,label\n1,Ana,a\n1,bo,a\n2,ana,b\n2,bo,b\n"))
+    assert study_of(click(app, "They are one person")).annotators == ("Ana", "bo")

@@ -30,7 +30,7 @@ def visit_every_section(app):
 )
 def test_cleared_work_is_freed_while_its_session_lives_on(sample, pages):
     app = open_page("data", *own_copy_of(sample))
-    open_tab(app, "roles open", True)
+    open_tab(app, f"roles of {app.session_state['workspace'].recipe.uploads[0].name}", True)
     for name in pages:
         visit_every_section(app if name == "data" else app.switch_page(str(ROOT / "pages" / f"{name}.py")).run())
     mine = app.session_state["workspace"]

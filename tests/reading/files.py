@@ -1,5 +1,7 @@
 """Small studies from text, and what they hold, for the reader's tests."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from evalcore.cli.wording import as_flag
@@ -57,3 +59,23 @@ def held(study):
 
 def table(header, row, n=60):
     return "\n".join([header] * bool(header) + [row(i) for i in range(n)]) + "\n"
+
+
+def simulated(n=60, seed=0, labels=("neg", "neu", "pos"), skill=0.7):
+    """The truth, and the labels of six simulated annotators."""
+    random = np.random.default_rng(seed)
+    truth = random.choice(labels, n)
+    return truth, [np.where(random.random(n) < skill, truth, random.choice(labels, n)) for _ in range(6)]
+
+
+def panel(n=60, seed=0, labels=("neg", "neu", "pos"), **columns):
+    """A column is an annotator's number, `truth`, the first three's `majority`, None for a date, or its cells."""
+    truth, people = simulated(n, seed, labels)
+    named = {
+        "truth": truth,
+        "majority": pd.DataFrame(people[:3]).mode().iloc[0],
+        None: "2024-01-01",
+        **dict(enumerate(people)),
+    }
+    cells = {name: named[what] if what is None or np.isscalar(what) else what for name, what in columns.items()}
+    return pd.DataFrame({"id": [f"d{row}" for row in range(n)], **cells}).to_csv(index=False)

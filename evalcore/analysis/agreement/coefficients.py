@@ -11,6 +11,7 @@ import pandas as pd
 
 from evalcore.analysis.agreement.icc import Iccs, iccs_of
 from evalcore.analysis.common.caveats import agreement_caveats
+from evalcore.analysis.common.misreads import suspect_agreement
 from evalcore.analysis.common.panel import Panel, class_agreement, panel_of
 from evalcore.analysis.common.ratings import MOST_STEPS, decimals_as_labels
 from evalcore.analysis.common.scale import weights_in_force
@@ -151,6 +152,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     disputed = (mismatches > 0)[ballots.of_item]
     caveats = agreement_caveats(panel.classes, label_items, panel.design, panel.unit, disputed)
     settings = {"scale": options.scale, "weights": weights_in_force(panel.study, panel.options), "unit": panel.unit}
+    compared = [] if panel.active is None else [panel.study.annotators[at] for at in panel.active]
     iccs = iccs_of(panel, options) if options.scale in ("interval", "ratio") else None
     return Agreement(
         items=n_items,
@@ -168,6 +170,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         noun=panel.noun,
         iccs=iccs,
         notes=(
+            *suspect_agreement(estimates["krippendorff_alpha"], n_items, compared),
             *strangers,
             *panel.notes,
             *_on_labels(panel),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from evalcore.analysis.common.misreads import suspect_models
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.arrays import Bools, Floats, Ints
 from evalcore.phrases import counted, first_few, listed, percent, quoted
@@ -24,9 +25,9 @@ _TRAINING, _HELD_OUT = ("train", "training"), ("test", "testing", "dev", "val", 
 def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
     """What limits the intervals of scores, and of differences between models, on these items."""
     if not scored.has_classes:
-        return few_groups(scored.groups, scored.unit) + _training_items(scored)
+        return suspect_models(scored) + few_groups(scored.groups, scored.unit) + _training_items(scored)
     on_intervals = _on_standard_scores(scored) if scored.design.standard else _on_guarded_scores(scored)
-    return on_intervals + _swapped_labels(scored) + _training_items(scored)
+    return (_swapped_labels(scored) or suspect_models(scored)) + on_intervals + _training_items(scored)
 
 
 def _on_standard_scores(scored: ScoredItems) -> tuple[Note, ...]:

@@ -68,11 +68,14 @@ def _afresh(upload: Upload, recipe: Recipe, preferred_id: str | None) -> FileRea
 def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
     if recipe.plan is None:
         return None
-    said, same = recipe.plan.overrides, (upload.name, upload.blob.digest, upload.overrides)
-    saved = next((file for file in recipe.plan.files if (file.name, file.sha256, file.overrides) == same), None)
+    said, unconfirmed = recipe.plan.overrides, replace(upload.overrides, confirmed=())
+    same = (file for file in recipe.plan.files if (file.name, file.sha256) == (upload.name, upload.blob.digest))
+    saved = next((file for file in same if replace(file.overrides, confirmed=()) == unconfirmed), None)
     cells_read_alike = (said.label_separator, said.extract is None) == (recipe.label_separator, recipe.extract is None)
     if saved is None or not cells_read_alike or not set(said.role) <= set(recipe.role):
         return None
+    notes = tuple(remark for remark in saved.notes if remark.code not in upload.confirmed)
+    saved = replace(saved, overrides=upload.overrides, notes=notes)
     file, keys = open_file(saved, upload), {source.key for source in saved.sources}
     added = {name: role for name, role in recipe.role if (name, role) not in said.role}
     if not any(name in keys or upload.is_called(name) or column_called(file.table, name) for name in added):

@@ -75,10 +75,8 @@ def answer(title: str, **roles: Iterable[Profile]) -> Answer:
 def step_to(other: Answer) -> Step:
     """An answer as the option that gives it."""
     goal = f"To {other.title[0].lower()}{other.title[1:]}"
-    if other.shape or other.extract:
-        return Step(
-            f"{goal}, use {{}}.", **({"shape": other.shape} if other.shape else {"extract": other.extract or ""})
-        )
+    if other.shape:
+        return Step(f"{goal}, use {{}}.", shape=other.shape)
     if other.rename:
         return Step(f"{goal}, rename each, using {{}}.", rename="=".join(other.rename[0]))
     roles = dict.fromkeys(role for _, role in other.roles)

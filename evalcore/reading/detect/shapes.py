@@ -104,7 +104,7 @@ def _packed(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | 
                 rows = [judgments_in(cell, separator, mark) for cell in cells]
                 if all(rows) and _are_judgments([row for row in rows if row], column, sure):
                     return Shape("packed", (column.name,), separator, mark, numbered=_lacks_id(columns))
-    if not sure and any(words.kind_named(col.header) == "annotator" or has(col.header, words.TOKEN) for col in columns):
+    if not sure and any(has(col.header, words.TOKEN) for col in columns):
         return None
     for column in _listing(free):
         for separator in _SEPARATORS if sure else _SEPARATORS[:-1]:

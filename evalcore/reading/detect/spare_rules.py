@@ -226,7 +226,7 @@ def other_spellings(guess: Guess) -> None:
             guess.assign([column], "label", "It holds the same labels in another spelling.")
             continue
         guess.assign([column], "ignore", "It seems to hold the labels in another spelling.")
-        pairs = first_few(f"{old} → {new}" for old, new in meant.items())
+        pairs = first_few((f"{old} → {new}" for old, new in meant.items()), most=8)
         text = f"{quoted(column.name)} was left out, but seems to hold the labels in another spelling: {pairs}"
         merge = replace(answer("Merge the spellings and read it", label=[column]), rename=tuple(meant.items()))
         guess.doubt("other-spelling", text, merge)

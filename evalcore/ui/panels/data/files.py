@@ -1,22 +1,25 @@
-"""How each file was read, and the controls that overrule it."""
+"""A card for each file: how it was read, its first rows, and the controls that overrule it."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from evalcore.phrases import counted, quoted
+from evalcore.analysis.data.contents import Contents, contents_of
+from evalcore.phrases import counted, quoted, shortened
 from evalcore.reading.detect.files import detect_file
+from evalcore.reading.detect.shapes import SHAPES
 from evalcore.reading.file import FileReading
 from evalcore.reading.formats.decoding import ENCODINGS
 from evalcore.reading.formats.separators import SEPARATORS
-from evalcore.reading.load import read_files
 from evalcore.reading.recipe import Upload
+from evalcore.report.data.cards import sentence
 from evalcore.study.notes import InputError
 from evalcore.ui import controls, text
 from evalcore.ui.panels.data.widgets import mirror, paged, with_pair
@@ -49,42 +52,48 @@ _LAYOUTS = {
     "training": "training words",
 }
 _CONTENTS = {
-    "": "What its names and its zone say",
+    "": "What its zone and its names say",
     "annotator": "People's labels",
     "gold": "Gold",
     "model": "A model's predictions",
     "training": "A tagger's training words",
 }
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 6, 60, 200
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 4, 40, 60
+_CARDS_ON_A_PAGE = 6
 
 
 def files(mine: Workspace) -> None:
-    """Each file is one click away; an unreadable one comes first."""
-    names = sorted((upload.name for upload in mine.recipe.uploads), key=lambda name: name not in mine.outcome().refused)
+    """An unreadable file comes first."""
+    uploads = sorted(mine.recipe.uploads, key=lambda upload: upload.name not in mine.outcome().refused)
+    for upload in paged(uploads, lambda upload: upload.name, "file", _CARDS_ON_A_PAGE):
+        with st.container(border=True, gap="xsmall"):
+            _card(mine, upload, _contents(mine, upload))
+
+
+def _card(mine: Workspace, upload: Upload, contents: Contents | None) -> None:
+    name, reading = upload.name, contents and contents.file
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = controls.pick("File", names, "file in view", label_visibility="collapsed", width=300)
-        upload = mine.upload_named(name)
-        if upload is None:
-            return
-        reading = _reading(mine, upload)
-        with controls.options_popover("Change how it is read"), st.container(width=340):
-            _dialect(mine, upload, reading)
+        st.html(f"<b>{escape(name)}</b>{text.block('aside', _description(reading)) if reading else ''}")
         if upload != _as_dropped(upload):
             undo = partial(_undo, mine, name)
-            st.button("Undo my changes to this file", type="tertiary", icon=":material/undo:", on_click=undo)
-    if reading is None:
-        text.aside("This file could not be read. Try another encoding, separator or header row, or remove it.")
+            st.button(
+                "Undo my changes to this file", f"undo {name}", type="tertiary", icon=":material/undo:", on_click=undo
+            )
+        with controls.options_popover("Change how it is read"), st.container(width=340):
+            _dialect(mine, upload, reading)
+    if contents is None or reading is None:
+        text.aside("This file could not be read. Try another encoding, separator, header row or shape, or remove it.")
         return
-    text.say(_description(reading))
+    text.say(sentence(contents))
     roles = {column.name: column.role for column in reading.plan.columns}
-    # Where names or the zone settle whose labels a column holds, the preview says so.
-    kinds = {source.key: source.kind for source in reading.sources if "who" not in roles.values()}
-    settled = {name: (role == "label" and kinds.get(name)) or role for name, role in roles.items()}
-    st.dataframe(_preview(reading, settled), hide_index=True, placeholder="")
-    fold = st.expander("Each column's role: see why, or change it", key="roles open", on_change="rerun")
+    # The zone or a name may have settled whose labels a column holds.
+    roles |= {source.key: source.kind for source in reading.sources if source.kind and source.key == source.column}
+    st.html(_preview(reading, roles))
+    title = "Each column's role: see why, or change it"
+    fold = st.expander(title, key=f"roles of {name}", on_change="rerun", type="compact")
     if fold.open:
         with fold:
-            _roles(mine, upload, reading, settled)
+            _roles(mine, upload, reading, roles)
 
 
 def change(mine: Workspace, name: str, **settings: Any) -> None:
@@ -102,20 +111,22 @@ def _as_dropped(upload: Upload) -> Upload:
     return Upload(upload.name, upload.blob, zone=upload.zone)
 
 
-def _reading(mine: Workspace, upload: Upload) -> FileReading | None:
+def _contents(mine: Workspace, upload: Upload) -> Contents | None:
     """As the study reads it, since the other files have a say in which column is the id; else on its own."""
     with suppress(InputError):
-        for reading in mine.view(read_files):
-            if reading.name == upload.name:
-                return reading
+        if found := mine.view(contents_of).get(upload.name):
+            return found
     with suppress(InputError):
-        return detect_file(upload, mine.recipe)
+        reading = detect_file(upload, mine.recipe)
+        return Contents(reading, reading.n_rows, None)
     return None
 
 
 def _description(reading: FileReading) -> str:
     dialect = reading.plan.dialect
     parts = [reading.table.kind, counted(reading.n_rows, "row"), _LAYOUTS.get(reading.layout, reading.layout)]
+    if reading.plan.shape is not None:
+        parts[1:] = [f"reshaped from {SHAPES[reading.plan.shape.kind].lower()}"]
     if dialect.sheet is not None:
         parts.append(f"sheet {quoted(dialect.sheet)}")
     if dialect.encoding is not None:
@@ -132,12 +143,19 @@ def _role_title(role: str) -> str:
     return f"{ROLE_TITLES[kind]} from {model}" if model else ROLE_TITLES.get(role, role)
 
 
-def _preview(reading: FileReading, roles: dict[str, str]) -> pd.DataFrame:
-    """The first rows, with each column's role above its header."""
-    rows = reading.table.head(_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
-    shown = rows.map(lambda cell: cell[:_PREVIEW_CHARACTERS] if isinstance(cell, str) else cell)
-    shown.columns = pd.MultiIndex.from_tuples([(_role_title(roles.get(name, "ignore")), name) for name in rows.columns])
-    return shown
+def _preview(reading: FileReading, roles: dict[str, str]) -> str:
+    """The first rows, with each column's role above its header and as its colour."""
+    shown = reading.table.head(_PREVIEW_ROWS).iloc[:, :_PREVIEW_COLUMNS]
+    plain = [roles.get(name, "ignore") for name in shown.columns]
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        texts = (escape(shortened(cell, _PREVIEW_CHARACTERS)) for cell in cells)
+        tinted = zip(plain, texts, strict=True)
+        return "<tr>" + "".join(f'<{tag} class="ev-{role.split(":")[0]}-role">{cell}</{tag}>' for role, cell in tinted)
+
+    head = row("th", map(_role_title, plain)) + row("th", shown.columns)
+    body = "".join(row("td", cells) for cells in shown.itertuples(index=False))
+    return f'<div class="ev-preview" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
 
 
 def _dialect(mine: Workspace, upload: Upload, reading: FileReading | None) -> None:
@@ -146,15 +164,16 @@ def _dialect(mine: Workspace, upload: Upload, reading: FileReading | None) -> No
     def select(label: str, setting: str, titles: dict[str, str]) -> None:
         given = getattr(upload, setting)
         titles = {"": "Detect"} | ({given: given} if given else {}) | titles
-        link = mirror(f"{setting} of file", given or "", lambda new: change(mine, file, **{setting: new or None}))
+        link = mirror(f"{setting} of {file}", given or "", lambda new: change(mine, file, **{setting: new or None}))
         st.selectbox(label, list(titles), format_func=titles.__getitem__, **link)
 
     def hold(content: str) -> None:
         training = content == "training"
         change(mine, file, training=training, kind=None if training else content or None)
 
-    link = mirror("content of file", "training" if upload.training else upload.kind or "", hold)
+    link = mirror(f"content of {file}", "training" if upload.training else upload.kind or "", hold)
     st.selectbox("The file holds", list(_CONTENTS), format_func=_CONTENTS.__getitem__, **link)
+    select("Shape", "shape", SHAPES)
     dialect = None if reading is None else reading.plan.dialect
     if upload.sheet or (reading and reading.table.sheets):
         select("Sheet", "sheet", {sheet: sheet for sheet in (reading.table.sheets if reading else ())})
@@ -163,7 +182,7 @@ def _dialect(mine: Workspace, upload: Upload, reading: FileReading | None) -> No
     if dialect is None or dialect.separator is not None:
         select("Separator", "separator", {character: word.capitalize() for character, word in SEPARATORS.items()})
     if dialect is None or dialect.header_row is not None:
-        link = mirror("header of file", upload.header_row, lambda row: change(mine, file, header_row=row))
+        link = mirror(f"header of {file}", upload.header_row, lambda row: change(mine, file, header_row=row))
         st.number_input("Header row (0 for none)", min_value=0, step=1, value=None, placeholder="Detect", **link)
 
 
@@ -172,7 +191,7 @@ def _roles(mine: Workspace, upload: Upload, reading: FileReading, roles: dict[st
     of_models = [f"probability:{model}" for model in models[:20]] if len(models) > 1 else []
     reasons = {source.key: source.reason for source in reading.sources}
 
-    for column in paged(reading.plan.columns, lambda column: column.name, "column"):
+    for column in paged(reading.plan.columns, lambda column: column.name, "column", key=upload.name):
         header, control, reason = st.columns([3, 3, 5], vertical_alignment="center")
         with header:
             text.say(column.name)
@@ -181,7 +200,11 @@ def _roles(mine: Workspace, upload: Upload, reading: FileReading, roles: dict[st
             list(dict.fromkeys([*ROLE_TITLES, *of_models, roles[column.name]])),
             format_func=_role_title,
             label_visibility="collapsed",
-            **mirror(f"role of {column.name}", roles[column.name], partial(_give_role, mine, upload.name, column.name)),
+            **mirror(
+                f"role of {column.name} in {upload.name}",
+                roles[column.name],
+                partial(_give_role, mine, upload.name, column.name),
+            ),
         )
         with reason:
             whose = reasons.get(column.name, "") if roles[column.name] != column.role else ""

@@ -12,6 +12,7 @@ from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading.overview import label_counts, label_counts_by_source, near_duplicates, sets_suggested
 from evalcore.ui import controls, exhibits, label_edits, text
 from evalcore.ui.label_edits import edit
+from evalcore.ui.panels.data import replies as data_replies
 from evalcore.ui.panels.data.widgets import mirror, paged
 from evalcore.ui.workspace import Workspace
 
@@ -21,6 +22,10 @@ _MOST_SUGGESTIONS = 8
 
 
 def labels(mine: Workspace) -> None:
+    # First, since too many distinct replies keep the rest from being drawn.
+    with st.container(horizontal=True, vertical_alignment="bottom", width=800):
+        data_replies.extraction(mine)
+    data_replies.unread(mine)
     counts = mine.view(label_counts)
     read_as = mine.view(label_edits.read_as)
     _suggestions(mine, read_as)

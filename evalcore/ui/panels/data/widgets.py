@@ -35,17 +35,21 @@ def mirror(key: str, value: Any, apply: Callable[[Any], object]) -> dict[str, An
     return {"key": key, "on_change": lambda: apply(st.session_state[key])}
 
 
-def paged(rows: Sequence[T], name_of: Callable[[T], str], noun: str) -> Sequence[T]:
+def paged(
+    rows: Sequence[T], name_of: Callable[[T], str], noun: str, most: int = _ROWS_ON_A_PAGE, key: str = ""
+) -> Sequence[T]:
     """The rows to draw now. A long list gets a search box and pages, since each row holds widgets."""
-    if len(rows) <= _ROWS_ON_A_PAGE:
+    if len(rows) <= most:
         return rows
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"Find a {noun}"
-        wanted = st.text_input(label, placeholder=label, label_visibility="collapsed", key=label, width=240).casefold()
+        wanted = st.text_input(
+            label, placeholder=label, label_visibility="collapsed", key=label + key, width=240
+        ).casefold()
         rows = [row for row in rows if wanted in name_of(row).casefold()]
-        pages = -(-len(rows) // _ROWS_ON_A_PAGE)
-        page = st.pagination(pages, key=f"{noun} page of {len(rows)}", width="stretch") if pages > 1 else 1
-    return rows[(page - 1) * _ROWS_ON_A_PAGE : page * _ROWS_ON_A_PAGE]
+        pages = -(-len(rows) // most)
+        page = st.pagination(pages, key=f"{noun} page of {len(rows)}{key}", width="stretch") if pages > 1 else 1
+    return rows[(page - 1) * most : page * most]
 
 
 def with_pair(pairs: Pairs, key: str, value: str | None) -> Pairs:

@@ -1,0 +1,39 @@
+"""One file's reading in a sentence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from evalcore.analysis.data.contents import Contents
+from evalcore.phrases import counted, listed, printable, shortened
+
+_NOUNS = {"annotator": "annotator", "model": "model", None: "undecided source"}
+
+
+def sentence(contents: Contents) -> str:
+    """`3 annotators (ana, ben, cy) labelled 240 items with 4 labels; not used: time.`"""
+    layout = contents.file.layout
+    items = counted(contents.items, "token" if layout in ("tokens", "training") else "item")
+    labels = f" with {counted(contents.labels, 'label')}" if contents.labels else ""
+    sources = [
+        f"{counted(len(names), noun)} ({_some(names)})"
+        for kind, noun in _NOUNS.items()
+        if (names := contents.names(kind))
+    ]
+    if layout == "counts":
+        sources.insert(0, "a crowd, as counts of votes,")
+    if layout == "training":
+        said = f"{items} that a tagger was trained on"
+    elif layout == "label names":
+        said = f"Names for {counted(contents.items, 'label')}"
+    elif sources:
+        said = f"{listed(sources)} labelled {items}{labels}{', and it holds gold' if contents.names('gold') else ''}"
+    else:
+        said = f"Gold for {items}{labels}" if contents.names("gold") else f"No labels were found for its {items}"
+    unused = f"; not used: {_some(contents.unused)}" if contents.unused else ""
+    return f"{said[0].upper()}{said[1:]}{unused}."
+
+
+def _some(names: Sequence[str], most: int = 5) -> str:
+    shown = ", ".join(shortened(printable(name), 40) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

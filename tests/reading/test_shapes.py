@@ -1,0 +1,128 @@
+"""Every shape gives the labels of the plain table."""
+
+import io
+import json
+
+import pandas as pd
+import pytest
+
+import evalcore
+from evalcore.reading.build.replies import extractor
+from evalcore.reading.detect.plans import detect
+from evalcore.storage.schema import plan_json
+from tests.helpers import command_json
+from tests.reading.files import held, panel, read, recipe, refusal, said
+
+PLAIN = panel(30, ana=0, ben=1, cy=2)
+WIDE = pd.read_csv(io.StringIO(PLAIN), index_col="id")
+LONG = WIDE.rename_axis(columns="annotator").stack().rename("label")
+
+
+def by_row(**columns):
+    return pd.DataFrame({name: WIDE.apply(cell, axis=1) for name, cell in columns.items()}).to_csv()
+
+
+SHAPED = {
+    "transposed": WIDE.T.rename_axis("coder").assign(Timestamp="2024-01-01 10:00").to_csv(),
+    "packed": by_row(judgments=lambda row: ";".join(f"{who}:{label}" for who, label in row.items())),
+    "packed as JSON": by_row(annotations=lambda row: row.to_json()),
+    "lists": by_row(times=lambda _: "3,3,9", annotators=lambda row: ",".join(row.index), labels=",".join),
+    "lists as Python": by_row(workers=lambda row: list(row.index), answers=list),
+    "ticks": pd.get_dummies(LONG, dtype=int).to_csv(),
+}
+
+
+def named(name, text):
+    file = io.BytesIO(text.encode() if isinstance(text, str) else text)
+    file.name = name
+    return file
+
+
+@pytest.mark.parametrize("shape", SHAPED)
+def test_a_plain_shape_is_recognised_and_replayed(shape):
+    study = read(SHAPED[shape])
+    assert (held(study), study.annotators) == (held(read(PLAIN)), ("ana", "ben", "cy"))
+    plan = named("plan.json", plan_json(detect(recipe(SHAPED[shape]))))
+    assert set(held(evalcore.load(named("next.csv", SHAPED[shape].replace("cy", "di")), plan=plan))) == {
+        "ana",
+        "ben",
+        "di",
+    }
+
+
+def test_the_user_can_name_a_shape_or_refuse_one():
+    unclear = named("form.csv", WIDE.T.rename_axis("x").to_csv())
+    study = evalcore.load(unclear, named("model.csv", panel(30, pred=3)), transpose=True)
+    assert (study.annotators, study.models, len(study.items)) == (("ana", "ben", "cy"), ("model",), 30)
+    assert len(evalcore.load(named("f.csv", SHAPED["transposed"]), shape="plain").items) == 3
+    with pytest.raises(evalcore.InputError, match="fits the shape"):
+        evalcore.load(named("f.csv", PLAIN), shape="lists")
+
+
+def test_packed_rows_without_an_id_are_still_items():
+    content = pd.read_csv(io.StringIO(SHAPED["packed"]))[["judgments"]].to_json(orient="records")
+    assert (len(read(content).items), len(read(content).judgments)) == (30, 90)
+
+
+def test_bare_votes_in_a_list_are_counts():
+    study = read(by_row(annotator_labels=lambda row: json.dumps(list(row))))
+    alphas = (
+        evalcore.measure_agreement(each).coefficients["krippendorff_alpha"].value for each in (study, read(PLAIN))
+    )
+    assert next(alphas) == pytest.approx(next(alphas))
+
+
+def test_ticks_of_gold_and_a_model_and_ticks_that_are_sets():
+    both = pd.get_dummies(WIDE.rename(columns={"ana": "gold", "ben": "pred"})[["gold", "pred"]], dtype=int).to_csv()
+    assert held(read(both)) == {"gold": dict(WIDE["ana"]), "f": dict(WIDE["ben"])}
+    sets = "item,annotator,toxic,insult\n1,ana,1,1\n1,ben,0,0\n2,ana,0,1\n2,ben,,\n"
+    study = evalcore.load(named("f.csv", sets), shape="ticks")
+    assert held(study) == {"ana": {"1": "insult|toxic", "2": "insult"}, "ben": {"1": ""}}
+
+
+def test_a_row_that_breaks_the_shape_is_named():
+    assert "differ in length" in refusal(SHAPED["lists"] + 'd99,"1,1","ana,ben",pos\n')
+
+
+@pytest.mark.parametrize(
+    ("how", "reply", "label"),
+    [
+        ("label", "This is SPAM.", "spam"),
+        ("label", "It is not spam, no.", "not spam"),
+        ("label", "Either spam or 3.", None),
+        ("label", "spammy, non-spam, 3.5 or -3", None),
+        ("label", "I rate it 3.", "3"),
+        ("json:a.b", 'Sure: ```json\n{"why": "{", "a": {"b": 3}}\n```', "3"),
+        ("json:a", '{"a": ', None),
+        ("json:a", "Spam", "Spam"),
+        (r"regex:(?i)answer: (\w+)", "Spam? Answer: other", "other"),
+    ],
+)
+def test_a_label_is_taken_from_a_reply(how, reply, label):
+    assert extractor(how, ["spam", "not spam", "3"])(reply) == label
+
+
+def test_more_replies_than_labels_can_be():
+    gold = panel(6000, gold="truth")
+    replies = panel(6000, response=[f"Item {at} is pos." if at else "No idea, sorry." for at in range(6000)])
+    files = {"gold.csv": gold, "llm.csv": replies}
+    assert "--extract label" in refusal(files)
+    study = read(files, extract="label")
+    assert study.labels == ("neg", "neu", "pos") and "1 reply" in said(study) and "No idea" in said(study)
+
+
+def test_the_dialect_by_flag_for_one_file(tmp_path, capsys):
+    (tmp_path / "a.txt").write_bytes("1\tzły\n2\tdobry\n".encode("cp1250"))
+    (tmp_path / "b.csv").write_text("id,pred\n1,zły\n2,zły\n", encoding="utf-8")
+    flags = ["--encoding", "a.txt=cp1250", "--separator", "a.txt=tab", "--header-row", "a.txt=none"]
+    scores = command_json(capsys, "score", *sorted(tmp_path.iterdir()), *flags, "--role", "1=item", "--role", "2=gold")
+    assert (scores["labels"], scores["models"]["b"]["accuracy"]["value"]) == (["dobry", "zły"], 0.5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"header_row": "top"}, {"sheet": {"g.xlsx": "x"}}, {"extract": "regex:("}, {"extract": "x"}, {"shape": "x"}],
+)
+def test_a_bad_reading_option_is_refused(options):
+    with pytest.raises(evalcore.InputError):
+        evalcore.load(named("f.csv", PLAIN), **options)
