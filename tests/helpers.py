@@ -28,9 +28,9 @@ def upload(name, content, **settings):
     return Upload(name, Blob.of(content.encode() if isinstance(content, str) else content), **settings)
 
 
-def open_page(name, *uploads, sample=None, recipe=None, **choices):
-    """Run a page in AppTest on some uploads, a recipe, or a sample by name."""
-    workspace = Workspace(recipe=recipe or Recipe(uploads))
+def open_page(name, *uploads, sample=None, recipe=None, workspace=None, **choices):
+    """Run a page in AppTest on some uploads, a recipe, a sample by name, or a workspace."""
+    workspace = workspace or Workspace(recipe=recipe or Recipe(uploads))
     if sample:
         next(one for one in samples() if one.name == sample).open_in(workspace)
     workspace.choose(**choices)

@@ -13,7 +13,7 @@ import streamlit as st
 from evalcore.arrays import Ints
 from evalcore.phrases import counted
 from evalcore.report.common import tables
-from evalcore.report.common.style import CELL, Chart
+from evalcore.report.common.style import CELL, Chart, fitted
 from evalcore.report.export import images
 from evalcore.report.export.signature import signature
 from evalcore.study.notes import InputError
@@ -54,7 +54,7 @@ def table(frame: pd.DataFrame, name: str, *, selectable: bool = False, as_is: bo
     return int(rows[0]) if rows and rows[0] < len(frame) else None
 
 
-def items(found: Ints, describe: Callable[[Ints], pd.DataFrame], name: str) -> None:
+def items(found: Ints, describe: Callable[[Ints], pd.DataFrame], name: str, *, noun: str = "item") -> None:
     """The items behind an aggregate, a page at a time, so that the browser never gets them all."""
     if not len(found):
         text.aside("No items.")
@@ -62,7 +62,7 @@ def items(found: Ints, describe: Callable[[Ints], pd.DataFrame], name: str) -> N
     place, pages = st.container(), -(-len(found) // PAGE_OF_ITEMS)
     with st.container(horizontal=True, vertical_alignment="center"):
         page = st.pagination(pages, key=f"{name} page of {len(found)}") if pages > 1 else 1
-        label = f"Download {counted(len(found), 'item')}"
+        label = f"Download {counted(len(found), noun)}"
         download(label, lambda: tables.to_csv(describe(found)), f"{_slug(name)}.csv", type="tertiary")
     shown = describe(found[(page - 1) * PAGE_OF_ITEMS : page * PAGE_OF_ITEMS])
     place.dataframe(shown, hide_index=True, placeholder="–", key=name)
@@ -71,7 +71,7 @@ def items(found: Ints, describe: Callable[[Ints], pd.DataFrame], name: str) -> N
 def chart(picture: Chart, name: str, *, clickable: bool = False) -> dict[str, Any] | None:
     """An Altair chart. If `clickable`, returns the fields of the mark picked by its selection named `style.CELL`."""
     options: dict[str, Any] = {"on_select": "rerun", "selection_mode": CELL} if clickable else {}
-    state = st.altair_chart(picture, width="stretch", key=f"chart {name}", alt=name, **options)
+    state = st.altair_chart(fitted(picture), width="stretch", key=f"chart {name}", alt=name, **options)
     with _download_menu("Download chart", f"chart {name}"):
         download("SVG", partial(images.to_svg, picture, _signature()), f"{_slug(name)}.svg", type="tertiary")
         download("PNG", partial(images.to_png, picture, _signature()), f"{_slug(name)}.png", type="tertiary")

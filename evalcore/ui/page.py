@@ -79,14 +79,15 @@ def explained() -> Iterator[None]:
 
 
 def _way_out(error: InputError) -> None:
-    """The settings that the message names can be taken back here. Otherwise it is about the files."""
+    """Lead to what the message is about: a setting, which can be taken back here, or the files."""
     mine, named = workspace(), [name for name, _ in error.note.step.options] if error.note.step else []
-    settings = [name for name in named if name in Settings.names()]
+    changes, settings = changed_settings(mine.choices, Settings), [name for name in named if name in Settings.names()]
+    about_files = len(settings) < len(named) or not (named or changes) or mine.outcome().study is None
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name in changed_settings(mine.choices, Settings).keys() & settings:
+        for name in (name for name in settings if name in changes):
             back = partial(mine.choose, **{name: None})
             st.button(f"Reset {text.literal(setting_title(name))}", icon=":material/restart_alt:", on_click=back)
-        if len(settings) < len(named) or not named:
+        if about_files:
             st.page_link(page_path("data"), label="Check the files on the Data page", icon=":material/table_view:")
 
 

@@ -20,7 +20,7 @@ def test_weights_rebuild_each_average_and_parts_rebuild_the_gap(seed, zero_divis
     result = weigh_averages(study, settings(zero_division=zero_division), measure)
     averages, classes = result.averages.set_index("average")["value"], result.classes
     for average, expected in averages.items():
-        assert (classes[f"{average}_weight"] * classes["score"]).sum() == pytest.approx(expected)
+        assert (classes[f"{average}_weight"] * classes["counts_as"]).sum() == pytest.approx(expected)
     assert result.gap("m") == pytest.approx(averages["macro"] - averages["micro"])
     assert [result.blended(at)["value"][0] for at in (0, 1)] == pytest.approx(averages[["macro", "weighted"]].tolist())
 

@@ -34,7 +34,7 @@ def test_a_worked_example_keeps_the_ties_in():
     assert standing.estimate(AVERAGE, "people").value == pytest.approx((1 + 1 / 3 + 0 + 1) / 4)
     assert standing.estimate("m", "model").value == pytest.approx((1 + 1 / 3 + 1 / 3 + 1) / 4)
     assert standing.estimate("r", "annotator").value == pytest.approx(1 / 3)
-    assert standing.beside("m").set_index("name")["model_on_these_items"]["r"] == pytest.approx((1 + 0 + 0.5) / 3)
+    assert standing.beside("m").set_index("name")["'m' on these items"]["r"] == pytest.approx((1 + 0 + 0.5) / 3)
     assert list(departures(study, settings(), PEERS, "p", "annotator")) == [2, 1]
     assert describe_with_votes(study, settings(), np.array([1, 2]))[["gold", "votes"]].to_numpy().tolist() == [
         ["x", "x (2); y (1)"],

@@ -12,7 +12,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 import evalcore
 from evalcore import InputError, Study
 from evalcore.analysis.common.scored import scored_items
-from evalcore.analysis.scores.confusion import cell_items, class_items
+from evalcore.analysis.scores.confusion import cell_cases, class_cases
 from evalcore.study.data import Source
 from tests.helpers import settings
 
@@ -114,7 +114,7 @@ def test_label_sets_show_what_was_predicted_for_a_missed_label():
     study = Study.from_labels(gold=[["a", "b"], ["a"], ["a", "c"]], models={"m": [["b", "c"], ["c"], ["c"]]})
     cells = evalcore.score_models(study).confusion
     assert cells[["gold", "predicted", "count"]].to_numpy().tolist() == [["a", "c", 2], ["a", "(none)", 1]]
-    assert cell_items(scored_items(study, settings()), "m", "a", "c").tolist() == [0, 1]
+    assert cell_cases(scored_items(study, settings()), "m", "a", "c").places.tolist() == [0, 1]
 
 
 def test_the_second_definition_of_macro_f1():
@@ -144,11 +144,11 @@ def test_repeats_are_averaged_and_never_counted_as_items():
 def test_counts_lead_to_their_items():
     study = Study.from_labels(gold=list("aabbc"), models={"m": ["a", "b", "b", None, "b"]})
     scored, row = scored_items(study, settings()), evalcore.score_models(study).classes.set_index("label").loc["b"]
-    assert cell_items(scored, "m", "a", "b").tolist() == [1]
-    assert cell_items(scored, "m", "b", "(none)").tolist() == [3]
+    assert cell_cases(scored, "m", "a", "b").places.tolist() == [1]
+    assert cell_cases(scored, "m", "b", "(none)").places.tolist() == [3]
     assert row[["tp", "fn", "fp", "tn"]].tolist() == [1, 1, 2, 1]
     kinds = [(True, True), (True, False), (False, True), (False, False)]
-    found = [class_items(scored, "m", "b", in_gold=g, predicted=p).tolist() for g, p in kinds]
+    found = [class_cases(scored, "m", "b", in_gold=g, predicted=p).places.tolist() for g, p in kinds]
     assert found == [[2], [3], [1, 4], [0]]
 
 

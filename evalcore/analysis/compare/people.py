@@ -16,6 +16,7 @@ from evalcore.analysis.common.scored import predictions_of, scored_items
 from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
+from evalcore.phrases import quoted
 from evalcore.stats.aggregation.peers import Peers
 from evalcore.stats.intervals.methods import proportion, share_interval
 from evalcore.stats.intervals.sampling import Design
@@ -77,7 +78,8 @@ class Standing:
         """`scores`, with a model's figure on the items of each row."""
         theirs = self.same_items[self.same_items["model"] == model].set_index("annotator")["value"]
         of_annotators = self.scores["name"].map(theirs).where(self.scores["kind"] == "annotator")
-        return self.scores.assign(model_on_these_items=of_annotators.fillna(self.estimate(model, "model").value))
+        beside = of_annotators.fillna(self.estimate(model, "model").value)
+        return self.scores.assign(**{f"{quoted(model)} on these items": beside})
 
     def _needed(self, gap: Interval) -> int | None:
         needed = items_to_settle(gap, self.items, threshold=-self.margin) if self.verdict(gap) == OPEN else math.nan

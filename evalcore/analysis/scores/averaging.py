@@ -35,12 +35,15 @@ class AveragingResult(Result):
     others: pd.DataFrame
     """model, metric, value, low, high: accuracy, both macro F1s, and the chance-corrected scores."""
     classes: pd.DataFrame
-    """model, label, support, score, the class's weight in each average, and its part of macro minus micro."""
+    """model, label, support, score (as on Scores), counts_as (in an average, where 0/0 is filled in), the class's
+    weight in each average, and its part of macro minus micro."""
     ends: pd.DataFrame
     """model, equal, by_support: the mean of class scores under the two extreme weightings."""
     leaders: pd.DataFrame
     """start, end, model: who is highest as weights move from equal (0) to by support (1); ties have a row each."""
     micro_is_accuracy: bool
+    harmonic: bool
+    """Whether macro is the F1 of macro precision and recall, which is no mean of the classes' scores."""
 
     def highest(self, average: str) -> pd.DataFrame:
         """The rows of `averages` with the best value of one average."""
@@ -98,6 +101,7 @@ def weigh_averages(
         ends=ends,
         leaders=_leaders(ends),
         micro_is_accuracy=not types and not scores.has_sets and all(map(_counts_every_item_once, sheets.values())),
+        harmonic=measure == "f1" and averaging.harmonic,
         notes=(*scores.notes, *_class_set_note(classes, bool(types))),
         settings=dict(scores.settings) | {"measure": measure},
     )
@@ -107,7 +111,8 @@ def _class_parts(model: str, measure: str, outcomes: Repeats, names: tuple[str, 
     """Every average is a weighted mean of class scores, so macro minus micro splits exactly among the classes:
     a class's part is (its macro weight - its micro weight) * (its score - micro)."""
     counts = totals(outcomes)
-    score = rule.fill(class_scores(measure, counts))
+    own = class_scores(measure, counts)
+    score = rule.fill(own)
     known, weights = np.nan_to_num(score), {}
     for average in AVERAGES:
         raw = class_weights(average, measure, counts, rule) * ~np.isnan(score)
@@ -117,7 +122,8 @@ def _class_parts(model: str, measure: str, outcomes: Repeats, names: tuple[str, 
     parts["gap"] = (weights["macro"] - weights["micro"]) * (known - micro)
     parts |= {"equal": weights["macro"] * known, "by_support": weights["weighted"] * known}
     columns = {"model": model, "label": pd.Index(names, dtype=str), "support": counts.gold[0].astype(np.int64)}
-    frame = pd.DataFrame(columns | {"score": mean_defined(score, 0)} | {k: part.mean(0) for k, part in parts.items()})
+    columns |= {"score": mean_defined(own, 0), "counts_as": mean_defined(score, 0)}
+    frame = pd.DataFrame(columns | {k: part.mean(0) for k, part in parts.items()})
     return frame[rule.counted(counts).any(0)]
 
 

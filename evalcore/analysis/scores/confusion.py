@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -45,26 +46,71 @@ def confusion(scored: ScoredItems, model: str) -> pd.DataFrame:
     return pd.DataFrame(frame).astype({"gold": str, "predicted": str})
 
 
-def cell_items(scored: ScoredItems, model: str, gold: str, predicted: str) -> Ints:
-    """The scored items behind one cell of `confusion`, in any repeat."""
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """What a count counted: a row for each time in each repeat, so the count times the repeats in all."""
+
+    scored: ScoredItems
+    model: str
+    repeat: Ints
+    event: Ints
+    """Its place among the outcomes of its repeat."""
+    places: Ints
+    """The scored item of each case. A token that only the tagger has is placed at the gold token where it lies."""
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @property
+    def n_repeats(self) -> int:
+        return len(self.scored.study.repeats_of(self.model))
+
+    @property
+    def n_items(self) -> int:
+        return len(np.unique(self.places)) if self.n_repeats > 1 else len(self)
+
+    def describe(self, rows: Ints) -> pd.DataFrame:
+        scored, sources = self.scored, self.scored.study.repeats_of(self.model)
+        repeat, past_the_items = self.repeat[rows], self.event[rows] - len(scored.items)
+        frame = scored.describe(self.places[rows])
+        words, tags = np.full((2, len(rows)), "", dtype=object)
+        for at, source in enumerate(sources):
+            if source.tokens and (extra := (repeat == at) & (past_the_items >= 0)).any():
+                spurious = (source.tokens.pair < 0) & (scored.places()[source.tokens.anchor] >= 0)
+                own = np.flatnonzero(spurious)[past_the_items[extra]]
+                words[extra], tags[extra] = (
+                    source.tokens.words.at(own),
+                    scored.study.space.spell(source.tokens.label[own]),
+                )
+        if (words != "").any():
+            frame = frame.rename(columns={"token": "gold token"})
+            frame.insert(0, "tagger's token", words, allow_duplicates=True)
+            frame.insert(1, "tagger's tag", tags, allow_duplicates=True)
+        if len(sources) > 1:
+            frame.insert(0, "in repeat", np.array([source.repeat for source in sources])[repeat], allow_duplicates=True)
+        return frame
+
+
+def cell_cases(scored: ScoredItems, model: str, gold: str, predicted: str) -> Cases:
+    """Those behind one cell of `confusion`."""
     names = [*scored.study.labels, none_name(scored)]
 
     def cells(outcomes: Outcomes) -> Bools:
         rows, columns = _sides(scored, outcomes)
         return _column(rows, names.index(gold)) & _column(columns, names.index(predicted))
 
-    return _items(scored.outcomes(model), cells)
+    return _cases(scored, model, cells)
 
 
-def class_items(scored: ScoredItems, model: str, label: str, *, in_gold: bool, predicted: bool) -> Ints:
-    """One class against the rest: the items that are its true or false positives or negatives, in any repeat."""
+def class_cases(scored: ScoredItems, model: str, label: str, *, in_gold: bool, predicted: bool) -> Cases:
+    """One class against the rest: its true or false positives or negatives."""
     place = scored.study.labels.index(label)
 
     def cells(outcomes: Outcomes) -> Bools:
         _, given, wanted = outcomes.by_class()
         return np.asarray((_column(wanted, place) == in_gold) & (_column(given, place) == predicted))
 
-    return _items(scored.outcomes(model), cells)
+    return _cases(scored, model, cells)
 
 
 def _sides(scored: ScoredItems, outcomes: Outcomes) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -84,6 +130,12 @@ def _column(matrix: sparse.csr_array, place: int) -> Bools:
     return np.asarray(matrix[:, [place]].toarray().ravel() > 0)
 
 
-def _items(repeats: Sequence[Outcomes], cells: Callable[[Outcomes], Bools]) -> Ints:
-    found = [outcomes.items_in(cells(outcomes)) for outcomes in repeats]
-    return found[0] if len(found) == 1 else np.unique(np.concatenate(found))
+def _cases(scored: ScoredItems, model: str, cells: Callable[[Outcomes], Bools]) -> Cases:
+    repeats = scored.outcomes(model)
+    events = [np.flatnonzero(cells(outcomes)[outcomes.cell]) for outcomes in repeats]
+    places = np.concatenate(
+        [at if each.item is None else each.item[at] for each, at in zip(repeats, events, strict=True)]
+    )
+    repeat = np.repeat(np.arange(len(repeats)), [len(at) for at in events])
+    order = np.argsort(places, kind="stable")
+    return Cases(scored, model, repeat[order], np.concatenate(events)[order], places[order])

@@ -223,6 +223,7 @@ def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
                 code="mean-of-repeats",
             )
         )
+        notes += _undefined_in_some_repeats(scored, model)
     undefined = [
         f"{measure} of {first_few(classes['label'][classes[measure].isna()])}"
         for measure in ("precision", "recall")
@@ -235,6 +236,19 @@ def _model_notes(scored: ScoredItems, model: str, sheet: Sheet) -> list[Note]:
             Note.info(f"For {quoted(model)}, these are 0/0 and {effect}: {'; '.join(undefined)}.", code="zero-division")
         )
     return notes
+
+
+def _undefined_in_some_repeats(scored: ScoredItems, model: str) -> list[Note]:
+    given = totals(scored.outcomes(model)).predicted > 0
+    if not (sometimes := given.any(0) & ~given.all(0) & scored.gold_labels()).any():
+        return []
+    labels = first_few(label for label, marked in zip(scored.study.labels, sometimes, strict=True) if marked)
+    rule = scored.options.zero_division
+    text = (
+        f"In some repeats {quoted(model)} never answers {labels}. The precision shown is the mean of the others; "
+        f"in the averages, a repeat without that answer {'is left out' if rule == 'skip' else f'counts as {rule}'}."
+    )
+    return [Note.warning(text, code="undefined-in-some-repeats")]
 
 
 def _stacked(frames: dict[str, pd.DataFrame]) -> pd.DataFrame:

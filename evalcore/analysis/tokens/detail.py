@@ -130,7 +130,7 @@ def tagset_view(study: Study, options: ScoreOptions, model: str) -> TagsetView:
     n_tags, spell = len(original.names), scored.study.space.spell
     best, times = commonest(tagging.tag, scored.gold, n_tags)
     paired = np.bincount(tagging.tag[tagging.tag >= 0], minlength=n_tags)
-    keep_current = tagging.source.mapping == "table" or not tagging.has_own_tagset
+    keep_current = tagging.source.mapping not in ("", "learned") or not tagging.has_own_tagset
     tags = pd.DataFrame(
         {
             "tag": original.names,

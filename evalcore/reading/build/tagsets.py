@@ -27,6 +27,9 @@ from evalcore.tagging.tagsets import FOLDS, commonest, differs, foreign_share, f
 
 PENN, LEARNED, TABLE = "penn-upos", "learned", "table"
 BUILT_IN = (PENN, LEARNED)
+OTHERS_BY_PENN = ("*", PENN)
+"""A line of a table that leaves all the tags which it does not name to the Penn rules."""
+EDITED_PENN = f"{TABLE}+{PENN}"
 
 _HEADERS = frozenset(
     {"from", "tag", "source", "old", "model", "tagger", "penn", "ptb", "xpos", "model_tag", "original"}
@@ -36,6 +39,7 @@ _HOW = {
     PENN: "from Penn to universal tags, by a table and word-level rules",
     LEARNED: f"by a table learned from this data: each of {FOLDS} folds is mapped by what the others teach",
     TABLE: "by the given table",
+    EDITED_PENN: "by the given table, and where it has no line from Penn to universal tags, with word-level rules",
 }
 
 
@@ -163,10 +167,14 @@ class _Mapper:
     def mapped(self, source: Source, mapping: str | Pairs) -> Source:
         """A model in gold's tagset keeps every tag of that tagset, unless the table can only be meant for it."""
         old, whole = _own_codes(source), source in self.foreign
+        how = mapping if isinstance(mapping, str) else EDITED_PENN if OTHERS_BY_PENN in mapping else TABLE
         if mapping == PENN:
             new = self.by_penn(source)
         elif isinstance(mapping, str):
             new = self.by_learning(source)
+        elif how == EDITED_PENN:
+            named = self.by_table(old, dict(pair for pair in mapping if pair != OTHERS_BY_PENN))
+            new = np.where(named >= 0, named, self.by_penn(source))
         else:
             new = self.by_table(old, dict(mapping))
             stranger = sum(tag not in self.study.labels for tag, _ in mapping)
@@ -176,7 +184,6 @@ class _Mapper:
         if (new == old).all():
             return source
         original = Column(np.maximum(old, ABSENT), pd.Index(self.study.labels, dtype=str))
-        how = mapping if isinstance(mapping, str) else TABLE
         return replace(_with_own_codes(source, new, self.study), original_tags=original, mapping=how)
 
     def by_table(self, old: Ints, table: dict[str, str]) -> Ints:

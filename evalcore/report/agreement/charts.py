@@ -142,7 +142,12 @@ def merges_chart(result: Agreement, merges: Merges) -> alt.LayerChart:
     frame = best.assign(pair=best["merge"] + " + " + best["into"], now=result.estimate.value)
     scale, title = alt.Scale(zero=False, padding=30), f"{short_name(result).capitalize()} after the merge"
     base = alt.Chart(frame).encode(
-        y=alt.Y("pair:N", sort=list(frame["pair"]), title=None, axis=style.category_axis(55, labelLimit=360)),
+        y=alt.Y(
+            "pair:N",
+            sort=list(frame["pair"]),
+            title=None,
+            axis=style.category_axis(55, names=frame["pair"], labelLimit=360),
+        ),
         color=alt.when(alt.datum.gain > 0).then(alt.value(style.ACCENT)).otherwise(alt.value(style.NEUTRAL)),
         tooltip=["pair:N", alt.Tooltip("after:Q", format=".3f"), alt.Tooltip("gain:Q", format="+.3f")],
     )

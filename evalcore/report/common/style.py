@@ -5,12 +5,16 @@ Charts take long frames with fixed column names: users' text is only ever data, 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
 import altair as alt
 import pandas as pd
+
+from evalcore.phrases import shortened
+from evalcore.report.common.names import short_names
 
 Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart | alt.HConcatChart
 
@@ -29,6 +33,9 @@ MEASURE_COLOURS = ("#9AA3AD", "#B5833C", ACCENT)
 ENDS = {"value": "", "low": "_low", "high": "_high"}
 """The columns of an estimate, and their suffixes where a frame holds several."""
 LABEL_LIMIT = 260
+_LEGEND_LETTER = 6.5
+NARROW = "containerSize()[0] < 520"
+"""In a chart's expressions: whether it is on a phone. A chart that is drawn for a file has no container."""
 CELL = "cell"
 """The name of the selection in a chart that can be clicked."""
 MOST_ROWS = 40
@@ -44,25 +51,50 @@ def by_model(models: Sequence[str], *, legend: bool = True) -> alt.Color:
     """Colour by the `model` column."""
     colours = model_colours(models)
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))
-    return alt.Color("model:N", scale=scale, legend=top_legend(labelExpr=_cut_in_the_middle(33)) if legend else None)
+    key = top_legend(models, labelExpr=f"{NARROW} ? ({_shortening(models, 24)}) : ({_shortening(models, 33)})")
+    return alt.Color("model:N", scale=scale, legend=key if legend else None)
 
 
-def top_legend(**options: Any) -> alt.Legend:
-    usual: dict[str, Any] = {"orient": "top", "title": None, "labelLimit": LABEL_LIMIT, "columns": 5}
-    return alt.Legend(symbolOpacity=1, **usual | options)
+def top_legend(labels: Iterable[str] = (), *, columns: int = 5, **options: Any) -> alt.Legend:
+    """It has as many columns as fit. Give the `labels` if they may be long."""
+    limit = options.get("labelLimit", LABEL_LIMIT) or 1000
+    entry = 30 + min(_LEGEND_LETTER * max(map(len, labels), default=22), limit)
+    fitting = f"containerSize()[0] ? clamp(floor((containerSize()[0] - 160) / {entry}), 1, {columns}) : {columns}"
+    usual: dict[str, Any] = {"orient": "top", "title": None, "labelLimit": LABEL_LIMIT}
+    label = options.pop("labelExpr", "datum.label")
+    lines = rf"split(trim(replace({label}, regexp('(.{{1,26}})(\\s+|$)|(.{{26}})', 'g'), '$1$3\n')), '\n')"
+    usual["labelExpr"] = f"{NARROW} ? {lines} : ({label})"
+    return alt.Legend(symbolOpacity=1, columns=alt.ExprRef(fitting), **usual | options)
 
 
-def _cut_in_the_middle(longest: int) -> str:
-    """`phrases.shortened`, as an expression that the chart applies to its labels."""
+def fitted(chart: Chart) -> Chart:
+    """On a phone, several legends stand one above the other, and a long title does not squeeze the plot."""
+    layout = f"{{offset: 18, top: {{direction: {NARROW} ? 'vertical' : 'horizontal'}}}}"
+    limit = alt.ExprRef(f"{NARROW} ? containerSize()[0] - 120 : 0")
+    fit: Chart = chart.configure_legend(layout=alt.ExprRef(layout)).configure_axisX(titleLimit=limit)
+    return fit
+
+
+def _shortening(names: Iterable[str], longest: int) -> str:
+    """An expression that shortens a chart's labels: these by what they share, and any other in its middle."""
     ends = f"slice(datum.label, 0, {longest // 2}) + '…' + slice(datum.label, -{(longest - 1) // 2})"
-    return f"length(datum.label) > {longest} ? {ends} : datum.label"
+    cut = f"length(datum.label) > {longest} ? {ends} : datum.label"
+    short = short_names(map(str, names), longest)
+    if not (special := {name: text for name, text in short.items() if text != shortened(name, longest)}):
+        return cut
+    place = f"indexof({json.dumps(list(special))}, datum.value)"
+    return f"{place} >= 0 ? {json.dumps(list(special.values()))}[{place}] : {cut}"
 
 
-def category_axis(longest: int = 35, **options: Any) -> alt.Axis:
-    """An axis of users' labels, none of which is skipped. Those over `longest` characters are shortened."""
+def category_axis(longest: int = 35, *, names: Iterable[str] = (), **options: Any) -> alt.Axis:
+    """An axis of users' labels, none of which is skipped. Those over `longest` characters are shortened.
+
+    Give the `names` on it, so that long ones stay apart.
+    """
     usual: dict[str, Any] = {"labelLimit": LABEL_LIMIT, "labelOverlap": False, "ticks": False, "domain": False}
     usual |= {"labelFlush": False, "labelFontSize": 13, "labelPadding": 8, "maxExtent": 400}
-    usual["labelExpr"] = _cut_in_the_middle(longest)
+    names = list(names)
+    usual["labelExpr"] = f"{NARROW} ? ({_shortening(names, min(longest, 19))}) : ({_shortening(names, longest)})"
     return alt.Axis(**usual | options)
 
 
@@ -90,7 +122,7 @@ def dots_with_intervals(
     axis = alt.Axis(format=number_format, tickCount=6, grid=True)
     tooltip = [alt.Tooltip(f"{name}:N") for name in (row, offset) if name]
     tooltip += [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("value", "low", "high")]
-    side = category_axis(grid=bool(offset), tickBand="extent")
+    side = category_axis(names=rows, grid=bool(offset), tickBand="extent")
     base = alt.Chart(frame).encode(
         y=alt.Y(f"{row}:N", sort=rows, title=None, axis=side, scale=alt.Scale(paddingInner=0, paddingOuter=0)),
         color=colour or alt.value(ACCENT),
@@ -120,10 +152,10 @@ def heatmap(
     row_title, column_title, value_title = titles
     low, high = domain or (0.0, float(frame["value"].fillna(0).max() or 1) if len(frame) else 1.0)
     upright = len(columns) * max(map(len, columns), default=0) <= 70
-    x_axis = category_axis(21, orient="top", labelAngle=0 if upright else -40, labelLimit=160)
+    x_axis = category_axis(21, names=columns, orient="top", labelAngle=0 if upright else -40, labelLimit=160)
     base = alt.Chart(frame).encode(
         x=alt.X("column:N", scale=alt.Scale(domain=list(columns)), title=column_title or None, axis=x_axis),
-        y=alt.Y("row:N", scale=alt.Scale(domain=list(rows)), title=row_title or None, axis=category_axis()),
+        y=alt.Y("row:N", scale=alt.Scale(domain=list(rows)), title=row_title or None, axis=category_axis(names=rows)),
         tooltip=[
             alt.Tooltip("row:N", title=row_title or "Row"),
             alt.Tooltip("column:N", title=column_title or "Column"),

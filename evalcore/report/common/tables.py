@@ -17,7 +17,9 @@ _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
 def column_title(name: str) -> str:
-    """`macro_f1` as `Macro F1`."""
+    """`macro_f1` as `Macro F1`. One that starts with a quoted name stays as it is."""
+    if name.startswith("'"):
+        return name
     title = " ".join(_WORDS.get(word, word) for word in name.split("_"))
     return _TITLES.get(name, title[:1].upper() + title[1:])
 

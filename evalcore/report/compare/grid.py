@@ -11,8 +11,9 @@ import pandas as pd
 
 from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.compare.robustness import CLASS_TITLES, Combination, Robustness, Scoring
-from evalcore.phrases import decimal, listed, percent, quoted, shortened
+from evalcore.phrases import decimal, listed, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.names import short_names
 
 T = TypeVar("T", bound=Hashable)
 
@@ -134,11 +135,11 @@ def _cells(grid: Robustness) -> tuple[pd.DataFrame, list[str], list[str]]:
     columns = _merged(rules, lambda rule: tuple(at[scoring, rule].outcome for scoring in scorings))
     name_classes = any(row[0].classes not in (None, "gold") for row in rows)
     row_titles = [_row_title(row, name_classes) for row in rows]
-    cells = []
+    cells, short = [], short_names(grid.in_force.scores, 19)
     for row, title in zip(rows, row_titles, strict=True):
         for place, column in enumerate(columns):
             choice = at[row[0], column[0]]
-            ranked = [f"{shortened(model, 19)} {decimal(choice.scores[model])}" for model in choice.ranking]
+            ranked = [f"{short[model]} {decimal(choice.scores[model])}" for model in choice.ranking]
             tied = [model for model in choice.ranking if choice.rank(model) == 1]
             # In narrow cells only the runner-up keeps its score, so that no number is cut short.
             then = ranked[len(tied) :][: 4 if len(columns) == 1 else 1]

@@ -81,7 +81,7 @@ def people_chart(standing: Standing, models: tuple[str, ...]) -> alt.LayerChart:
     colour = alt.when(alt.datum.kind == "model").then(by_model).otherwise(alt.value(style.NEUTRAL))
     dots = style.dots_with_intervals(frame, row="who", title=title, number_format=".0%")
     rows = alt.Scale(domain=list(frame["who"]), paddingInner=0.3)
-    y = alt.Y("who:N", scale=rows, title=None, axis=style.category_axis())
+    y = alt.Y("who:N", scale=rows, title=None, axis=style.category_axis(names=frame["who"]))
     layers = [layer.encode(y, color=colour) for layer in dots.layer]
     average = float(frame.loc[frame["kind"] == "people", "value"].iloc[0])
     zone = alt.Chart(pd.DataFrame({"low": [max(average - standing.margin, 0)], "value": [average]}))
@@ -139,7 +139,7 @@ def diagnosis_chart(found: Diagnosis, models: tuple[str, ...]) -> alt.LayerChart
         for name, who in names.items()
     )
     scale = alt.Scale(domain=list(names.values()), range=[style.model_colours(models)[found.model], style.NEUTRAL])
-    colour = alt.Color("who:N", scale=scale, legend=style.top_legend())
+    colour = alt.Color("who:N", scale=scale, legend=style.top_legend(names.values(), labelLimit=0))
     title = "F1 against gold, and annotators' F1 against each other"
     return style.dots_with_intervals(frame, row="class", title=title, colour=colour, offset="who", domain=(0, 1))
 

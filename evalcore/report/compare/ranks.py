@@ -36,7 +36,12 @@ def ranks_chart(result: Leaderboard) -> alt.LayerChart:
     axis = alt.Axis(format="d", tickMinStep=1, tickCount=10, grid=True, orient="top")
     shown = {"model": "Model", "words": "Score", "rank": "Rank", "best_rank": "At best", "worst_rank": "At worst"}
     base = alt.Chart(frame).encode(
-        y=alt.Y("model:N", sort=list(frame["model"]), title=None, axis=style.category_axis(labelFontSize=12)),
+        y=alt.Y(
+            "model:N",
+            sort=list(frame["model"]),
+            title=None,
+            axis=style.category_axis(names=frame["model"], labelFontSize=12),
+        ),
         color=alt.Color("shade:N", scale=alt.Scale(domain=[1, 0], range=[style.ACCENT, style.NEUTRAL]), legend=None),
         tooltip=[alt.Tooltip(f"{name}:N", title=said) for name, said in (shown | {"group": "Group"}).items()],
     )

@@ -87,7 +87,7 @@ def _bar_layers(bars: Bars, font_size: int, ink: str) -> list[alt.Chart]:
     number_format = {"count": ",d", "share": "%", "decimal": ".2~f"}[bars.number_format]
     scale = alt.Scale(domain=[low, high + (high - low) * 0.14], nice=False)
     axis = alt.Axis(format=number_format, tickCount=5, grid=False, tickMinStep=int(bars.number_format == "count"))
-    labels = _axis(font_size)
+    labels = _axis(font_size, names=rows["label"])
     y = alt.Y("label:N", sort=rows["label"].tolist(), title=None, axis=labels)
     base = alt.Chart(rows).encode(y.scale(paddingInner=0.3, paddingOuter=1 if len(rows) < 4 else 0.15))
     return [
@@ -102,8 +102,8 @@ def _bar_layers(bars: Bars, font_size: int, ink: str) -> list[alt.Chart]:
 
 
 def _grid_layers(grid: Grid, font_size: int) -> list[alt.Chart]:
-    top = _axis(font_size, 72 // len(grid.columns), orient="top", labelAngle=0)
-    side = _axis(font_size)
+    top = _axis(font_size, 72 // len(grid.columns), names=grid.columns, orient="top", labelAngle=0)
+    side = _axis(font_size, names=grid.rows)
     base = alt.Chart(grid.cells).encode(
         alt.X("column:N", sort=grid.columns, title=grid.column_title or None, axis=top),
         alt.Y("row:N", sort=grid.rows, title=grid.row_title or None, axis=side),

@@ -17,6 +17,7 @@ from pptx.util import Inches, Pt
 
 from evalcore.phrases import printable, shortened
 from evalcore.report.common import style
+from evalcore.report.common.names import short_names
 from evalcore.report.export.document import Document, Slide
 from evalcore.report.export.pictures import Bars, Grid, Points, ink_on
 from evalcore.report.export.workbook import open_workbook, text_sheet
@@ -115,7 +116,8 @@ class _BarData(CategoryChartData):
     def __init__(self, bars: Bars, number_format: str) -> None:
         super().__init__(number_format)  # type: ignore[no-untyped-call]
         values = [None if pd.isna(value) else float(value) for value in bars.rows["value"]]
-        labels = [shortened(printable(label), 60) for label in bars.rows["label"]]
+        short = short_names(bars.rows["label"], 60)
+        labels = [printable(short[label]) for label in bars.rows["label"]]
         self._cells = [(None, printable(bars.title)), *zip(labels, values, strict=True)]
         self.categories = labels
         self.add_series(printable(bars.title), values)  # type: ignore[no-untyped-call]

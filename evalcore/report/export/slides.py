@@ -17,9 +17,10 @@ from evalcore.analysis.compare.people import AVERAGE, NO, OPEN, PEERS, YES
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted, shortened
+from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
+from evalcore.report.common.names import short_names
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.words import gap_in_points, points_interval
 from evalcore.report.export.document import Slide
@@ -242,6 +243,7 @@ def _robustness(findings: Findings) -> Slide | None:
     if findings.comparison is None or (grid := findings.comparison.robustness) is None or len(grid.distinct) < 2:
         return None
     colours, cells = style.model_colours(list(grid.in_force.scores)), []
+    short = short_names(colours, 18)
     scorings = list(dict.fromkeys(choice.scoring for choice in grid.distinct))
     several = len({scoring.classes for scoring in scorings} - {None}) > 1
     for choice in (choice for choice in grid.combinations if choice.scoring in scorings[:_MOST_CHOICES]):
@@ -254,7 +256,7 @@ def _robustness(findings: Findings) -> Slide | None:
         share = f" ({percent(choice.won[choice.leader], 0)})" if choice.leader else ""
         cell = {"row": title, "column": RULE_TITLES.get(choice.rule or "", "Uploaded gold")}
         cells.append(
-            cell | {"text": shortened(choice.leader or "Tie", 18) + share, "colour": fill, "ink": ink_on(fill)}
+            cell | {"text": short.get(choice.leader or "", "Tie") + share, "colour": fill, "ink": ink_on(fill)}
         )
     line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
     line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."

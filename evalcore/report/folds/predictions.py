@@ -51,7 +51,7 @@ def predictions_file(result: CrossValidation, name: str, recipe: Recipe) -> Uplo
         try:
             grown = read_study(replace(recipe, uploads=(*recipe.uploads, upload)))
         except InputError as error:
-            problem = f" {error}"
+            problem = f" {error.note.cause}"
             continue
         if grown.ids().equals(study.ids()) and _holds(grown, name, result):
             return upload

@@ -30,13 +30,15 @@ _NEGLIGIBLE = 0.0005
 def headline(result: AveragingResult) -> str:
     measure = metric_title(result.measure)
     if len(result.models) == 1:
-        values = (f"{decimal(row.value)} {row.average}" for row in result.averages.itertuples())
+        values = (f"{decimal(row.value)} {_name(result, row.average)}" for row in result.averages.itertuples())
         return f"Depending on the average, the {measure} of {quoted(result.models[0])} is {listed(values, 'or')}."
     best = {average: result.highest(average) for average in result.averages["average"].unique()}
     leaders: dict[tuple[str, ...], list[str]] = {}
     for average, rows in best.items():
         if len(rows):
-            leaders.setdefault(tuple(rows["model"]), []).append(f"{average} ({decimal(rows['value'].iloc[0])})")
+            leaders.setdefault(tuple(rows["model"]), []).append(
+                f"{_name(result, average)} ({decimal(rows['value'].iloc[0])})"
+            )
     parts = [
         f"{first_few(models)} {'has' if len(models) == 1 else 'share'} the highest {measure} by {listed(averages)}"
         for models, averages in leaders.items()
@@ -46,6 +48,10 @@ def headline(result: AveragingResult) -> str:
     return f"{'The top score changes hands' if len(parts) > 1 else 'The top score stays put'}: {'; '.join(parts)}."
 
 
+def _name(result: AveragingResult, average: str) -> str:
+    return "harmonic macro" if average == "macro" and result.harmonic else average
+
+
 def caption(result: AveragingResult) -> str:
     same = "Here micro equals accuracy: every item has one gold and one predicted label, and all classes count. "
     luck = "The top score may be luck: the Compare page tests whether a lead is real."
@@ -53,7 +59,8 @@ def caption(result: AveragingResult) -> str:
 
 
 def averages_chart(result: AveragingResult) -> style.Chart:
-    frame = result.averages.assign(average=result.averages["average"].map(PLAINLY))
+    titles = PLAINLY | ({"macro": "Macro, harmonic form"} if result.harmonic else {})
+    frame = result.averages.assign(average=result.averages["average"].map(titles))
     title = f"{metric_title(result.measure, capital=True)} with its 95% interval"
     colour = style.by_model(result.models)
     return style.dots_with_intervals(frame, row="average", title=title, colour=colour, offset="model")
@@ -71,10 +78,13 @@ def others_chart(result: AveragingResult) -> style.Chart:
 
 def leader_changes(result: AveragingResult) -> str:
     stretches = result.leaders.groupby("start")["model"].agg(first_few)
+    opening = ""
+    if result.harmonic:
+        opening = "This is about means of the classes' F1, which the harmonic macro F1 above is not. "
     if len(stretches) == 1:
-        return f"The highest score stays with {stretches.iloc[0]} under every weighting between the two."
+        return f"{opening}The highest score stays with {stretches.iloc[0]} under every weighting between the two."
     changes = (f"to {models} at {percent(start, 0)}" for start, models in stretches.iloc[1:].items())
-    return (
+    return opening + (
         f"With equal weights the highest score is that of {stretches.iloc[0]}. It passes {listed(changes)} of the way."
     )
 
@@ -82,7 +92,8 @@ def leader_changes(result: AveragingResult) -> str:
 def blend_chart(result: AveragingResult, towards_support: float) -> style.Chart:
     """A line for each model from equal class weights to weights by support, with the changes of leader marked."""
     ends = pd.concat(result.blended(at).assign(blend=at) for at in (0.0, 1.0))
-    title = "From equal class weights (0%, macro) to weights by class size (100%, weighted)"
+    macro = "the plain mean" if result.harmonic else "macro"
+    title = f"From equal class weights (0%, {macro}) to weights by class size (100%, weighted)"
     x = alt.X("blend:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5))
     y = alt.Y("value:Q", title=metric_title(result.measure, capital=True), scale=alt.Scale(zero=False, padding=16))
     colour, tooltip = style.by_model(result.models), [alt.Tooltip("model:N"), alt.Tooltip("value:Q", format=".3f")]
@@ -100,20 +111,30 @@ def blend_chart(result: AveragingResult, towards_support: float) -> style.Chart:
 
 def gap_sentence(result: AveragingResult, model: str) -> str:
     gap, measure = result.gap(model), metric_title(result.measure)
+    macro = "not the harmonic macro above" if result.harmonic else "macro"
     if abs(gap) < _NEGLIGIBLE:
-        return f"For {quoted(model)}, macro and micro {measure} are the same to three decimals."
+        return f"For {quoted(model)}, the classes' mean ({macro}) and micro {measure} are the same to three decimals."
     classes = _classes_of(result, model)
     causes = classes[classes["gap"] * gap > 0].sort_values("gap", key=abs, ascending=False).head(2)
     reasons = (
-        f"{quoted(row.label)} ({points(row.gap)}: it scores {decimal(row.score, 2)}, and weighs "
+        f"{quoted(row.label)} ({points(row.gap)}: {_scores(row.score, row.counts_as)}, and weighs "
         f"{percent(row.macro_weight, 0)} in macro against {percent(row.micro_weight, 0)} in micro)"
         for row in causes.itertuples()
     )
     return (
-        f"For {quoted(model)}, the mean {measure} of the classes (macro) lies {points(gap)} "
+        f"For {quoted(model)}, the mean {measure} of the classes ({macro}) lies {points(gap)} "
         f"{'above' if gap > 0 else 'below'} micro. The largest {'causes are' if len(causes) > 1 else 'cause is'} "
         f"{listed(reasons)}."
     )
+
+
+def _scores(score: float, counts_as: float) -> str:
+    if abs(score - counts_as) < _NEGLIGIBLE:
+        return f"it scores {decimal(score, 2)}"
+    own = (
+        "its score is 0/0" if pd.isna(score) else f"it scores {decimal(score, 2)} in the repeats where that is not 0/0"
+    )
+    return f"{own}, counts as {decimal(counts_as, 2)}"
 
 
 def gap_chart(result: AveragingResult, model: str) -> style.Chart:

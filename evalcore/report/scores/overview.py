@@ -102,7 +102,7 @@ def classes_chart(sheet: Sheet, *, most: int = MOST_CLASSES) -> style.Chart:
         for measure in MEASURES
     )
     scale = alt.Scale(domain=list(_PLAINLY.values()), range=list(style.MEASURE_COLOURS))
-    colour = alt.Color("measure:N", scale=scale, legend=style.top_legend(labelLimit=0))
+    colour = alt.Color("measure:N", scale=scale, legend=style.top_legend(_PLAINLY.values(), labelLimit=0))
     title = "Score with its 95% interval; in brackets, the size of the class in gold"
     lowest = math.floor(frame["low"].min() * 10) / 10 if frame["low"].min() > 0.5 else 0
     return style.dots_with_intervals(

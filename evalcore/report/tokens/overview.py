@@ -118,7 +118,9 @@ def _stacked(frame: pd.DataFrame, colours: dict[str, str], title: str, number: s
     rows, high = list(dict.fromkeys(frame["row"])), frame.groupby("row")["value"].cumsum()
     frame = frame.assign(start=high - frame["value"], end=high, middle=high - frame["value"] / 2)
     base = alt.Chart(frame[frame["value"] > 0]).encode(
-        y=alt.Y("row:N", scale=alt.Scale(domain=rows, paddingInner=0.25), title=None, axis=style.category_axis()),
+        y=alt.Y(
+            "row:N", scale=alt.Scale(domain=rows, paddingInner=0.25), title=None, axis=style.category_axis(names=rows)
+        ),
         tooltip=[alt.Tooltip("row:N", title="Of"), alt.Tooltip("part:N"), alt.Tooltip("value:Q", format=number)],
     )
     scale = alt.Scale(domain=list(colours), range=list(colours.values()))

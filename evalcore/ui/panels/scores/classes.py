@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.analysis.scores.confusion import cell_items, class_items
+from evalcore.analysis.scores.confusion import Cases, cell_cases, class_cases
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.sheet import Sheet
 from evalcore.phrases import amount, counted, quoted
@@ -47,9 +49,19 @@ def commonest_confusions(scored: ScoredItems, result: ScoreResult, model: str) -
 
 
 def _cell(scored: ScoredItems, model: str, gold: str, predicted: str, name: str) -> None:
-    found = cell_items(scored, model, gold, predicted)
-    text.heading(f"Gold {quoted(gold)}, predicted {quoted(predicted)}: {counted(len(found), scored.noun)}")
-    exhibits.items(found, scored.describe, name)
+    found = cell_cases(scored, model, gold, predicted)
+    size = counted(len(found) / found.n_repeats, scored.noun)
+    text.heading(f"Gold {quoted(gold)}, predicted {quoted(predicted)}: {size}")
+    _list(found, name)
+
+
+def _list(found: Cases, name: str) -> None:
+    if found.n_repeats > 1 and len(found):
+        text.aside(
+            f"That count is the mean of {found.n_repeats} repeats. The list has a row for each time in any of them: "
+            f"{counted(len(found), 'row')}, about {counted(found.n_items, found.scored.noun)}."
+        )
+    exhibits.items(np.arange(len(found)), found.describe, name, noun="row" if found.n_repeats > 1 else "item")
 
 
 def one_against_the_rest(scored: ScoredItems, result: ScoreResult, model: str) -> None:
@@ -69,4 +81,4 @@ def one_against_the_rest(scored: ScoredItems, result: ScoreResult, model: str) -
     text.say(f"For {quoted(label)}, {report.class_in_words(row)}")
     titles = {name: title for name, (title, *_) in report.OUTCOMES.items()}
     title, in_gold, predicted = report.OUTCOMES[controls.switch("List", titles, "outcome")]
-    exhibits.items(class_items(scored, model, label, in_gold=in_gold, predicted=predicted), scored.describe, title)
+    _list(class_cases(scored, model, label, in_gold=in_gold, predicted=predicted), title)

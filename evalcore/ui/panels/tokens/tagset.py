@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import pandas as pd
 import streamlit as st
 
 from evalcore.analysis.tokens.detail import TagsetView, tagset_view
 from evalcore.analysis.tokens.diagnosis import TokenResult
-from evalcore.reading.build.tagsets import LEARNED, PENN, read_map
+from evalcore.reading.build.tagsets import LEARNED, OTHERS_BY_PENN, PENN, read_map
 from evalcore.reading.plan import Pairs
 from evalcore.report.common import tables
 from evalcore.report.tokens import overview as report
@@ -21,6 +22,13 @@ _IN_FORCE = {
     PENN: "In force: Penn to universal tags, with word-level rules.",
     LEARNED: "In force: a table learned from this data, across folds.",
 }
+_SUGGESTED = (
+    "Suggestions are the gold tag that each tag meets most often; they have seen the answers, so they flatter the "
+    "tagger a little."
+)
+_WITH_RULES = (
+    "It shows what each tag most often becomes. The word-level rules go on for every tag that you leave alone."
+)
 
 
 def _use(mapping: str | Pairs | None) -> None:
@@ -47,6 +55,8 @@ def tagset(study: Study, result: TokenResult, model: str) -> None:
         if now is not None:
             st.button("Remove the mapping", on_click=_use, args=(None,), type="tertiary")
     in_force = "In force: a table." if isinstance(now, tuple) else _IN_FORCE[now]
+    if isinstance(now, tuple) and OTHERS_BY_PENN in now:
+        in_force = "In force: your changes, and for all other tags Penn to universal, with word-level rules."
     text.aside(f"{in_force} One mapping serves all taggers, and leaves alone those that use gold's tagset.")
     if view.mapping and not view.losses.frame.empty:
         text.heading("What the mapping loses")
@@ -61,17 +71,15 @@ def _upload() -> None:
         try:
             pairs = read_map(file.name, file.getvalue())
         except InputError as error:
-            text.error(str(error))
+            text.refusal(error)
         else:
             st.button("Use this file", on_click=_use, args=(pairs,), type="primary")
 
 
 def _editor(view: TagsetView, model: str) -> None:
     now = workspace().recipe.map
-    text.aside(
-        "Change the last column, then use the table. Suggestions are the gold tag that each tag meets most often; they "
-        "have seen the answers, so they flatter the tagger a little."
-    )
+    with_rules = now == PENN or (isinstance(now, tuple) and OTHERS_BY_PENN in now)
+    text.aside(f"Change the last column, then use the table. {_WITH_RULES if with_rules else _SUGGESTED}")
     shown = tables.readable(view.tags)
     columns = {
         "Share": st.column_config.NumberColumn("Share with that gold tag", format="percent"),
@@ -80,9 +88,12 @@ def _editor(view: TagsetView, model: str) -> None:
     key = f"mapping editor {hash((model, now, *view.tags['tag']))}"
     edited = st.data_editor(shown, hide_index=True, column_config=columns, disabled=list(shown)[:-1], key=key)
     table = dict(zip(edited["Tag"], edited["Maps to"].fillna(""), strict=True))
+    if with_rules:
+        table = {tag: gold for (tag, gold), old in zip(table.items(), view.tags["maps_to"], strict=True) if gold != old}
+        table = dict([OTHERS_BY_PENN]) | table
     # Other taggers' entries stay.
     pairs = tuple((tag, gold) for tag, gold in (dict(now if isinstance(now, tuple) else ()) | table).items() if gold)
-    file = edited[["Tag", "Maps to"]]
+    file = pd.DataFrame(pairs, columns=["Tag", "Maps to"]) if with_rules else edited[["Tag", "Maps to"]]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Use this table", on_click=_use, args=(pairs or None,))
+        st.button("Use this table", on_click=_use, args=(PENN if pairs == (OTHERS_BY_PENN,) else pairs or None,))
         exhibits.download("Download the table", lambda: tables.to_csv(file), "tag-map.csv", type="tertiary")
