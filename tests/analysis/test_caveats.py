@@ -63,7 +63,7 @@ def test_agreement_is_warned_of_alike():
 
 
 def test_training_items_among_test_items_are_pointed_out(tmp_path):
-    rows = [f"{'ab'[at % 2]},{'ab'[at % 3 > 0]},{'Train' if at < 30 else 'test'}" for at in range(50)]
+    rows = [f"{'ab'[at % 2]},{'ab'[at % 2 if at % 9 else 0]},{'Train' if at < 30 else 'test'}" for at in range(50)]
     (tmp_path / "f.csv").write_text("\n".join(["gold,prediction,split", *rows]))
     study = load(tmp_path / "f.csv")
     (note,) = score_caveats(scored_items(study, settings()))
