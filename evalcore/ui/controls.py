@@ -73,7 +73,7 @@ def metric(scored: ScoredItems) -> None:
 
 
 def intervals() -> None:
-    titles = {"guarded": "Guarded: they hold on small or lopsided data", "standard": "Standard: as other tools give"}
+    titles = {"guarded": "Guarded: safer on little data", "standard": "Standard: as other tools give"}
     hint = "Standard intervals are Wilson's, the percentile bootstrap and Gwet's. They are easier to cite."
     select("Intervals", "intervals", titles, help=f"{hint} The choice holds on every page.")
 

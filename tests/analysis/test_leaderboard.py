@@ -66,7 +66,8 @@ def test_twelve_models_fall_into_their_three_groups():
     assert result.ranks.loc["m1", ["best_rank", "worst_rank"]].tolist() == [5, 8]
     assert (result.pair("m0", "m9").p_value, result.settings["permutations"]) == (1, None)
     assert "fall into 3 groups" in headline(result)
-    assert len(result.to_dict()["pairs"]) == 66 and len(result.main_tables()) == 1 and len(result.against("m1")) == 11
+    assert len(result.to_dict()["pairs"]) == 66 and len(result.main_tables()) == 1
+    assert result.against("m1")["difference"].iloc[[0, -1]].gt(0).tolist() == [False, True]
     assert ranks_chart(result).to_dict() and differences_chart(result, "m1").to_dict()
 
 

@@ -102,8 +102,10 @@ class Leaderboard(Result):
         return self.differences_of(self.pairs)
 
     def against(self, model: str) -> pd.DataFrame:
-        """One model's pairs, with the others in order of rank."""
-        return self.differences_of(tuple(self.pair(model, other) for other in self.ranking if other != model))
+        """One model's pairs, with it as `a`, and the others in order of rank."""
+        return self.differences_of(
+            tuple(self.pair(model, other).with_first(model) for other in self.ranking if other != model)
+        )
 
     @staticmethod
     def differences_of(pairs: tuple[Pair, ...]) -> pd.DataFrame:

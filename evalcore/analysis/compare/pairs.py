@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -81,6 +81,12 @@ class Pair:
             return found
         low, high = (None if end is None else -end for end in (found.high, found.low))
         return Estimate(-found.value, low, high)
+
+    def with_first(self, model: str) -> Pair:
+        if model == self.a:
+            return self
+        turned = replace(self, a=self.b, b=self.a, difference=self.seen_from(model))
+        return replace(turned, only_a_right=self.only_b_right, only_b_right=self.only_a_right)
 
     def lead_of(self, model: str) -> Estimate:
         """By how much this model is better than the other."""

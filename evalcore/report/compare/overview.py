@@ -60,7 +60,8 @@ def ranking_sentence(result: Leaderboard) -> str:
             f"{opening}: {quoted(leader)} and {quoted(other)} both score {decimal(best.value)} in {metric}{left_out}."
         )
     gap = f"{quoted(leader)} leads {quoted(other)} by {size} of {metric}"
-    doubt = ", which the test does not confirm" if pair.interval_decides else ""
+    test = f"the test, adjusted for {len(result.pairs):,} pairs," if result.many else "the test"
+    doubt = f", which {test} does not confirm" if pair.interval_decides else ""
     settle = would_settle(pair.items_needed, result.items, result.noun)
     return f"{opening}: {gap} ({interval}{doubt}{left_out}){settle}."
 
