@@ -10,7 +10,8 @@ import numpy as np
 
 import evalcore
 from evalcore.analysis.common.voting import RULE_TITLES
-from evalcore.study.options import RULES
+from evalcore.analysis.gold.build import build_gold
+from evalcore.study.options import RULES, GoldOptions
 
 
 def row(*cells: str) -> None:
@@ -28,7 +29,7 @@ def main() -> None:
     scores = []
     for folder in folders:
         study = evalcore.load(folder / "label.csv", folder / "truth.csv")
-        results = {rule: evalcore.build_gold(study, rule=rule) for rule in RULES}
+        results = {rule: build_gold(study, GoldOptions(rule=rule)) for rule in RULES}
         accuracies = [result.accuracy and result.accuracy.value for result in results.values()]
         scores.append(np.array([*accuracies, results["unanimous"].checked / results["majority"].checked], dtype=float))
         sizes = (results["majority"].checked, len(study.annotators), len(study.labels))

@@ -19,7 +19,7 @@ import evalcore
 from benchmarks.synthetic import classes, noisy, words, write_csv
 from benchmarks.timing import Timed, peak_megabytes, race, row, timed
 from evalcore import Study
-from evalcore.analysis.agreement.coefficients import krippendorff_alpha
+from evalcore.analysis.agreement.coefficients import krippendorff_alpha, measure_agreement
 from evalcore.arrays import Floats, Ints
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Blob, Recipe
@@ -107,7 +107,7 @@ def alpha() -> None:
     peer = timed(partial(krippendorff.alpha, matrix, level_of_measurement="nominal"))
     ours = timed(lambda: krippendorff_alpha(replace(study), AgreementOptions()))
     race("Alpha, 200,000 items by 5 annotators", "krippendorff", ours, peer, target=8)
-    everything = timed(lambda: evalcore.measure_agreement(replace(study)).estimate.value)
+    everything = timed(lambda: measure_agreement(replace(study), AgreementOptions()).estimate.value)
     race("The same, with all coefficients and intervals", "krippendorff", everything, peer, target=1)
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from data import make_bug_reports, make_digits, make_tickets
+from data import make_bug_reports, make_digits, make_news, make_tickets
 
 FOLDER = Path(__file__).parent
 SEED = 0
@@ -36,6 +36,8 @@ def main() -> None:
         path.parent.mkdir(exist_ok=True)
         table.to_csv(path, index=False, lineterminator="\n", float_format="%.4g")
         print(f"{name}: {len(table):,} rows")
+    for name, lines in make_news.files(SEED).items():
+        (FOLDER / name).write_text(lines, "utf-8", newline="\n")
 
 
 if __name__ == "__main__":

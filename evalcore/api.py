@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from evalcore.analysis.agreement.coefficients import Agreement
+    from evalcore.analysis.agreement.spans import SpanAgreement
     from evalcore.analysis.compare.ranking import Comparison
     from evalcore.analysis.folds.result import FoldScores
     from evalcore.analysis.folds.retrain import CrossValidation
     from evalcore.analysis.gold.build import GoldResult
+    from evalcore.analysis.gold.spans import SpanGold
     from evalcore.analysis.scores.models import ScoreResult
 
     Data: TypeAlias = Study | str | PathLike[str] | IO[Any] | pd.DataFrame | Sequence[Any]
@@ -53,30 +55,39 @@ def _run(analysis: Callable[..., R], data: Data, given: dict[str, Any], **extras
     return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
 
 
-def measure_agreement(study: Data, **options: Any) -> Agreement:
+def measure_agreement(study: Data, **options: Any) -> Agreement | SpanAgreement:
     """Raw agreement and five chance-corrected coefficients, overall and by class, with 95% intervals.
 
     Each coefficient is (observed - chance) / (1 - chance): 1 is perfect, 0 is what chance gives. Kappa and alpha are
     undefined when every judgment is the same. Items with fewer than two judgments are left out, and counted in a note.
+    For spans it is the mean F1 between pairs of annotators; for BIO tags that is under `spans`.
 
     Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
     jaccard), `target`, `without`, `where` and `seed`.
     """
     from evalcore.analysis.agreement.coefficients import measure_agreement
+    from evalcore.analysis.agreement.spans import measure_span_agreement
 
+    study, options = _loaded(study, options)
+    if study.space.has_spans:
+        return _run(measure_span_agreement, study, options)
     return _run(measure_agreement, study, options)
 
 
-def build_gold(study: Data, **options: Any) -> GoldResult:
+def build_gold(study: Data, **options: Any) -> GoldResult | SpanGold:
     """Build a gold standard from the annotators' votes.
 
     `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene` or `bwa`, and
     `without` names annotators to leave out. Uploaded gold checks the result: `accuracy` runs over the items that
     have both, and a tie earns its expected share. With `fill_gaps`, the result keeps the uploaded labels and takes
-    only the others from the votes. Models never vote.
+    only the others from the votes. Models never vote. Spans are voted on one by one.
     """
     from evalcore.analysis.gold.build import build_gold
+    from evalcore.analysis.gold.spans import build_span_gold
 
+    study, options = _loaded(study, options)
+    if study.space.has_spans:
+        return _run(build_span_gold, study, options)
     return _run(build_gold, study, options)
 
 

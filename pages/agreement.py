@@ -2,7 +2,10 @@
 
 from functools import partial
 
+import streamlit as st
+
 from evalcore.analysis.agreement.coefficients import measure_agreement
+from evalcore.analysis.agreement.spans import marks_spans, measure_span_agreement
 from evalcore.phrases import percent
 from evalcore.report.agreement import sentences as words
 from evalcore.report.agreement.charts import coefficients_chart
@@ -12,12 +15,21 @@ from evalcore.ui.panels.agreement import labels as agreement_labels
 from evalcore.ui.panels.agreement import ratings as agreement_ratings
 from evalcore.ui.panels.agreement import settings as agreement_settings
 from evalcore.ui.panels.agreement import steps as agreement_steps
+from evalcore.ui.panels.spans import agreement as span_agreement
 
 study = page.begin("agreement")
+if page.answer(marks_spans, study):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        levels = {"entities": "By entity", "tokens": "By token"}
+        if by_span := study.space.has_spans or controls.switch("Level", levels, "agreement level") == "entities":
+            span_agreement.leave_out(study)
+    if by_span:
+        span_agreement.draw(page.answer(measure_span_agreement, study))
+        st.stop()
 agreement_settings.draw(study)
 result = page.answer(measure_agreement, study)
 
-text.headline(words.headline(result))
+text.headline(words.on_labels(result))
 if result.paradox:
     text.info(result.paradox)
 text.notes(note for note in result.notes if note.code != "kappa-paradox")

@@ -16,7 +16,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     measures = {name: metric_title(name, capital=True) for name in ("f1", "precision", "recall")}
     measure = controls.switch("Measure", measures, "averaging measure")
     levels = {"entities": "Entity types", "tags": "Tags"}
-    entities = bool(entity_types(scored)) and controls.switch("Classes", levels, "averaging level") == "entities"
+    has_tags = bool(entity_types(scored)) and not study.space.has_spans
+    entities = has_tags and controls.switch("Classes", levels, "averaging level") == "entities"
     with controls.options_popover():
         controls.scoring(scored)
 

@@ -19,7 +19,7 @@ study = page.begin("folds")
 top = st.container(horizontal=True, vertical_alignment="bottom")
 scale.draw(study, top)
 scored, mine = page.scored(study, need_models=False), workspace()
-can_retrain = study.text is not None or study.tokens is not None
+can_retrain = (study.text is not None or study.tokens is not None) and not study.space.has_spans
 
 # The mode starts as the one that the data supports, and stays when more files join the study.
 if mine.views.get("folds mode for") != (first_file := mine.recipe.uploads[0].blob.digest):
@@ -28,7 +28,8 @@ if mine.views.get("folds mode for") != (first_file := mine.recipe.uploads[0].blo
     mine.views["folds mode for"] = first_file
 
 with top:
-    mode = controls.switch("Kind of folds", MODES, "folds mode")
+    modes = {mode: title for mode, title in MODES.items() if mode != "retrain" or not study.space.has_spans}
+    mode = controls.switch("Kind of folds", modes, "folds mode")
     text.aside(MEANINGS[mode])
 
 if mode == "resplit":

@@ -14,6 +14,7 @@ from evalcore.report.gold import overview as report
 from evalcore.ui import controls, exhibits, page, scale, text
 from evalcore.ui.panels.gold import details as gold_details
 from evalcore.ui.panels.gold import queue as gold_queue
+from evalcore.ui.panels.spans import gold as span_gold
 
 
 def offer(label: str, ledger: Ledger, file_name: str) -> None:
@@ -23,6 +24,9 @@ def offer(label: str, ledger: Ledger, file_name: str) -> None:
 
 with page.explained():
     study = as_annotators(page.begin("gold"))
+if study.space.has_spans:
+    span_gold.draw(study)
+    st.stop()
 if not len(study.judgments):
     if page.options().decisions:
         gold_queue.decisions(study)

@@ -31,13 +31,17 @@ scores = result.models[model]
 metrics, main = scores.sheet.metrics, scores.entities or scores.sheet
 
 text.headline(report.headline(result, model))
-accuracy = text.figure("Exact match" if result.has_sets else "Accuracy", metrics["accuracy"], share=True)
-baseline = ("Baseline", percent(result.baseline.value), f"always answering {quoted(result.baseline_label)}")
-if scores.entities:
-    text.figures([text.figure("Entity F1", scores.entities.metrics["micro-f1"]), accuracy, baseline])
+if result.has_spans:
+    titles = {"micro-f1": "Entity F1", "micro-precision": "Precision", "micro-recall": "Recall", "macro-f1": "Macro F1"}
+    text.figures([text.figure(title, main.metrics[name]) for name, title in titles.items()])
 else:
-    averages = ["macro-f1", "micro-f1" if result.has_sets or scores.alignment else "weighted-f1"]
-    text.figures([accuracy, baseline, *(text.figure(metric_title(m, capital=True), metrics[m]) for m in averages)])
+    accuracy = text.figure("Exact match" if result.has_sets else "Accuracy", metrics["accuracy"], share=True)
+    baseline = ("Baseline", percent(result.baseline.value), f"always answering {quoted(result.baseline_label)}")
+    if scores.entities:
+        text.figures([text.figure("Entity F1", scores.entities.metrics["micro-f1"]), accuracy, baseline])
+    else:
+        averages = ["macro-f1", "micro-f1" if result.has_sets or scores.alignment else "weighted-f1"]
+        text.figures([accuracy, baseline, *(text.figure(metric_title(m, capital=True), metrics[m]) for m in averages)])
 text.notes(result.notes)
 
 exhibits.chart(report.classes_chart(main), "Scores by class")
@@ -53,8 +57,10 @@ parts: dict[str, Callable[[], object]] = {
     "One class against the rest": lambda: scores_classes.one_against_the_rest(scored, result, model),
     "Commonest confusions": lambda: scores_classes.commonest_confusions(scored, result, model),
 }
-if scores.entities:
-    parts["Entities"] = lambda: scores_classes.class_table(main, "Scores by entity type")
+if result.has_spans:
+    del parts["One class against the rest"]
+elif scores.entities:
+    parts["Entities"] = lambda: scores_classes.entities(result, model)
 if scores.areas:
     parts["Curves and threshold"] = lambda: scores_curves.curves_and_threshold(scored, result, model)
     parts["Confident errors"] = lambda: scores_curves.confident_errors(scored, model)

@@ -89,22 +89,42 @@ def inspect(files: tuple[str, ...], as_json: bool, save_plan: Path | None, **giv
 def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Measure agreement between annotators."""
     from evalcore.analysis.agreement.coefficients import measure_agreement
-    from evalcore.report.agreement.sentences import headline
+    from evalcore.analysis.agreement.spans import measure_span_agreement
+    from evalcore.report.agreement import sentences, spans
 
-    _show(measure_agreement(*_study(files, given)), headline, as_json)
+    study, settings = _study(files, given)
+    if study.space.has_spans:
+        _show(measure_span_agreement(study, settings), spans.headline, as_json)
+    else:
+        _show(measure_agreement(study, settings), sentences.headline, as_json)
 
 
 @command.command()
-@click.option("-o", "--output", type=Path, metavar="FILE", help="Write gold, votes and provenance as CSV.")
+@click.option(
+    "-o",
+    "--output",
+    type=Path,
+    metavar="FILE",
+    help="Write gold, votes and provenance as CSV; spans as .jsonl, .zip (brat) or .conll.",
+)
 @options.gold
 @options.common
 def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
     """Build a gold standard from annotators' votes."""
     from evalcore.analysis.gold.build import build_gold
+    from evalcore.analysis.gold.spans import build_span_gold
     from evalcore.report.common.tables import to_csv
+    from evalcore.report.gold import span_files, spans
     from evalcore.report.gold.overview import headline
 
-    result = build_gold(*_study(files, given))
+    study, settings = _study(files, given)
+    if study.space.has_spans:
+        of_spans = build_span_gold(study, settings)
+        if output:
+            _write(output, span_files.gold_file(of_spans.ledger, output.suffix), files)
+        _show(of_spans, spans.headline, as_json)
+        return
+    result = build_gold(study, settings)
     if output:
         _write(output, to_csv(result.gold), files)
     _show(result, headline, as_json)

@@ -16,6 +16,7 @@ from evalcore.reading.build import ids
 from evalcore.reading.build.join import join
 from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.build.project import labelled_files
+from evalcore.reading.build.spans import type_tallies
 from evalcore.reading.load import read_files
 from evalcore.reading.plan import Pairs, SourcePlan
 from evalcore.reading.recipe import Recipe
@@ -88,7 +89,8 @@ def label_counts_by_source(recipe: Recipe) -> pd.DataFrame:
     """How often each column of labels uses each spelling, before renaming and merging."""
     rows = []
     files = read_files(recipe)
-    for tally in tallies_of(files, rules_of(recipe.overrides, files)).values():
+    of_spans = any(file.layout == "spans" for file in files)
+    for tally in type_tallies(files) if of_spans else tallies_of(files, rules_of(recipe.overrides, files)).values():
         uses: Counter[str] = Counter()
         for cell, count in zip(tally.cells, tally.counts, strict=True):
             uses.update(dict.fromkeys(labels_in(cell, recipe.label_separator) or (), count))
@@ -106,7 +108,7 @@ def label_counts(recipe: Recipe) -> pd.DataFrame:
 
 def sets_suggested(recipe: Recipe) -> str | None:
     """The separator to offer, if cells look like sets and none is in force."""
-    if recipe.label_separator or any(file.layout == "tokens" for file in read_files(recipe)):
+    if recipe.label_separator or any(file.layout in ("tokens", "spans") for file in read_files(recipe)):
         return None
     return set_separator(label_counts(recipe)["label"])
 

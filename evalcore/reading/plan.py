@@ -18,9 +18,10 @@ from evalcore.tagging.entities import SchemeName
 Pairs = tuple[tuple[str, str], ...]
 Texts = tuple[str, ...]
 SetBy = Literal["user", "format", "guess"]
-Layout = Literal["wide", "long", "counts", "tokens", "label names", "training", "no labels"]
-Key = Literal["id", "text", "file name", "position", "row number", "fold and row", "tokens"]
-"""What matches a file's rows with the others'. `row number`: its ids count the rows of a file without ids."""
+Layout = Literal["wide", "long", "counts", "tokens", "spans", "label names", "training", "no labels"]
+Key = Literal["id", "text", "file name", "position", "row number", "fold and row", "tokens", "document"]
+"""What matches a file's rows with the others'. `row number`: its ids count the rows of a file without ids.
+`document`: in a study of spans, each row takes the id that its text has in another file."""
 
 KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 AS_IS = "plain"
@@ -28,7 +29,7 @@ AS_IS = "plain"
 LABEL_ROLES = (*KINDS, "label")
 ROLES = (
     *("item", "gold", "model", "annotator", "who", "label", "count", "probability"),
-    *("text", "token", "sentence", "group", "fold", "repeat", "slice", "ignore"),
+    *("text", "token", "sentence", "start", "end", "quote", "group", "fold", "repeat", "slice", "ignore"),
 )
 
 

@@ -179,7 +179,7 @@ def names_model(name: str) -> bool:
 
 def is_generic(header: str) -> bool:
     """Whether a header says what the column holds but not whose it is, so that the file's name serves better."""
-    return only(header, LABEL, MAYBE_LABEL, MODEL - {"llm"}, _set("id name idx target"))
+    return only(header, LABEL, MAYBE_LABEL, MODEL - {"llm"}, _set("id name idx target entities ents span spans sc"))
 
 
 def stem(file_name: str) -> str:

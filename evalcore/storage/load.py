@@ -17,6 +17,7 @@ from evalcore.reading.build import tagsets
 from evalcore.reading.bundle import unbundled
 from evalcore.reading.detect.files import sniff_table
 from evalcore.reading.detect.shapes import is_long_and_narrow
+from evalcore.reading.formats import brat
 from evalcore.reading.formats.separators import SEPARATORS
 from evalcore.reading.frames import frame_upload, with_shared_index
 from evalcore.reading.load import read_study
@@ -171,6 +172,8 @@ def _upload(file: Any, number: int) -> Upload:
         return frame_upload(file, f"table {number}")
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
+        if path.is_dir() and (project := brat.zipped(path)):
+            return Upload(path.resolve().as_posix(), Blob.of(project))
         return Upload(path.as_posix(), Blob.of(_bytes_at(path)))
     if not hasattr(file, "read"):
         raise InputError(

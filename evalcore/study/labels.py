@@ -1,4 +1,4 @@
-"""The labels of one question, and what a code stands for: one label, or a set of them."""
+"""The labels of one question, and what a code stands for: one label, a set of them, or a document's spans."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from evalcore.arrays import Bools, Ints, stretches
+from evalcore.study.markings import Markings
 from evalcore.study.spelling import numeric_values
 
 Between = tuple[tuple[str, float], ...]
@@ -28,6 +29,18 @@ class LabelSpace:
     """With label sets, codes are rows of this 0/1 matrix of sets by labels."""
     between: tuple[float, ...] = ()
     """The numbers of the last labels, where averaging ratings added some."""
+    spans: Markings | None = None
+    """With spans, the items are documents, the labels are the spans' types, and codes are these markings."""
+
+    @property
+    def has_spans(self) -> bool:
+        return self.spans is not None
+
+    @property
+    def markings(self) -> Markings:
+        """For code that only a study of spans reaches."""
+        assert self.spans is not None
+        return self.spans
 
     @property
     def has_sets(self) -> bool:
@@ -36,7 +49,7 @@ class LabelSpace:
     @property
     def is_ordered(self) -> bool:
         """Whether the labels have an order, as numbers or by declaration."""
-        return not self.has_sets and (self.declared > 0 or numeric_values(self.labels) is not None)
+        return not (self.has_sets or self.has_spans) and (self.declared > 0 or numeric_values(self.labels) is not None)
 
     @property
     def is_declared(self) -> Bools:
@@ -44,12 +57,16 @@ class LabelSpace:
 
     @cached_property
     def members(self) -> sparse.csr_array:
-        """Codes by labels: 1 where the code is the label, or a set with it."""
+        """Codes by labels: 1 where the code is the label, or a set with it; with spans, how many have that type."""
+        if self.spans is not None:
+            return self.spans.by_type(len(self.labels))
         return sparse.eye_array(len(self.labels), dtype=np.int32, format="csr") if self.sets is None else self.sets
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """What each code reads as: its label, or its set's labels joined by `|`."""
+        if self.spans is not None:
+            return self.spans.names(self.labels)
         if self.sets is None:
             return self.labels
         return tuple("|".join(self.labels_of(code)) for code in range(self.sets.shape[0]))
@@ -60,6 +77,8 @@ class LabelSpace:
 
     def spell(self, codes: Ints) -> pd.Index:
         """Codes as text; empty for ABSENT and BLANK."""
+        if self.spans is not None:
+            return pd.Index(self.spans.spell(codes, self.labels), dtype=str)
         return pd.Index([*self.names, "", ""], dtype=str)[codes]
 
     def holding(self, labels: Bools | Iterable[str]) -> Bools:
@@ -70,14 +89,14 @@ class LabelSpace:
 
     def used(self, codes: Ints) -> Bools:
         """The labels that occur among some codes."""
-        seen = np.zeros(len(self.names) + 2, dtype=bool)
+        seen = np.zeros(self.members.shape[0] + 2, dtype=bool)
         for part in stretches(len(codes), 1 << 16):
             seen[codes[part].astype(np.intp)] = True
         return np.asarray(seen[:-2] @ self.members > 0)
 
     def support(self, codes: Ints) -> Ints:
         """How many of some codes, none of them negative, have each label."""
-        return np.asarray(np.bincount(codes, minlength=len(self.names)) @ self.members, dtype=np.int64)
+        return np.asarray(np.bincount(codes, minlength=self.members.shape[0]) @ self.members, dtype=np.int64)
 
     def with_sets(self, sets: sparse.csr_array | None) -> LabelSpace:
         """With a longer list of sets, such as a vote or an adjudication makes."""

@@ -1,4 +1,4 @@
-"""Entities in IOB, IOE, BIOES and BILOU tags: read them as conlleval does or strictly, and match them by characters."""
+"""Entities in IOB, IOE, BIOES and BILOU tags: read them as conlleval does or strictly."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from evalcore.arrays import ABSENT, Bools, Ints, combine
+from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.tagging.streams import opens_run
 
 SchemeName = Literal["IOB1", "IOB2", "IOE1", "IOE2", "BIOES"]
@@ -117,19 +117,3 @@ def _touching(found: Entities, sentence: Ints) -> tuple[Bools, Bools]:
     same = (found.type[1:] == found.type[:-1]) & (sentence[found.first[1:]] == sentence[found.last[:-1]])
     after[1:] = before[:-1] = same & (found.first[1:] == found.last[:-1] + 1)
     return after, before
-
-
-def same_range(gold_start: Ints, gold_end: Ints, start: Ints, end: Ints) -> Ints:
-    """For each of gold's ranges, the model's range that equals it, or ABSENT. None is used twice."""
-    limit = int(max(gold_end.max(initial=0), end.max(initial=0))) + 1
-    wanted, given = combine(gold_start, gold_end, limit), combine(start, end, limit)
-    order = np.argsort(given, kind="stable")
-    copies_before = np.arange(len(wanted)) - np.searchsorted(wanted, wanted)
-    at = np.minimum(np.searchsorted(given[order], wanted) + copies_before, len(given))
-    return np.where(np.append(given[order], -1)[at] == wanted, np.append(order, ABSENT)[at], ABSENT)
-
-
-def first_overlap(start: Ints, end: Ints, other_start: Ints, other_end: Ints) -> Ints:
-    """For each range, the first of the other ranges, which ascend, that shares a character with it, or ABSENT."""
-    at = np.searchsorted(other_end, start, side="right")
-    return np.where(np.append(other_start, np.iinfo(np.int64).max)[at] < end, at, ABSENT)

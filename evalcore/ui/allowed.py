@@ -23,8 +23,8 @@ def allowed(asked: Settings, study: Study) -> Settings:
     )
     people = {*study.annotators, *(source.name for source in study.undecided)}
     without = tuple(name for name in asked.without if name in people)
-    has_votes, has_sets = len(study.judgments) > 0, study.space.has_sets
-    has_groups = bool(study.group or study.tokens)
+    has_votes, has_sets = len(study.judgments) > 0, study.space.has_sets or study.space.has_spans
+    has_groups = bool(study.group or study.tokens or study.space.has_spans)
     rated = is_rated(study, asked)
     return replace(
         asked,

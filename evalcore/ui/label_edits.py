@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from evalcore.analysis.common.span_votes import Ruling
 from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.load import read_files
 from evalcore.reading.overview import label_counts
@@ -62,12 +63,20 @@ def _decisions_after(asked: Settings, before: Reading, after: Reading) -> tuple[
     spelling_before, spelling_after, earlier = _spellings(before), _spellings(after), dict(asked.decided_as)
     decisions, decided_as = [], []
     for item, labels in asked.decisions:
-        spellings = earlier.get(item) or tuple(spelling_before.get(label, label) for label in labels)
-        now = tuple(dict.fromkeys(filter(None, (after.get(spelling, spelling) for spelling in spellings)))) or labels
+        spellings = earlier.get(item) or tuple(_read_as(label, spelling_before) or label for label in labels)
+        now = tuple(dict.fromkeys(filter(None, (_read_as(spelling, after) for spelling in spellings)))) or labels
         decisions.append((item, now))
-        if spellings != tuple(spelling_after.get(label, label) for label in now):
+        if spellings != tuple(_read_as(label, spelling_after) for label in now):
             decided_as.append((item, spellings))
     return tuple(decisions), tuple(decided_as)
+
+
+def _read_as(answer: str, reading: Mapping[str, str | None]) -> str | None:
+    """One part of a decision under other names: a label, or a ruling on a span of some type."""
+    if answer in reading or (ruling := Ruling.read(answer)) is None:
+        return reading.get(answer, answer)
+    label = reading.get(ruling.label, ruling.label)
+    return None if label is None else str(ruling._replace(label=label))
 
 
 def _spellings(reading: Reading) -> dict[str, str]:

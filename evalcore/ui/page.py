@@ -30,6 +30,7 @@ _LACKING = {
     "models": "This page needs a model's predictions, and gold or people's labels to score them against.",
     "gold": "This page needs gold or people's labels.",
     "tokens": "This page needs files with a token and a tag on each line: gold, and a tagger's output.",
+    "spans": "This page needs spans of text, as doccano, Label Studio, Prodigy and brat export them, and a model's.",
 }
 
 

@@ -26,5 +26,8 @@ PAGES = {
     "folds": Page("Folds", "view_week", "Does the split change the story?", "gold"),
     "compare": Page("Compare", "leaderboard", "Which model is better, and how close to people is it?", "models"),
     "tokens": Page("Tokens", "match_word", "Is it the tokenizer, the tagset or the tagger?", "tokens", niche=True),
+    "spans": Page(
+        "Spans", "ink_highlighter", "Is it the boundaries, the types, or what is missed?", "spans", niche=True
+    ),
     "present": Page("Present", "slideshow", "What do we tell the room?", "gold"),
 }

@@ -314,14 +314,15 @@ def test_redcap_double_entry_with_checkboxes_events_and_a_merged_record():
 @pytest.mark.parametrize(
     "content",
     [
-        lines({"id": 1, "text": "Ann ran", "label": [[0, 3, "PER"]]}, {"id": 2, "text": "no", "label": []}),
-        lines({"text": "Ann", "_input_hash": 1, "spans": [{"start": 0, "end": 3}], "answer": "accept"}),
-        json.dumps([{"data": {}, "annotations": [{"result": [{"value": {"start": 0, "labels": ["PER"]}}]}]}]),
-        'id,annotator,annotation_id,lead_time,label\n1,1,1,2.0,"[{""start"": 0, ""labels"": [""PER""]}]"\n',
+        lines({"image": "a.png", "_view_id": "image_manual", "spans": [{"points": []}], "answer": "accept"}),
+        json.dumps(
+            [{"data": {}, "annotations": [{"result": [{"value": {"start": 0.5, "end": 2, "labels": ["music"]}}]}]}]
+        ),
+        'id,annotator,annotation_id,lead_time,label\n1,1,1,2.0,"[{""x"": 0, ""labels"": [""car""]}]"\n',
     ],
 )
-def test_span_exports_say_that_they_are_not_read(content):
-    assert "not read yet" in refusal(content)
+def test_exports_of_regions_say_that_they_are_not_read(content):
+    assert "which are not read" in refusal(content)
 
 
 def test_label_studio_with_one_annotation_a_task_prefers_the_control_to_the_tasks_label():

@@ -5,7 +5,7 @@ import pytest
 from seqeval import scheme as schemes
 from seqeval.metrics.sequence_labeling import get_entities
 
-from evalcore.tagging.entities import Scheme, is_scheme, same_range
+from evalcore.tagging.entities import Scheme, is_scheme
 
 TYPES = ["LOC", "creative-work"]
 
@@ -95,8 +95,3 @@ def test_a_taggers_slips_do_not_change_its_scheme():
 
 def test_a_sentence_break_ends_an_entity():
     assert Scheme(["B-X", "I-X"], ["X"]).entities(np.array([0, 1]), np.array([0, 1])).first.tolist() == [0, 1]
-
-
-def test_no_range_is_matched_twice():
-    twice, once = np.array([[0, 0], [2, 2]]), np.array([[0], [2]])
-    assert same_range(*twice, *once).tolist() == [0, -1]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.icc import Iccs, iccs_of
+from evalcore.analysis.agreement.spans import SpanAgreement, marks_spans, measure_span_agreement
 from evalcore.analysis.common.caveats import agreement_caveats
 from evalcore.analysis.common.misreads import suspect_agreement
 from evalcore.analysis.common.panel import Panel, class_agreement, panel_of
@@ -61,6 +62,8 @@ class Agreement(Result):
     noun: str
     iccs: Iccs | None = None
     """On an interval or ratio scale."""
+    spans: SpanAgreement | None = None
+    """For BIO tags, agreement on the entities. It is the headline: by token, `O` swamps everything."""
 
     @property
     def estimate(self) -> Estimate:
@@ -108,6 +111,8 @@ class Agreement(Result):
         return frame.assign(why_undefined=reasons) if any(reasons) else frame
 
     def tables(self) -> dict[str, pd.DataFrame]:
+        if self.spans:
+            return self.spans.main_tables() | {"Agreement by token": self.summary, "Agreement by tag": self.classes}
         iccs = {"Intraclass correlations": self.iccs.table} if self.iccs else {}
         classes = {} if self.measured else {"Agreement by class": self.classes}
         return {"Agreement": self.summary} | iccs | classes
@@ -126,6 +131,7 @@ class Agreement(Result):
             sizes
             | {"coefficients": self.coefficients, "classes": classes}
             | ({"icc": self.iccs.forms} if self.iccs else {})
+            | ({"spans": self.spans.spans_payload()} if self.spans else {})
         )
 
 
@@ -169,6 +175,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         paradox=paradox,
         noun=panel.noun,
         iccs=iccs,
+        spans=measure_span_agreement(study, options) if marks_spans(study) else None,
         notes=(
             *suspect_agreement(estimates["krippendorff_alpha"], n_items, compared),
             *strangers,

@@ -71,9 +71,10 @@ def _on_guarded_scores(scored: ScoredItems) -> tuple[Note, ...]:
     rare = [study.labels[code] for code in np.flatnonzero((support > 0) & (support < FEW_ITEMS))]
     if rare := [label for label in rare if label not in scored.options.exclude]:
         each = "each of " if len(rare) > 1 else ""
+        noun = "span" if study.space.has_spans else scored.noun
         text = (
-            f"Gold has fewer than {FEW_ITEMS} {scored.noun}s of {each}{first_few(rare)}. "
-            f"Macro averages move a long way with one such {scored.noun}, so their intervals are wide."
+            f"Gold has fewer than {FEW_ITEMS} {noun}s of {each}{first_few(rare)}. "
+            f"Macro averages move a long way with one such {noun}, so their intervals are wide."
         )
         notes += (Note.info(text, code="rare-classes"),)
     return notes
@@ -101,7 +102,9 @@ def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
     """A warning for each model that would be far better if its labels were exchanged one for one."""
     study, n_items, notes = scored.study, len(scored.items), []
     n_labels = len(study.labels)
-    if study.space.has_sets or n_labels > _MOST_SWAPPED or n_items < max(_FEWEST_TO_SWAP, 10 * n_labels):
+    if study.space.has_sets or study.space.has_spans:
+        return ()
+    if n_labels > _MOST_SWAPPED or n_items < max(_FEWEST_TO_SWAP, 10 * n_labels):
         return ()
     for model in study.models:
         outcomes, matrix = scored.outcomes(model)[0], np.zeros((n_labels, n_labels))

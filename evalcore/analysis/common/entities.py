@@ -1,27 +1,30 @@
-"""Entities in BIO and BIOES tags, as outcomes like any others, and their errors by kind."""
+"""Entities, marked as spans or spelled by BIO and BIOES tags, as outcomes like any others, and their errors by kind."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.scored import ScoredItems, depends_on
+from evalcore.analysis.common.span_counts import Compared
 from evalcore.arrays import ABSENT, Ints
-from evalcore.stats.counts import Outcomes, count_labels
+from evalcore.stats.counts import Outcomes
 from evalcore.study.data import GOLD_SCHEME, Source, Tokens
 from evalcore.study.options import Matching, Options
-from evalcore.tagging.entities import Entities, Scheme, first_overlap, is_scheme, same_range, type_of
+from evalcore.tagging.entities import Entities, Scheme, is_scheme, type_of
+from evalcore.tagging.spans import KINDS, Matches, Spans
 
-KINDS = ("right", "wrong type", "wrong boundary", "missed", "spurious")
-_RIGHT, _WRONG_TYPE, _WRONG_BOUNDARY, _MISSED, _SPURIOUS = range(5)
+__all__ = ["KINDS", "compared_spans", "entity_cases", "entity_outcomes", "entity_types"]
 
 
 @depends_on(Options)
 def entity_types(scored: ScoredItems) -> tuple[str, ...]:
-    """The types of entity in gold and the models; empty unless gold's tags are BIO or BIOES."""
+    """The types of entity in gold and the models; empty unless they are spans, or gold's tags are BIO or BIOES."""
     study = scored.study
+    if study.space.has_spans:
+        return study.labels
     if study.tokens is None or study.space.has_sets:
         return ()
     in_gold = _tags(scored, scored.gold_standard.codes)
@@ -36,43 +39,43 @@ def entity_types(scored: ScoredItems) -> tuple[str, ...]:
 
 @depends_on(Matching)
 def entity_outcomes(scored: ScoredItems, model: str) -> tuple[Outcomes, ...]:
-    """A model's entities against gold's in each repeat, over `entity_types`. An entity lies at its first token."""
+    """A model's entities against gold's in each repeat, over `entity_types`."""
+    if scored.study.space.has_spans:
+        return scored.outcomes(model)
+    return tuple(compared_spans(scored, source).outcomes() for source in scored.study.repeats_of(model))
 
-    def count(source: Source) -> Outcomes:
-        gold, own, twin = _matched(scored, source)
-        alone = np.setdiff1d(np.arange(len(own.item)), twin)
-        return count_labels(
-            np.concatenate([gold.entities.type, np.full(len(alone), ABSENT)]),
-            np.concatenate([np.append(own.entities.type, ABSENT)[twin], own.entities.type[alone]]),
-            len(entity_types(scored)),
-            item=scored.places()[np.concatenate([gold.item, own.item[alone]])],
-        )
 
-    return tuple(map(count, scored.study.repeats_of(model)))
+@depends_on(Matching)
+def compared_spans(scored: ScoredItems, source: Source) -> Compared:
+    """Gold's entities and a source's. One in BIO tags lies at its first token, in one document of all the tokens."""
+    if scored.study.space.has_spans:
+        return scored.compared(source)
+    (gold, own), places = _found(scored, source), scored.places()
+    return Compared(Matches(gold.spans, own.spans), places[gold.item], places[own.item], len(entity_types(scored)))
 
 
 def entity_cases(scored: ScoredItems, source: Source) -> pd.DataFrame:
-    """Each of gold's entities, and each of the model's that touches none of them, with its kind of outcome.
+    """Each of gold's entities with the model's nearest, and each of the model's that is left, with its outcome.
 
     Columns: kind, type (gold's, else the model's), gold_text, model_text, model_type, and the study's item.
     """
-    gold, own, twin = _matched(scored, source)
-    near = np.where(twin >= 0, twin, first_overlap(gold.start, gold.end, own.start, own.end))
-    own_type = np.append(own.entities.type, ABSENT)
-    kind = np.select(
-        [near < 0, twin < 0, own_type[twin] != gold.entities.type], [_MISSED, _WRONG_BOUNDARY, _WRONG_TYPE], _RIGHT
-    )
-    alone = np.setdiff1d(np.flatnonzero(first_overlap(own.start, own.end, gold.start, gold.end) < 0), twin)
-    near = np.concatenate([near, alone])
-    types = np.array([*entity_types(scored), ""], dtype=object)
+    compared, types = compared_spans(scored, source), np.array([*entity_types(scored), ""], dtype=object)
+    gold, own = compared.matches.first, compared.matches.second
+    if scored.study.space.has_spans:
+        quotes = scored.study.space.markings.quotes
+        texts = [quotes(replace(side, document=scored.items[side.document])) for side in (gold, own)]
+    else:
+        texts = [side.texts() for side in _found(scored, source)]
+    first, second, kind = compared.matches.cases()
+    alone = second[first < 0]
     frame = pd.DataFrame(
         {
-            "kind": pd.Categorical.from_codes(np.append(kind, np.full(len(alone), _SPURIOUS)), KINDS),
-            "type": types[np.concatenate([gold.entities.type, own_type[alone]])],
-            "gold_text": [*gold.texts(), *[""] * len(alone)],
-            "model_text": np.array([*own.texts(), ""], dtype=object)[near],
-            "model_type": types[own_type[near]],
-            "item": np.concatenate([gold.item, own.item[alone]]),
+            "kind": pd.Categorical.from_codes(kind, KINDS),
+            "type": types[np.concatenate([gold.type, own.type[alone]])],
+            "gold_text": np.array([*texts[0], ""], dtype=object)[first],
+            "model_text": np.array([*texts[1], ""], dtype=object)[second],
+            "model_type": types[np.append(own.type, ABSENT)[second]],
+            "item": scored.items[np.concatenate([compared.gold_item, compared.own_item[alone]])],
         }
     )
     return frame.sort_values("item", kind="stable", ignore_index=True)
@@ -84,8 +87,7 @@ class _Found:
 
     tokens: Tokens
     entities: Entities
-    start: Ints
-    end: Ints
+    spans: Spans
     item: Ints
 
     def texts(self) -> list[str]:
@@ -98,8 +100,8 @@ def _tags(scored: ScoredItems, codes: Ints) -> list[str]:
     return [scored.study.labels[code] for code in np.flatnonzero(np.bincount(codes[codes >= 0]))]
 
 
-def _matched(scored: ScoredItems, source: Source) -> tuple[_Found, _Found, Ints]:
-    """Gold's entities, the model's, and for each of gold's the model's entity with the same characters."""
+def _found(scored: ScoredItems, source: Source) -> tuple[_Found, _Found]:
+    """Gold's entities and the model's."""
     study, gold_codes = scored.study, scored.gold_standard.codes
     reference = study.tokens
     assert reference is not None
@@ -117,9 +119,9 @@ def _matched(scored: ScoredItems, source: Source) -> tuple[_Found, _Found, Ints]
         if scored.options.project and tokens is not reference:
             last = np.minimum(np.searchsorted(reference.end, end), len(reference.end) - 1)
             start, end = reference.start[anchor[found.first]], reference.end[last]
-        return _Found(tokens, found, start, end, anchor[found.first])
+        return _Found(tokens, found, Spans(np.zeros_like(start), start, end, found.type), anchor[found.first])
 
     items, own_tokens = np.arange(len(gold_codes)), source.tokens
     gold = find(reference, gold_codes, items)
     own = find(own_tokens, own_tokens.label, own_tokens.anchor) if own_tokens else find(reference, source.codes, items)
-    return gold, own, same_range(gold.start, gold.end, own.start, own.end)
+    return gold, own

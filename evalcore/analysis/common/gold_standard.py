@@ -9,12 +9,14 @@ from scipy import sparse
 
 from evalcore.analysis.common.ratings import is_rated
 from evalcore.analysis.common.sources import judgments_in_force
+from evalcore.analysis.common.span_votes import candidates_of, standing_of
 from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome, usable_rules, votes_of
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few
 from evalcore.stats.aggregation.votes import intern_sets, vote_table
 from evalcore.study.data import Study
 from evalcore.study.labels import Between, LabelSpace
+from evalcore.study.markings import Markings
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Adjudicated, VoteOptions
@@ -51,9 +53,13 @@ class GoldStandard:
     """The items that a decision settled."""
     between: Between = ()
     """The labels, after the study's own, that only a mean or median made."""
+    markings: Markings | None = None
+    """With spans: the study's markings and any new ones. None where the study's own are enough."""
 
     def space_of(self, study: Study) -> LabelSpace:
         """The study's labels, with any that this gold adds."""
+        if self.markings is not None:
+            return replace(study.space, spans=self.markings)
         return study.space.with_sets(self.sets).with_between(self.between)
 
 
@@ -61,6 +67,8 @@ class GoldStandard:
 def gold_standard_of(study: Study, options: Adjudicated) -> GoldStandard:
     """The gold standard of a study whose sources are all settled, under its choices."""
     gold_standard = _before_decisions(study, options)
+    if options.decisions and study.space.has_spans:
+        return _spans_adjudicated(study, options, gold_standard)
     return _adjudicated(study, options, gold_standard) if options.decisions else gold_standard
 
 
@@ -104,6 +112,8 @@ def _before_decisions(study: Study, options: VoteOptions) -> GoldStandard:
     outcome, meaning = rule_outcome(study, options, options.rule), _MEANINGS[options.rule]
     if study.space.has_sets and options.rule != "unanimous":
         meaning += ", label by label"
+    if study.space.has_spans:
+        meaning = "the spans that most annotators marked" if options.rule == "majority" else "the spans that all marked"
     n_votes = votes_of(study, options).sum(axis=1)
     codes, unresolved, description = outcome.codes, outcome.unresolved, _describe(study, options, n_votes)
     from_votes = study.gold is None or options.prefer_votes
@@ -121,7 +131,15 @@ def _before_decisions(study: Study, options: VoteOptions) -> GoldStandard:
     if n_single := int((n_votes == 1).sum()):
         notes.append(Note.info(f"The gold of {counted(n_single, 'item')} rests on a single vote.", code="single-votes"))
     return GoldStandard(
-        codes, unresolved, description, from_votes, outcome.sets, tuple(notes), options.rule, between=outcome.between
+        codes,
+        unresolved,
+        description,
+        from_votes,
+        outcome.sets,
+        tuple(notes),
+        options.rule,
+        between=outcome.between,
+        markings=outcome.markings,
     )
 
 
@@ -164,6 +182,31 @@ def _describe(study: Study, options: VoteOptions, n_votes: Ints) -> str:
     always = ((n_votes == most) | (n_votes == 0)).all()
     size = f"{most:,}" if most == n_annotators else f"{'' if always else 'up to '}{counted(most, 'vote')}"
     return f"{'unanimity' if rule == 'unanimous' else rule} of {size}"
+
+
+def _spans_adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard) -> GoldStandard:
+    """A decision is about single spans, so a document can have one and still be open."""
+    candidates, standing = candidates_of(study, options), standing_of(study, options)
+    decided, still_open = candidates.documents_with(standing.decided), candidates.documents_with(standing.open)
+    settled = decided & ~still_open
+    markings, chosen = candidates.coded(gold_standard.markings or study.space.markings, standing.kept, settled)
+    notes, description = list(gold_standard.notes), gold_standard.description
+    if standing.stale:
+        text = f"Ignored decisions whose document or span is not in the files, for {first_few(standing.stale)}."
+        notes.append(Note.warning(f"{text} Undo or redo them on the Gold standard page.", code="stale-decisions"))
+    if n_spans := int(standing.decided.sum()):
+        text = f"Adjudication decided {counted(n_spans, 'span')} in {counted(int(decided.sum()), 'document')}."
+        notes.append(Note.info(text, code="adjudicated"))
+        description += f", {counted(n_spans, 'span')} adjudicated"
+    return replace(
+        gold_standard,
+        codes=np.where(settled, chosen, gold_standard.codes),
+        unresolved=gold_standard.unresolved & ~settled,
+        description=description,
+        notes=tuple(notes),
+        adjudicated=np.flatnonzero(settled),
+        markings=markings,
+    )
 
 
 def _adjudicated(study: Study, options: Adjudicated, gold_standard: GoldStandard) -> GoldStandard:

@@ -71,6 +71,8 @@ def shortfall(scored: ScoredItems, model: str) -> Floats:
 
 def entity_averaging(scored: ScoredItems) -> Averaging:
     """Every type that gold or the model has counts, as in conlleval, unless all its tags are excluded."""
+    if scored.study.space.has_spans:
+        return replace(scored.averaging(), classes="seen")
     allowed = np.array(excluded_share(scored.study, scored.options, entity_types(scored))) < 1
     if not allowed.any():
         raise InputError("Every type of entity is excluded. Exclude fewer classes.", code="all-excluded")
@@ -79,7 +81,7 @@ def entity_averaging(scored: ScoredItems) -> Averaging:
 
 def entity_notes(scored: ScoredItems) -> list[Note]:
     """A warning where only some of a type's tags are excluded, which entity scores cannot follow."""
-    types = entity_types(scored)
+    types = () if scored.study.space.has_spans else entity_types(scored)
     partly = [
         kind
         for kind, share in zip(types, excluded_share(scored.study, scored.options, types), strict=True)
@@ -92,6 +94,8 @@ def entity_notes(scored: ScoredItems) -> list[Note]:
 def why_not(metric: str, scored: ScoredItems) -> str:
     """Why a metric does not apply to this study; empty if it does."""
     needs, title, has_sets = METRICS[metric].needs, metric_title(metric, capital=True), scored.study.space.has_sets
+    if scored.study.space.has_spans and (METRICS[metric].measure is None or "label sets" in needs):
+        return f"{title} needs a label on each item, and these are spans."
     if "ratings" in needs and not scored.rated:
         return f"{title} needs ratings on an ordered scale, and the scale of these labels is nominal."
     if "steps" in needs and scored.between_steps:
@@ -99,7 +103,7 @@ def why_not(metric: str, scored: ScoredItems) -> str:
     if METRICS[metric].formula and not scored.has_classes:
         return f"{title} counts exact matches. {scored.why_no_classes()}"
     if "entities" in needs and not entity_types(scored):
-        return "Entity scores need tokens with BIO or BIOES tags."
+        return "Entity scores need spans, or tokens with BIO or BIOES tags."
     if "label sets" in needs and not has_sets:
         return "The samples average needs label sets; with one label on an item it equals accuracy."
     if "single labels" in needs and has_sets:

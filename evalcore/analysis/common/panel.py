@@ -113,6 +113,8 @@ def panel_of(study: Study, options: AgreementOptions) -> Panel:
 @remembered
 def nominal_panel(study: Study, options: Selection) -> Panel:
     """The panel with labels that either match or do not, whatever scale is chosen."""
+    if study.space.has_spans:
+        raise InputError("This needs a label on each item, and these are spans.", code="not-for-spans")
     study = as_annotators(study)
     judgments = judgments_in_force(study, options)
     selected, filter_notes = selected_items(study, options)

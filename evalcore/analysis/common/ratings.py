@@ -63,14 +63,14 @@ class RatingScale:
 
 
 def is_rated(study: Study, options: Scaled) -> bool:
-    return options.scale != "nominal" and not study.space.has_sets
+    return options.scale != "nominal" and not (study.space.has_sets or study.space.has_spans)
 
 
 def could_be_rated(study: Study) -> bool:
     """Whether people's labels have an order: three or more numbers, or declared ones."""
     labels = labels_to_order(study)
     return (
-        not study.space.has_sets
+        not (study.space.has_sets or study.space.has_spans)
         and len(labels) > 2
         and (study.space.declared > 0 or numeric_values(labels) is not None)
     )

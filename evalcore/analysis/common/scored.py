@@ -22,6 +22,7 @@ from evalcore.analysis.common.ratings import (
     rating_scale,
 )
 from evalcore.analysis.common.sources import as_models, groups_of, selected_items
+from evalcore.analysis.common.span_counts import Compared
 from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import counted, first_few, listed, percent, quoted
 from evalcore.stats.counts import Outcomes, count_labels, count_sets
@@ -32,6 +33,7 @@ from evalcore.study.data import Source, Study
 from evalcore.study.memo import Memo, Work, remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Counting, GoldSelection, Matching, MetricOptions, Options, Sampling, Scaled
+from evalcore.tagging.spans import Matches
 
 _MANY_LEFT_OUT = 0.05
 
@@ -73,6 +75,8 @@ class ScoredItems:
 
     @property
     def noun(self) -> str:
+        if self.study.space.has_spans:
+            return "document"
         return "item" if self.study.tokens is None else "token"
 
     @property
@@ -165,6 +169,8 @@ class ScoredItems:
 
     def count(self, source: Source) -> Outcomes:
         """The outcomes of any source over the scored items."""
+        if self.study.space.has_spans:
+            return self.compared(source).outcomes()
         predicted, n_labels = self.predicted(source), len(self.study.labels)
         if self.study.space.has_sets:
             in_gold = self.gold_labels() if self.options.classes == "gold" else True
@@ -181,6 +187,12 @@ class ScoredItems:
             n_labels,
             item=np.concatenate([np.arange(len(self.items)), place[spurious]]),
         )
+
+    @depends_on(Options)
+    def compared(self, source: Source) -> Compared:
+        """In a study of spans: gold's against a source's."""
+        gold, own = (self.study.space.markings.of(codes) for codes in (self.gold, self.take(source.codes)))
+        return Compared(Matches(gold, own), gold.document, own.document, len(self.study.labels))
 
     @depends_on(Options)
     def gold_labels(self) -> Bools:

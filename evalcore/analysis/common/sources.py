@@ -118,7 +118,7 @@ def describe_filters(options: Selection) -> str:
 
 
 def supports(study: Study, need: str | None) -> bool:
-    """Whether a study has what a question needs: `annotators`, `gold`, `models` or `tokens`."""
+    """Whether a study has what a question needs: `annotators`, `gold`, `models`, `tokens` or `spans`."""
     has_gold = study.gold is not None or len(study.judgments) > 0
     n_models = len(study.predictions) + len(study.undecided)
     return (
@@ -128,6 +128,7 @@ def supports(study: Study, need: str | None) -> bool:
             "gold": has_gold or bool(study.undecided),
             "models": n_models > 0 if has_gold else bool(study.undecided) and n_models > 1,
             "tokens": study.tokens is not None,
+            "spans": study.space.has_spans,
         }[need]
     )
 
@@ -149,4 +150,7 @@ def groups_of(study: Study, items: Ints) -> tuple[Ints | None, str]:
             groups, used = compact(own, int(own.max(initial=0)) + 1)
             if 1 < len(used) < len(items):
                 return groups, noun
+    if study.space.has_spans:
+        # A document holds many spans, so it is a group even on its own.
+        return np.arange(len(items)) if len(items) > 1 else None, "document"
     return None, "item" if study.tokens is None else "token"

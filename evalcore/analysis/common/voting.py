@@ -9,6 +9,7 @@ from scipy import sparse
 
 from evalcore.analysis.common.ratings import MOST_STEPS, as_codes, averaged, is_rated, rating_scale
 from evalcore.analysis.common.sources import judgments_in_force
+from evalcore.analysis.common.span_votes import candidates_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, ratio
 from evalcore.phrases import counted
 from evalcore.stats.aggregation import models
@@ -16,6 +17,7 @@ from evalcore.stats.aggregation.votes import intern_sets, label_leads, leaders, 
 from evalcore.stats.rows import entries_at, keep_entries, row_sizes
 from evalcore.study.data import Judgments, Study
 from evalcore.study.labels import Between
+from evalcore.study.markings import Markings
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import RATING_RULES, RULES, Voters, Voting
@@ -45,6 +47,8 @@ class RuleOutcome:
     notes: tuple[Note, ...] = ()
     between: Between = ()
     """The labels, after the study's own, that only a mean or median made."""
+    markings: Markings | None = None
+    """With spans: the study's markings, followed by those that only the vote made."""
 
     def credit(self, truth: Ints, sets: sparse.csr_array | None = None) -> Floats:
         """1 where the outcome equals `truth`, else 0; for a tie, the chance that drawing lots would. NaN if unknown.
@@ -71,7 +75,7 @@ class RuleOutcome:
 @remembered
 def votes_of(study: Study, options: Voters) -> sparse.csr_array:
     """Items by codes (labels, or sets of them): the votes of the annotators who are not left out."""
-    judgments, shape = judgments_in_force(study, options), (len(study.items), len(study.space.names))
+    judgments, shape = judgments_in_force(study, options), (len(study.items), study.space.members.shape[0])
     return vote_table(judgments.item, judgments.label, judgments.count, *shape)
 
 
@@ -90,6 +94,8 @@ def obstacle(study: Study, options: Voting, rule: str) -> str:
         return ""
     if is_rated(study, options) and np.count_nonzero(study.space.used(judgments.label)) > MOST_STEPS:
         return f"{RULE_TITLES[rule]} takes each rating for a class, and there are more than {MOST_STEPS}."
+    if study.space.has_spans:
+        return f"{RULE_TITLES[rule]} needs a fixed list of items to label, and spans have none."
     if judgments.annotator is None:
         return (
             f"{RULE_TITLES[rule]} weighs each annotator by their record, and a table of counts does not say who voted."
@@ -110,6 +116,8 @@ def rule_outcome(study: Study, options: Voting, rule: str) -> RuleOutcome:
         if rule in RATING_RULES:
             step = Step("If they are ratings, set {}.", scale="interval" if rule == "mean" else "ordinal")
         raise InputError(why, step, code="rule-does-not-apply")
+    if study.space.has_spans:
+        return _vote_on_each_span(study, options, rule)
     votes = votes_of(study, options)
     if rule in RATING_RULES:
         scale = rating_scale(study, options)
@@ -179,6 +187,15 @@ def _doubts(
         )
         notes.append(Note.warning(text, code="one-annotator-dominates"))
     return notes
+
+
+def _vote_on_each_span(study: Study, options: Voters, rule: str) -> RuleOutcome:
+    """A document stays open while any of its spans does."""
+    candidates = candidates_of(study, options)
+    kept, is_open = candidates.under(rule)
+    unresolved = candidates.documents_with(is_open)
+    markings, codes = candidates.coded(study.space.markings, kept, (candidates.readers > 0) & ~unresolved)
+    return RuleOutcome(codes, unresolved, None, markings=markings)
 
 
 def _vote_on_each_label(study: Study, options: Voters, sets: sparse.csr_array, rule: str) -> RuleOutcome:

@@ -99,7 +99,7 @@ def only_right(
 def _touching(bound: CountedMetric, name: str, *models: str) -> Bools:
     """The scored items that count for or against a class in some of the models."""
     scored, n_classes, place = bound.scored, len(bound.classes), bound.classes.index(name)
-    if bound.definition.of_entities:
+    if bound.definition.of_entities and not scored.study.space.has_spans:
         tags = np.array([label[2:] == name for label in scored.study.labels] + [False, False])
         sources = (source for model in models for source in scored.study.repeats_of(model))
         return np.asarray(

@@ -14,6 +14,7 @@ from evalcore.analysis.common.describe import spell_votes
 from evalcore.analysis.common.gold_standard import gold_standard_of
 from evalcore.analysis.common.scored import predictions_of, scored_items
 from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
+from evalcore.analysis.common.span_pairs import SpanPeers, anyone_marked, document_f1
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
 from evalcore.phrases import quoted
@@ -95,7 +96,7 @@ class Standing:
             }
             for model, gap in self.gaps.items()
         }
-        majority = {"majority": self.estimate(MAJORITY, "people")} if self.against == GOLD else {}
+        majority = {"majority": self.estimate(MAJORITY, "people")} if MAJORITY in set(self.scores["name"]) else {}
         return {"items": self.items, "annotators": self.estimate(AVERAGE, "people"), **majority, "models": models}
 
 
@@ -132,6 +133,10 @@ def _reference(study: Study, options: ScoreOptions, against: str) -> _Reference 
     peers, counted = Peers(votes_of(study, options)), selected_items(study, options)[0]
     for source in study.predictions:
         counted = counted & (source.codes != ABSENT)
+    if study.space.has_spans:
+        peers = SpanPeers(peers.table, study.space.markings)
+        uploaded = [study.gold] if study.gold is not None and against == GOLD else []
+        counted = counted & anyone_marked(study, options, [*uploaded, *(source.codes for source in study.predictions)])
     if against == PEERS:
         # Items whose votes tie stay in: leaving out the disagreements would flatter the annotators.
         return _Reference(peers, counted & (peers.votes >= 2), peers.credit)
@@ -140,11 +145,16 @@ def _reference(study: Study, options: ScoreOptions, against: str) -> _Reference 
     gold = gold_standard.codes
 
     def credit(labels: Ints | None) -> Floats:
+        if study.space.has_spans:
+            given = peers.table.indices if labels is None else labels[peers.item]
+            return document_f1(gold_standard.space_of(study).markings, given, gold[peers.item])
         right = peers.table.indices == gold[peers.item] if labels is None else (labels == gold)[peers.item]
         return np.asarray(right, dtype=float)
 
     # Gaps in gold that were filled from the votes would have the annotators mark their own work.
     counted = counted & (peers.votes >= 1) & (study.gold >= 0) & (gold >= 0)
+    if study.space.has_spans:
+        return _Reference(peers, counted, credit)
     return _Reference(
         peers, counted, credit, lambda: rule_outcome(study, options, "majority").credit(gold, gold_standard.sets)
     )
@@ -180,6 +190,8 @@ def _standing(study: Study, options: ScoreOptions, against: str) -> Standing | N
     # By the interval's lower end, so that one lucky item does not put an annotator first.
     rows += sorted(annotators.rows(reference.credit(None), design), key=lambda row: -row["low"])
     commonest = np.full(len(study.items), np.argmax(reference.counted @ peers.table), dtype=np.int32)
+    if study.space.has_spans:
+        commonest[:] = ABSENT  # The constant answer is to mark nothing.
     constant = share_interval(peers.per_item(reference.credit(commonest))[items] - people, design, lowest=-1.0)
     return Standing(against, len(items), 0.0, pd.DataFrame(rows), pd.concat(same_items), gaps, constant)
 

@@ -223,8 +223,10 @@ def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
         yield from map(Scoring, dict.fromkeys((*_METRICS_FOR_RATINGS, metric)))
         return
     measure = bound.definition.measure or "f1"
-    of_tags = bool(entity_types(scored))
-    if of_tags:
+    of_tags = bool(entity_types(scored)) and not scored.study.space.has_spans
+    if scored.study.space.has_spans:
+        yield Scoring(f"entity-{measure}")
+    elif of_tags:
         yield from (Scoring(f"entity-{measure}", entities=mode) for mode in ENTITY_MODES)
     declared = scored.study.space.declared or scored.options.classes == "declared"
     for average in ("macro", "weighted", "micro", "samples"):
@@ -232,7 +234,7 @@ def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
         for definition in [] if why_not(name, scored) else ["mean", "harmonic"] if name == "macro-f1" else [None]:
             for classes in ("gold", "seen", "declared") if declared else ("gold", "seen"):
                 yield Scoring(name, classes, definition, of_tags=of_tags)
-    if measure == "f1":
+    if measure == "f1" and not why_not("accuracy", scored):
         yield Scoring("accuracy", of_tags=of_tags)
     if metric in OTHER_SUMMARIES:
         yield Scoring(metric, of_tags=of_tags)

@@ -138,7 +138,9 @@ def _splitter(scored: ScoredItems, split: str) -> tuple[Splitter, str]:
         if (np.diff(in_order) >= 0).all():
             unit, noun = in_order, scored.unit
     strata = None
-    if split == "stratified":
+    if split == "stratified" and scored.study.space.has_spans:
+        strata = _rarest_types(scored)
+    elif split == "stratified":
         gold = scored.gold
         if not scored.has_classes:
             # Strata are dealt out in order, so ranks give each fold the whole range of the ratings.
@@ -146,6 +148,15 @@ def _splitter(scored: ScoredItems, split: str) -> tuple[Splitter, str]:
         strata = gold if unit is None else rarest_in_unit(gold, unit)
     n_units = len(scored.items) if unit is None else int(unit.max()) + 1
     return Splitter(n_units, unit, strata, shuffle=split != "ordered"), noun
+
+
+def _rarest_types(scored: ScoredItems) -> Ints:
+    """For each scored document, its rarest type of span; those without spans are a stratum of their own."""
+    spans = scored.study.space.markings.of(scored.gold)
+    rank = np.argsort(np.argsort(np.bincount(spans.type, minlength=1), kind="stable"))
+    strata = np.full(len(scored.items), len(rank))
+    np.minimum.at(strata, spans.document, rank[spans.type])
+    return strata
 
 
 def sentences_of(scored: ScoredItems) -> Ints | None:
@@ -166,9 +177,10 @@ def _rarer_than(scored: ScoredItems, k: int) -> list[Note]:
     if not rare:
         return []
     names = first_few((study.labels[code] for code in rare), len(rare))
+    rarest = counted(support[rare[0]], "span" if study.space.has_spans else scored.noun)
     return [
         Note.warning(
-            f"With k = {k}, some folds must lack {names}: the rarest has {counted(support[rare[0]], scored.noun)}. "
+            f"With k = {k}, some folds must lack {names}: the rarest has {rarest}. "
             "Averages over such folds mislead, so quote the pooled score, or choose a smaller k.",
             code="class-rarer-than-k",
         )

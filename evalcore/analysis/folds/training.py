@@ -113,6 +113,9 @@ def _without_models(study: Study) -> Study:
 
 
 def schedule_of(study: Study, options: FoldOptions, *, curve: bool = False, leakage: bool = False) -> Schedule:
+    if study.space.has_spans:
+        cause = "The built-in learners do not mark spans. To retrain a tagger, write gold as CoNLL and open that alone."
+        raise InputError(cause, code="not-for-spans")
     if study.text is None and study.tokens is None:
         raise InputError(
             "Retraining needs the texts or tokens that were labelled, and the files have neither.",

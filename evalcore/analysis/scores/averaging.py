@@ -72,7 +72,7 @@ def weigh_averages(
 ) -> AveragingResult:
     """Every average of one measure, and what each class adds to it. BIO tags count as `entities` unless declined."""
     scored, scores = scored_items(study, options), score_models(study, options)
-    types = entity_types(scored) if entities else ()
+    types = entity_types(scored) if entities and not scores.has_spans else ()
     averaging = entity_averaging(scored) if types else scored.averaging()
     sheets = {model: (types and found.entities) or found.sheet for model, found in scores.models.items()}
     outcomes = {model: entity_outcomes(scored, model) if types else scored.outcomes(model) for model in sheets}
@@ -100,7 +100,8 @@ def weigh_averages(
         classes=classes.drop(columns=["equal", "by_support"]),
         ends=ends,
         leaders=_leaders(ends),
-        micro_is_accuracy=not types and not scores.has_sets and all(map(_counts_every_item_once, sheets.values())),
+        micro_is_accuracy=not (types or scores.has_sets or scores.has_spans)
+        and all(map(_counts_every_item_once, sheets.values())),
         harmonic=measure == "f1" and averaging.harmonic,
         notes=(*scores.notes, *_class_set_note(classes, bool(types))),
         settings=dict(scores.settings) | {"measure": measure},

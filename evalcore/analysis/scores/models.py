@@ -17,6 +17,7 @@ from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_item
 from evalcore.analysis.scores.confusion import confusion, none_name
 from evalcore.analysis.scores.curves import areas
 from evalcore.analysis.scores.ratings import constant_mae, rating_scores
+from evalcore.analysis.scores.schemes import Schemes, schemes_of
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
 from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
@@ -28,6 +29,8 @@ from evalcore.study.notes import Note
 from evalcore.study.options import ScoreOptions
 from evalcore.study.result import Estimate, Result
 
+_NO_ACCURACY = Estimate(None, reason="Spans have no accuracy: what is rightly left unmarked cannot be counted.")
+
 
 @dataclass(frozen=True, eq=False)
 class ModelScores:
@@ -38,6 +41,8 @@ class ModelScores:
     """For each class that has probabilities: average_precision and roc_auc."""
     alignment: dict[str, Any] | None
     entities: Sheet | None
+    schemes: Schemes | None
+    """Present with `entities`."""
 
     @property
     def commonest_confusions(self) -> pd.DataFrame:
@@ -55,6 +60,7 @@ class ScoreResult(Result):
     none: str
     """The name of the confusion matrix's row and column for no label."""
     has_sets: bool
+    has_spans: bool
     baseline: Estimate
     """The accuracy of always answering `baseline_label`, gold's most frequent."""
     baseline_label: str
@@ -104,6 +110,16 @@ class ScoreResult(Result):
         ]
         return pd.DataFrame(rows)
 
+    @cached_property
+    def schemes(self) -> pd.DataFrame:
+        """For entities: model, scheme, and precision, recall and f1 with their intervals."""
+        return _stacked({model: scores.schemes.summary for model, scores in self.models.items() if scores.schemes})
+
+    @cached_property
+    def schemes_by_type(self) -> pd.DataFrame:
+        """The same for each label, with its support."""
+        return _stacked({model: scores.schemes.classes for model, scores in self.models.items() if scores.schemes})
+
     def tables(self) -> dict[str, pd.DataFrame]:
         if not self.models:
             return {"Scores": self.summary}
@@ -111,17 +127,23 @@ class ScoreResult(Result):
         tables["Missed labels" if self.has_sets else "Confusion"] = self.confusion
         if entities := {model: scores.entities.classes for model, scores in self.models.items() if scores.entities}:
             types = _stacked(entities)
+            tables |= {"Scores by scheme": self.schemes, "Types by scheme": self.schemes_by_type}
             tables["Scores by entity type"] = types.drop(
                 columns=["tn", "in_average"] if types["in_average"].all() else "tn"
             )
+        if self.has_spans:
+            del tables["Scores by class"]
         return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
 
     def main_tables(self) -> dict[str, pd.DataFrame]:
         main = self.summary["metric"].str.fullmatch("accuracy|.*-f1") | self.summary["metric"].isin(RATING_METRICS)
         tables = {"Scores": self.summary[main]}
         columns = ["label", "precision", "recall", "f1", "f1_low", "f1_high", "support"]
+        if any(scores.schemes for scores in self.models.values()):
+            tables["The four schemes"] = self.schemes[["model", "scheme", *columns[1:-1]]]
         for model, scores in self.models.items():
-            tables[f"Classes of {quoted(model)}"] = scores.sheet.classes[columns]
+            if not self.has_spans:
+                tables[f"Classes of {quoted(model)}"] = scores.sheet.classes[columns]
             if scores.entities:
                 tables[f"Entities of {quoted(model)}"] = scores.entities.classes[columns]
         return tables | ({"Areas under curves": self.areas} if len(self.areas) else {})
@@ -135,7 +157,7 @@ class ScoreResult(Result):
 
     def _model_payload(self, scores: ModelScores) -> dict[str, Any]:
         sheet = scores.sheet
-        payload: dict[str, Any] = {"accuracy": sheet.metrics["accuracy"]}
+        payload: dict[str, Any] = {"accuracy": sheet.metrics.get("accuracy", _NO_ACCURACY)}
         payload |= {average: sheet.average(average) for average in self.averages}
         payload |= {name.replace("-", "_"): sheet.metrics[name] for name in OTHER_SUMMARIES if name in sheet.metrics}
         payload["classes"] = {
@@ -153,6 +175,8 @@ class ScoreResult(Result):
         if entities := scores.entities:
             averages = {average: entities.average(average) for average in AVERAGES}
             payload["entities"] = averages | {"classes": entities.classes_payload()}
+        if scores.schemes:
+            payload["spans"] = scores.schemes.payload()
         return payload
 
 
@@ -174,25 +198,35 @@ def _score(scored: ScoredItems) -> ScoreResult:
     for model in study.models if scored.has_classes else ():
         sheet = sheet_of(scored.outcomes(model), metrics, study.labels, shown, scored.averaging(), scored.design)
         entities = _entity_sheet(scored, model, types) if types else None
+        schemes = schemes_of(scored, model, entities) if entities else None
         model_areas, area_notes = areas(scored, model)
         alignment = alignment_summary(scored, model) if study.tokens is not None else None
-        models[model] = ModelScores(sheet, confusion(scored, model), model_areas, alignment, entities)
+        models[model] = ModelScores(sheet, confusion(scored, model), model_areas, alignment, entities, schemes)
         notes += [*area_notes, *_model_notes(scored, model, sheet)]
-    commonest = int(np.bincount(scored.gold).argmax())
+    baseline, baseline_label = _baseline(scored)
     return ScoreResult(
         items=len(scored.items),
         noun=scored.noun,
         labels=tuple(label for label, show in zip(study.labels, shown, strict=True) if show),
         none=none_name(scored),
         has_sets=has_sets,
-        baseline=Estimate.of(*share_interval(scored.gold == commonest, scored.design), reason=""),
-        baseline_label=study.space.names[commonest],
+        has_spans=study.space.has_spans,
+        baseline=baseline,
+        baseline_label=baseline_label,
         models=models,
         ratings=rating_scores(scored) if scored.rated else {},
         constant=constant_mae(scored) if scored.rated else (np.nan, np.nan),
         notes=(*notes, *score_caveats(scored)),
         settings=scored.settings() | ({"step": scored.scale.step} if scored.rated else {}),
     )
+
+
+def _baseline(scored: ScoredItems) -> tuple[Estimate, str]:
+    if scored.study.space.has_spans:
+        return _NO_ACCURACY, ""
+    commonest = int(np.bincount(scored.gold).argmax())
+    accuracy = Estimate.of(*share_interval(scored.gold == commonest, scored.design), reason="")
+    return accuracy, scored.study.space.names[commonest]
 
 
 def _entity_sheet(scored: ScoredItems, model: str, types: tuple[str, ...]) -> Sheet:

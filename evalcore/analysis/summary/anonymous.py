@@ -23,7 +23,7 @@ from evalcore.tagging import penn
 
 T = TypeVar("T")
 
-TEXT_COLUMNS = ("text", "token", "example")
+TEXT_COLUMNS = ("text", "token", "example", "quote")
 """The columns of results that would quote what was labelled. They hold only stand-ins, so tables do without them."""
 
 _PLAIN_OPTIONS = """
@@ -83,7 +83,7 @@ def _rebuilt(old: T, kept: str, dropped: str = "", **new: Any) -> T:
 
 @remembered
 def _bare_study(study: Study) -> Study:
-    aliases = Aliases.of(study)
+    aliases, spans = Aliases.of(study), study.space.spans
     columns = [column for column in (study.folds, *(source.folds for source in study.predictions)) if column]
     folds = _in_order(name for column in columns for name in column.names)
     repeats = _in_order(source.repeat for source in study.predictions if source.repeat)
@@ -94,7 +94,9 @@ def _bare_study(study: Study) -> Study:
         "gold",
         "undecided text training_words saved",
         items=pd.RangeIndex(1, len(study.items) + 1),
-        space=_rebuilt(study.space, "labels declared between sets"),
+        space=_rebuilt(
+            study.space, "labels declared between sets", spans=None if spans is None else spans.without_texts()
+        ),
         judgments=_rebuilt(study.judgments, "item annotator label count", annotators=(*aliases.annotators.values(),)),
         predictions=tuple(_bare_source(source, aliases, folds, repeats) for source in study.predictions),
         tokens=study.tokens and _bare_tokens(study.tokens),

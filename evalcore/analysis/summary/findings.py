@@ -11,6 +11,7 @@ import pandas as pd
 
 from evalcore.analysis.agreement.annotators import profile_annotators
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
+from evalcore.analysis.agreement.spans import SpanAgreement, measure_span_agreement
 from evalcore.analysis.common.ratings import kinds_of_rating
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_annotators, as_models, supports
@@ -20,6 +21,7 @@ from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.gold.build import build_gold
 from evalcore.analysis.gold.ledger import ledger_of
+from evalcore.analysis.gold.spans import build_span_gold
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.analysis.scores.models import ScoreResult, score_models
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
@@ -43,13 +45,19 @@ class Findings(Result):
     sizes: pd.DataFrame
     """label, items, share: the classes of gold, largest first; or its ratings in order."""
     agreement: Agreement | None
+    span_agreement: SpanAgreement | None
+    """For spans and for BIO tags."""
     scores: ScoreResult | None
     comparison: Comparison | None
     folds: FoldScores | None
     tokens: TokenResult | None
 
     def _parts(self) -> list[Result]:
-        return [part for part in (self.agreement, self.scores, self.comparison, self.folds, self.tokens) if part]
+        return [
+            part
+            for part in (self.agreement or self.span_agreement, self.scores, self.comparison, self.folds, self.tokens)
+            if part
+        ]
 
     def main_tables(self) -> dict[str, pd.DataFrame]:
         return self._joined([part.main_tables() for part in self._parts()])
@@ -100,18 +108,21 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
             )
             return None
 
-    agreement = scores = comparison = folds = tokens = None
-    if supports(study, "annotators"):
+    agreement = span_agreement = scores = comparison = folds = tokens = None
+    if supports(study, "annotators") and study.space.has_spans:
+        span_agreement = unless_it_fails("agreement", measure_span_agreement, asked_for=False)
+    elif supports(study, "annotators"):
         asked_for = options.scale != "nominal" or bool(options.weights)
         agreement = unless_it_fails("agreement", measure_agreement, asked_for=asked_for)
-    only_people = agreement is not None and not study.predictions
+        span_agreement = agreement.spans if agreement else None
+    only_people = (agreement or span_agreement) is not None and not study.predictions
     scored = unless_it_fails("gold", partial(scored_items, need_models=False), asked_for=not only_people)
     if study.predictions:
         scores, comparison = score_models(study, options), compare_models(study, options)
         folds = unless_it_fails("folds", _folds, asked_for=bool(options.k or options.split))
         if any(source.tokens or source.original_tags for source in study.predictions):
             tokens = diagnose_tokens(study, options)
-    parts = [part for part in (agreement, scores, comparison, folds, tokens) if part]
+    parts = [part for part in (agreement or span_agreement, scores, comparison, folds, tokens) if part]
     notes = [*(scored.notes if scored else ()), *(note for part in parts for note in part.notes), *skipped]
     return Findings(
         study=study,
@@ -119,6 +130,7 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         scored=scored,
         sizes=_sizes(scored),
         agreement=agreement,
+        span_agreement=span_agreement,
         scores=scores,
         comparison=comparison,
         folds=folds,
@@ -130,6 +142,12 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
 
 def _gold_tables(study: Study, options: ReportOptions) -> dict[str, pd.DataFrame]:
     """The gold that the models were scored against. Where an upload outranks the votes, theirs is named apart."""
+    if study.space.has_spans:
+        of_spans = build_span_gold(study, options)
+        return {
+            title if of_spans.is_in_force else f"Votes only, {title.lower()}": frame
+            for title, frame in of_spans.tables().items()
+        }
     built = build_gold(study, options)
     if built.is_in_force:
         return built.tables()
@@ -153,5 +171,6 @@ def _sizes(scored: ScoredItems | None) -> pd.DataFrame:
         names, kinds = kinds_of_rating(study.space, scored.scale.values, items > 0)
         items = (items @ kinds).astype(int)
         return pd.DataFrame({"label": names, "items": items, "share": items / len(scored.items)})
-    frame = pd.DataFrame({"label": study.labels, "items": items, "share": items / len(scored.items)})
+    total = max(items.sum(), 1) if study.space.has_spans else len(scored.items)
+    frame = pd.DataFrame({"label": study.labels, "items": items, "share": items / total})
     return frame[items > 0].sort_values("items", ascending=False, kind="stable", ignore_index=True)

@@ -18,6 +18,7 @@ from evalcore.reading.build.members import Member
 from evalcore.reading.build.pieces import Piece, natural
 from evalcore.reading.build.probabilities import scored
 from evalcore.reading.build.realign import stack
+from evalcore.reading.build.spans import SpanLabelling
 from evalcore.reading.file import FileReading
 from evalcore.reading.plan import SourcePlan
 from evalcore.reading.words import short_name
@@ -26,7 +27,7 @@ from evalcore.study.notes import InputError, Note, Step
 
 
 class Assembly:
-    def __init__(self, joined: Joined, members: list[Member], labelling: Labelling) -> None:
+    def __init__(self, joined: Joined, members: list[Member], labelling: Labelling | SpanLabelling) -> None:
         self.joined, self.members, self.labelling, self.n = joined, members, labelling, len(joined.items)
         self.notes = labelling.checked_notes()
         self.repeats = Repeats()
@@ -124,6 +125,7 @@ class Assembly:
         )
 
     def _counts(self, files: list[FileReading]) -> Judgments:
+        assert isinstance(self.labelling, Labelling)
         rows = []
         for piece in (piece for file in files for piece in self.joined.pieces[file]):
             for name in piece.file.having("count"):
@@ -149,7 +151,7 @@ class Assembly:
     def _over_rows(self, member: Member, piece: Piece, source: SourcePlan) -> Source:
         codes = self.labelling.codes(piece.file, source.column, piece.rows) if source.column else None
         chances = None
-        if source.scores is not None:
+        if source.scores is not None and isinstance(self.labelling, Labelling):
             codes, chances, notes = scored(member.name, source.scores, piece, codes, self.labelling)
             self.notes += notes
         assert codes is not None

@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalcore.arrays import ABSENT, Ints
 from evalcore.phrases import counted, first_few, listed, quoted
-from evalcore.reading.build import ids
+from evalcore.reading.build import documents, ids
 from evalcore.reading.build.pieces import Piece, pieces_of
 from evalcore.reading.build.realign import Stream, realign, reference_tokens
 from evalcore.reading.file import FileReading
@@ -30,6 +30,8 @@ class Joined:
     pieces: dict[FileReading, list[Piece]]
     items: pd.Index = field(default_factory=lambda: pd.Index([], dtype=str))
     tokens: Tokens | None = None
+    texts: list[str] | None = None
+    """In a study of spans: each document exactly as written."""
     reference: Piece | None = None
     """The piece whose tokens are the items."""
     by_order: set[FileReading] = field(default_factory=set)
@@ -70,6 +72,8 @@ def _kinds(file: FileReading) -> tuple[tuple[str, str | None], ...]:
 
 def _join(files: Sequence[FileReading]) -> Joined:
     joined = Joined(files, {file: pieces_of(file) for file in files})
+    if any(file.layout == "spans" for file in files):
+        return _join_documents(joined)
     if tokenized := [file for file in files if file.plan.key == "tokens"]:
         _align(joined, tokenized)
     keyed, plain = {}, [file for file in files if file.plan.key == "position"]
@@ -97,6 +101,49 @@ def _join(files: Sequence[FileReading]) -> Joined:
         )
     if plain and (tokenized or not numbered):
         _by_position(joined, plain, joined.reference or (joined.pieces[next(iter(keyed))][0] if keyed else None))
+    return joined
+
+
+def _join_documents(joined: Joined) -> Joined:
+    """Spans: by id, then by text, then by position. Tokens are placed in the texts, or else make them."""
+
+    def keyed_by(*keys: str) -> list[FileReading]:
+        return [file for file in joined.files if file.plan.key in keys]
+
+    def texts_of(files: Sequence[FileReading]) -> list[str]:
+        return documents.document_texts(len(joined.items), {file: joined.pieces[file] for file in files})
+
+    tokenized, done, sentences = keyed_by("tokens"), list[FileReading](), list[str]()
+    if tokenized and not any(file.having("text") for file in joined.files if file not in tokenized):
+        joined.items, sentences = documents.sentences_as_documents(joined.pieces[tokenized[0]][0])
+        text = (
+            f"No file has the documents' texts, so they are the sentences of {quoted(tokenized[0].name)}, with one "
+            "space between tokens. Ids and offsets must refer to those."
+        )
+        joined.notes.append(Note.warning(text, code="sentences-as-documents"))
+    for file in (*keyed_by("id"), *keyed_by("document")):
+        by_text = file.plan.key == "document" and file.having("text")
+        key = documents.key_by_text(file, joined.items, texts_of(done)) if by_text else ids.key_of(file, "id")
+        if key is None:
+            raise InputError(f"{quoted(file.name)} has no id or text to join by.", OTHER_KEY, code="no-such-key")
+        _by_key(joined, file, key, alone=len(joined.files) == 1)
+        done.append(file)
+    if plain := keyed_by("position"):
+        if rows := [file.name for file in plain if file.having("start")]:
+            step = Step("Name the column that does with {}.", role="NAME=item")
+            raise InputError(
+                f"{first_few(rows)} does not say which document each span is in.", step, code="no-such-key"
+            )
+        guide = Piece(done[0] if done else joined.files[0], slice(None), None, "", None, np.arange(len(joined.items)))
+        _by_position(joined, plain, guide if len(joined.items) else None)
+    if len(joined.files) > 1:
+        _mark_counters(joined, {file: key for file in keyed_by("id") if (key := ids.key_of(file, "id"))})
+    joined.texts = texts_of([*done, *plain])
+    joined.texts[: len(sentences)] = sentences
+    for file in tokenized:
+        for at, piece in enumerate(joined.pieces[file]):
+            joined.pieces[file][at], notes = documents.placed(piece, joined.items, joined.texts)
+            joined.notes += notes
     return joined
 
 

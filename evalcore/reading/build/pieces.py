@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,14 @@ from evalcore.reading.plan import SourcePlan
 from evalcore.study.data import Column
 
 _FOLD_AND_REPEAT = r"(?i)^(fold[ _-]?\d+)[ ._-]*(rep[a-z]*[ _-]?\d+)$"
+
+
+class Placement(NamedTuple):
+    """Where each of a piece's tokens lies in its document."""
+
+    start: Ints
+    end: Ints
+    sentence: Ints
 
 
 @dataclass(eq=False)
@@ -36,6 +45,8 @@ class Piece:
     once: bool = True
     """No item is in two of its rows."""
     realignment: Realignment | None = None
+    placement: Placement | None = None
+    """For tokens in a study of spans."""
 
     def __len__(self) -> int:
         return self.file.n_rows if isinstance(self.rows, slice) else len(self.rows)

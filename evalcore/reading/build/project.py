@@ -13,6 +13,7 @@ from evalcore.reading.build.assemble import Assembly
 from evalcore.reading.build.join import join
 from evalcore.reading.build.labels import Labelling, rules_of
 from evalcore.reading.build.members import check_connected, members_of
+from evalcore.reading.build.spans import SpanLabelling
 from evalcore.reading.file import FileReading, open_file
 from evalcore.reading.plan import FileOverrides, Overrides, ReadPlan
 from evalcore.reading.recipe import Upload
@@ -28,11 +29,13 @@ def apply(plan: ReadPlan, uploads: Sequence[Upload]) -> Project:
     if plan.fault:
         raise InputError.of(plan.fault.note())
     joined = join(files, uploads[0].blob)
+    spans = None if joined.texts is None else SpanLabelling(joined, rules_of(plan.overrides, readings))
+    joined = joined if spans is None else spans.joined
     members = members_of(joined, plan.stacked)
     notes = [note for file in readings for note in file.notes]
     notes += [*_unlabelled(readings), *joined.notes, *(remark.note() for remark in plan.notes)]
     notes += check_connected(joined, members)
-    study = Assembly(joined, members, Labelling(files, rules_of(plan.overrides, readings))).study()
+    study = Assembly(joined, members, spans or Labelling(files, rules_of(plan.overrides, readings))).study()
     if not study.labels:
         raise InputError(
             f"Every label in {first_few(file.name for file in files)} is missing.",

@@ -16,6 +16,7 @@ from evalcore.reading.detect.number_rules import counted_label
 from evalcore.reading.detect.roles import SOLE_ROLES, guess_roles
 from evalcore.reading.detect.shapes import find_shape
 from evalcore.reading.detect.sources import find_sources
+from evalcore.reading.detect.span_rules import marks_spans
 from evalcore.reading.file import FileReading, check_roles, checked_role, column_called, open_file, shaped
 from evalcore.reading.plan import AS_IS, KINDS, LABEL_ROLES, ColumnPlan, FilePlan, Layout, Remark
 from evalcore.reading.profile import joint_codes
@@ -126,6 +127,8 @@ def _guessed(
     if upload.training:
         return FileReading(replace(plan, layout="training", notes=()), table)
     layout = layout_of(columns, has_sources=not all(source.left_out for source in sources))
+    if layout in ("wide", "long") and marks_spans(table, columns):
+        layout = "spans"
     remarks = (*plan.notes, *map(Remark.of, more))
     return FileReading(replace(plan, layout=layout, sources=tuple(sources), newcomer=newcomer, notes=remarks), table)
 

@@ -9,6 +9,7 @@ from evalcore.phrases import listed, quoted
 from evalcore.reading import words
 from evalcore.reading.build import ids
 from evalcore.reading.build.pieces import pieces_of
+from evalcore.reading.detect.span_rules import document_keys
 from evalcore.reading.file import FileReading
 from evalcore.reading.plan import Key
 from evalcore.reading.recipe import JOIN_KEYS
@@ -53,6 +54,8 @@ def choose_keys(files: Sequence[FileReading], join_on: str | None) -> tuple[dict
         raise InputError(
             f"Files cannot be joined by {quoted(join_on)}. Choose {listed(JOIN_KEYS, 'or')}.", code="unknown-key"
         )
+    if any(file.layout == "spans" for file in files):
+        return document_keys(files, join_on)
     keys = {file: _plain_key(file, join_on) for file in files}
     if join_on or len(files) < 2 or "tokens" in keys.values():
         return keys, []

@@ -8,7 +8,7 @@ from functools import partial
 
 from evalcore.phrases import quoted
 from evalcore.reading import words
-from evalcore.reading.detect import id_rules, kind_rules, label_rules, number_rules, spare_rules, who_rules
+from evalcore.reading.detect import id_rules, kind_rules, label_rules, number_rules, span_rules, spare_rules, who_rules
 from evalcore.reading.detect.guess import Guess, answer, names
 from evalcore.reading.plan import KINDS, ColumnPlan, Overrides
 from evalcore.reading.profile import Profile, joint_codes, profiles_of
@@ -38,7 +38,7 @@ def guess_roles(
             guess.readings[name] = ColumnPlan(name, role, reason, "format")
     for name, role in given.items():
         guess.readings[name] = ColumnPlan(name, role, "You chose this.", "user")
-    for rule in RULES:
+    for rule in SPAN_RULES if span_rules.found_spans(guess) else RULES:
         rule(guess)
     return tuple(guess.readings[name] for name in table.columns), tuple(filter(partial(_stands, guess), guess.notes))
 
@@ -277,3 +277,4 @@ RULES: tuple[Callable[[Guess], None], ...] = (
     spare_rules.other_spellings,
     slices,
 )
+SPAN_RULES = (empty_columns, span_rules.about_documents, folds_and_repeats, groups, bookkeeping, slices)

@@ -15,6 +15,7 @@ from evalcore.reading.build.shapes import TICKED, UNTICKED, judgments_in, parts_
 from evalcore.reading.detect.label_rules import names_labels, shares
 from evalcore.reading.plan import AS_IS, Shape
 from evalcore.reading.profile import Profile, profiles_of
+from evalcore.reading.span_cells import holds_spans
 from evalcore.reading.table import Table
 from evalcore.reading.words import has, only
 from evalcore.study.notes import InputError, Note, Step
@@ -35,6 +36,8 @@ def find_shape(table: Table, asked: str | None, given: Collection[str | None]) -
     if asked not in (None, *SHAPES):
         raise InputError(f"{quoted(asked)} is not a shape. Choose {listed(SHAPES, 'or')}.", code="unknown-shape")
     if asked == AS_IS or (asked is None and table.known) or (asked == "transposed" and table.known):
+        return None, []
+    if asked is None and any(map(holds_spans, table.columns.values())):
         return None, []
     columns = profiles_of(table)
     free = [column for column in columns if column.name not in given]

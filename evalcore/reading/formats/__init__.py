@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from evalcore.phrases import listed, quoted
 from evalcore.reading import tools
-from evalcore.reading.formats import conll, decoding, delimited, margins, records, typed, workbook
+from evalcore.reading.formats import brat, conll, decoding, delimited, margins, records, typed, workbook
 from evalcore.reading.formats.content import Content
 from evalcore.reading.table import Dialect, Table
 from evalcore.study.notes import InputError
@@ -28,6 +28,7 @@ class Format:
 
 
 FORMATS = {
+    "brat": Format(brat.recognises, brat.read, is_text=False),
     "workbook": Format(workbook.recognises, workbook.read, workbook.sniff, is_text=False, has_margins=True),
     "parquet": Format(typed.is_parquet, typed.read_parquet, is_text=False),
     "spss": Format(typed.is_spss, typed.read_spss, is_text=False),

@@ -45,9 +45,10 @@ def sniff(content: Content, given: Dialect) -> Dialect:
     dialect = _with_layout(top[0], given) if len(top) == 1 and isinstance(top[0], dict) else given
     first, _ = content.once(_members, dialect.layout, dialect.key)
     if all(isinstance(value, dict) for value in first):
-        return dialect.but(tool=given.tool or tools.tool_of_records(content.name, first))
+        return dialect.but(tool=given.tool or tools.recognises_records(first))
     widths = {len(value) if isinstance(value, list) else 0 for value in first}
-    if len(widths) > 1 or max(widths) < 2:
+    lists_objects = any(isinstance(row, list) and row and isinstance(row[0], dict) for row in first)
+    if len(widths) > 1 or max(widths) < 2 or lists_objects:
         return dialect.but(header_row=0)
     dialect = dialect.but(width=max(widths))
     return header.sniff(content.name, list(_grid(content.name, first, dialect.width)), dialect)
@@ -146,7 +147,7 @@ def _with_layout(whole: Record, given: Dialect) -> Dialect:
     ]:
         return (
             given
-            if {"_input_hash", "text"} & whole.keys()
+            if {"_input_hash", "text"} & whole.keys() or {"id", "entities"} <= whole.keys()
             else given.but(key=max(keys, key=lambda key: len(whole[key])))
         )
     if values and all(isinstance(value, list) for value in values) and any(map(words.is_header_word, whole)):

@@ -20,7 +20,6 @@ from evalcore.reading.tools import (
     redcap,
     toloka,
 )
-from evalcore.reading.tools.common import spans_refused
 from evalcore.study.notes import InputError
 
 
@@ -69,13 +68,6 @@ def reshapes(key: str | None) -> bool:
 
 def recognises_records(first: Sequence[Record]) -> str | None:
     return next((key for key, tool in TOOLS.items() if isinstance(tool, Nested) and tool.recognises(first)), None)
-
-
-def tool_of_records(name: str, first: Sequence[Record]) -> str | None:
-    found = recognises_records(first)
-    if found is None and doccano.has_only_spans(first):
-        raise spans_refused(name, "doccano or Label Studio")
-    return found
 
 
 def sniff(table: Table, given: Dialect) -> Dialect:

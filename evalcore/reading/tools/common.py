@@ -17,6 +17,7 @@ from evalcore.phrases import counted, first_few, quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells, strings
 from evalcore.reading.profile import Profile, joint_codes
+from evalcore.reading.span_cells import holds_spans
 from evalcore.reading.table import Record, Table, table_of_records
 from evalcore.study.data import SourceKind
 from evalcore.study.notes import InputError, Note, Step
@@ -51,11 +52,11 @@ def other_questions(name: str, questions: Sequence[str]) -> list[Note]:
     return [Note.warning(text, Step("To read another, use {}.", role="NAME=label"), code="other-questions")]
 
 
-def spans_refused(name: str, tool: str) -> InputError:
+def regions_refused(name: str, tool: str) -> InputError:
     return InputError(
-        f"{quoted(name)} is a {tool} export of text spans or regions, which is not read yet. Export the spans as "
-        "CoNLL (a token and its BIO tag on each line), or bring a classification task.",
-        code="spans-not-read",
+        f"{quoted(name)} is a {tool} export of regions in pictures, sound or web pages, which are not read. Bring a "
+        "project that labels whole items, or spans of plain text.",
+        code="regions-not-read",
     )
 
 
@@ -143,8 +144,8 @@ def with_answers(table: Table, tool: str, roles: Mapping[str, str], answers: Seq
         for column in profiles
         if column not in spans and (column.categorical or column.numeric) and not words.has(column.name, _REMARKS)
     ]
-    if spans and not usable:
-        raise spans_refused(table.name, tool)
+    if spans and not usable and not (usable := [column for column in spans if holds_spans(column.cells)]):
+        raise regions_refused(table.name, tool)
     usable = sorted(
         usable or profiles[:1],
         key=lambda column: (

@@ -32,11 +32,7 @@ def read_table(table: Table) -> Table:
 
 def recognises_early(first: Sequence[Record]) -> bool:
     annotations = (annotation for record in first for annotation in dicts(record.get("annotations")))
-    return (
-        "text" in keys_of(first)
-        and any("user" in annotation for annotation in annotations)
-        and not has_only_spans(first)
-    )
+    return "text" in keys_of(first) and any("user" in annotation for annotation in annotations)
 
 
 def read_early(name: str, examples: Iterable[Record]) -> Table:
@@ -49,25 +45,7 @@ def _judgments(examples: Iterable[Record]) -> Iterator[Record]:
     for example in examples:
         by_user: dict[str, list[Any]] = {}
         for annotation in dicts(example.get("annotations")):
-            by_user.setdefault(str(annotation.get("user")), []).append(annotation.get("label"))
+            label = annotation if "start_offset" in annotation else annotation.get("label")
+            by_user.setdefault(str(annotation.get("user")), []).append(label)
         for user, labels in by_user.items():
             yield {"id": example.get("id"), "text": example.get("text"), "annotator": user, "label": labels}
-
-
-def has_only_spans(first: Sequence[Record]) -> bool:
-    marked = any(
-        _has_spans(record.get(key))
-        for record in first
-        for key in ("label", "labels", "entities", "spans", "annotations")
-    )
-    classified = any(isinstance(record.get("label"), str) or record.get("cats") for record in first)
-    return "text" in keys_of(first) and marked and not classified
-
-
-def _has_spans(value: Any) -> bool:
-    if not isinstance(value, list) or not value:
-        return False
-    first = value[0]
-    if isinstance(first, dict):
-        return bool(first.keys() & {"start", "start_offset", "x", "points"})
-    return isinstance(first, list) and len(first) == 3 and str(first[0]).isdigit()

@@ -11,6 +11,7 @@ import numpy as np
 from evalcore.phrases import quoted
 from evalcore.reading import words
 from evalcore.reading.cells import Cells
+from evalcore.reading.span_cells import holds_spans
 from evalcore.reading.table import Record, Table
 from evalcore.reading.tools.common import (
     GROUND_TRUTH,
@@ -23,8 +24,8 @@ from evalcore.reading.tools.common import (
     own_id,
     parsed,
     profile_of,
+    regions_refused,
     rewritten,
-    spans_refused,
     task_data,
     varies_within,
     with_answers,
@@ -37,6 +38,7 @@ from evalcore.study.spelling import as_text
 
 _VALUES = ("choices", "rating", "number", "taxonomy", "selected")
 _REGION = frozenset({"start", "x", "points", "rle"})
+_SPANS = "spans"
 _STUDIO = ("annotation_id", "created_at", "updated_at", "lead_time", "agreement", "was_cancelled", "ground_truth")
 
 
@@ -68,7 +70,9 @@ def read_table(table: Table) -> Table:
         if column.name in names
     )
     if spans and not answers and not any(likely):
-        raise spans_refused(table.name, "Label Studio")
+        if not (of_text := [name for name in spans if holds_spans(table.columns[name])]):
+            raise regions_refused(table.name, "Label Studio")
+        answers = of_text
     data = [name for name in names if name not in answers]
     if "id" in headers:
         roles |= {headers["id"]: "ignore"} | {own_id(table, headers["id"], data): "item"}
@@ -76,6 +80,8 @@ def read_table(table: Table) -> Table:
         right = table.columns[headers["ground_truth"]].where("true", "True", "TRUE")
         who = np.where(right, GROUND_TRUTH, table.columns[headers["annotator"]].texts())
         table = replace(table.adding({headers["annotator"]: Cells.of(who.tolist())}), kinds={GROUND_TRUTH: "gold"})
+    if answers and set(answers) <= set(spans):
+        return with_questions(table, kind, task_data(table, data, answers) | roles, answers)
     if not any(profile_of(table, name).categorical or name in controls for name in answers):
         return _without_overlap(with_roles(table, kind, roles | dict.fromkeys(answers, "ignore")), data)
     return with_answers(table, kind, task_data(table, data, answers) | roles, answers)
@@ -125,7 +131,7 @@ def recognises_tasks(first: Sequence[Record]) -> bool:
 def read_tasks(name: str, tasks: Iterable[Record]) -> Table:
     rows = Rows(name)
     table = rows.table("Label Studio JSON", _judgments(tasks, rows))
-    data = [name for name in table.columns if name not in (*rows.questions, "id", "annotator", "item index")]
+    data = [name for name in table.columns if name not in (*rows.questions, "id", "annotator", "item index", _SPANS)]
     item = own_id(table, "id", data)
     if "data id" in data and not any(varies_within(table, name, "data id") for name in data):
         # The user's other files call their id `id`, so it takes that header. One item may be imported as several tasks.
@@ -134,21 +140,28 @@ def read_tasks(name: str, tasks: Iterable[Record]) -> Table:
             table.adding({"id": table.columns["data id"], "task id": table.columns["id"]}, instead_of=["data id"]),
         )
         data.remove("data id")
-    roles = task_data(table, data, list(rows.questions)) | {"id": "ignore", "task id": "ignore"}
+    roles = task_data(table, data, list(rows.questions)) | {"id": "ignore", "task id": "ignore", _SPANS: "ignore"}
+    if _SPANS in table.columns and _SPANS not in rows.questions:
+        step = Step("To study those instead, use {}.", role=f"{_SPANS}=label")
+        table = table.noting(Note.info(f"{quoted(name)} also holds spans of text.", step, code="spans-left-out"))
     return with_questions(
         table, table.kind, roles | {item: "item", "item index": "item", "annotator": "who"}, rows.questions
     )
 
 
 def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
-    regions = False
+    regions = has_spans = False
     for number, task in enumerate(tasks, 1):
         data = task["data"] if isinstance(task.get("data"), dict) else {}
         about = {"id": task.get("id", str(number))} | {
-            f"data {key}" if key in ("id", "annotator") else key: value for key, value in data.items()
+            f"data {key}" if key in ("id", "annotator", _SPANS) else key: value for key, value in data.items()
         }
         for who, results in _authored(task, rows):
             answers: dict[Any, Record] = {}
+            spans = [result["value"] for result in results if _is_text_span(result)]
+            has_spans = has_spans or bool(spans)
+            if n_relations := sum(result.get("type") == "relation" for result in results):
+                rows.left_out["relation"] += n_relations
             for result in results:
                 entry = result["value"] if isinstance(result.get("value"), dict) else {}
                 if entry.keys() & _REGION:
@@ -158,14 +171,30 @@ def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
                     answers.setdefault(result.get("item_index"), {})[question] = value
                     rows.questions[question] = None
             for index, values in (answers or {None: {}}).items():
-                yield about | ({} if index is None else {"item index": index}) | {"annotator": who} | values
+                yield (
+                    about
+                    | ({} if index is None else {"item index": index})
+                    | {"annotator": who}
+                    | values
+                    | ({_SPANS: spans} if spans else {})
+                )
+    if not rows.questions and has_spans:
+        rows.questions[_SPANS] = None
     if not rows.questions and regions:
-        raise spans_refused(rows.name, "Label Studio")
+        raise regions_refused(rows.name, "Label Studio")
     if not rows.questions:
         raise InputError(
-            f"{quoted(rows.name)} is a Label Studio export without choices or ratings. Export a project that has some.",
+            f"{quoted(rows.name)} is a Label Studio export without choices, ratings or spans. Export one with some.",
             code="no-answers",
         )
+
+
+def _is_text_span(result: Record) -> bool:
+    """Stretches of sound have the same shape, in seconds and with the length of the recording."""
+    value = result.get("value")
+    if not isinstance(value, dict) or "original_length" in result or "channel" in value:
+        return False
+    return "labels" in value and all(str(value.get(edge)).lstrip("-").isdigit() for edge in ("start", "end"))
 
 
 def _authored(task: Record, rows: Rows) -> Iterator[tuple[str, list[Record]]]:

@@ -11,11 +11,11 @@ from evalcore.reading.tools.common import (
     Rows,
     keys_of,
     own_id,
-    spans_refused,
+    regions_refused,
     task_data,
     with_questions,
 )
-from evalcore.study.notes import Note, Step
+from evalcore.study.notes import InputError, Note, Step
 
 _UNNAMED_SESSION = r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d"
 
@@ -51,18 +51,38 @@ def read(name: str, tasks: Iterable[Record]) -> Table:
 
 
 def _judgments(tasks: Iterable[Record], rows: Rows) -> Iterator[Record]:
-    """A choice is the label. In a binary task the answer is, and the proposed label is part of the question."""
+    """A choice is the label. In a binary task the answer is, and the proposed label is part of the question.
+
+    A task of spans that was rejected or ignored is not a document read and left empty.
+    """
+    marks = False
     for task in tasks:
         answer, chooses = task.get("answer"), "options" in task or "accept" in task
-        if not chooses and "spans" in task and (task.get("_view_id") != "classification" or "label" not in task):
-            raise spans_refused(rows.name, "Prodigy")
-        if answer == "ignore" or (chooses and answer != "accept"):
-            rows.left_out["ignored or rejected task" if chooses else "ignored task"] += 1
+        marks = not chooses and (marks or _marks_spans(task, rows.name))
+        if answer == "ignore" or ((chooses or marks) and answer != "accept"):
+            rows.left_out["ignored or rejected task" if chooses or marks else "ignored task"] += 1
             continue
+        if marks and (relations := task.get("relations")):
+            rows.left_out["relation"] += len(relations)
         item = str(task.get("_input_hash") or task.get("_task_hash") or task.get("text") or task.get("image") or "")
-        row: Record = {"item": item if chooses or "label" not in task else f"{item}|{task['label']}"}
+        row: Record = {"item": item if chooses or marks or "label" not in task else f"{item}|{task['label']}"}
         if who := task.get("_annotator_id") or task.get("_session_id"):
             row["annotator"] = who
-        row |= {"label": task.get("accept", []) if chooses else answer}
+        row |= {"label": task.get("spans") or [] if marks else task.get("accept", []) if chooses else answer}
         row |= {key: task[key] for key in ("id", "text", "meta") if key in task}
-        yield row | ({"proposed": task.get("label")} if "label" in task and not chooses else {})
+        yield row | ({"proposed": task.get("label")} if "label" in task and not (chooses or marks) else {})
+
+
+def _marks_spans(task: Record, name: str) -> bool:
+    view = task.get("_view_id")
+    if view in ("image_manual", "audio_manual", "image"):
+        raise regions_refused(name, "Prodigy")
+    if view in ("ner", "spans"):
+        raise InputError(
+            f"{quoted(name)} holds yes or no answers on single suggested spans, which do not say what else each text "
+            "has. Export a dataset in which whole texts were marked, as with ner.manual or ner.correct.",
+            code="binary-spans",
+        )
+    return view in ("ner_manual", "spans_manual") or (
+        "spans" in task and (view != "classification" or "label" not in task)
+    )

@@ -9,6 +9,7 @@ from evalcore.analysis.agreement.coefficients import Agreement, band
 from evalcore.analysis.agreement.details import Merges, Plan
 from evalcore.analysis.agreement.steps import Pair, Steps
 from evalcore.phrases import amount, counted, decimal, first_few, percent, quoted
+from evalcore.report.agreement import spans
 
 BANDS_CAVEAT = (
     "Landis and Koch's bands are a convention with no statistical basis. Judge by the target that your use needs: "
@@ -27,6 +28,11 @@ _MOST_TERMS = 8
 
 
 def headline(result: Agreement) -> str:
+    """For BIO tags, about the entities."""
+    return spans.headline(result.spans) if result.spans else on_labels(result)
+
+
+def on_labels(result: Agreement) -> str:
     """Raw agreement, the coefficient that fits, and how it stands against the target."""
     raw, target = result.coefficients["observed"], f"{result.settings['target']:g}"
     who = "Annotators" if result.annotators is None else f"The {counted(result.annotators, 'annotator')}"

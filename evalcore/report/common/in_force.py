@@ -60,6 +60,8 @@ def _scoring(study: Study, options: ReportOptions) -> list[str]:
     except InputError:
         return [counted(len(study.items), "item")]
     unresolved = counted(scored.unresolved, "tie" if options.rule == "majority" else "unresolved item")
+    if study.space.has_spans:
+        unresolved = f"{scored.unresolved:,} unresolved"
     items = counted(len(scored.items), scored.noun) + (f", {unresolved} left out" if scored.unresolved else "")
     models = [counted(len(scored.study.models), "model")] if scored.study.models else []
     return [f"Gold: {scored.gold_standard.description}", *models, items]
@@ -68,4 +70,6 @@ def _scoring(study: Study, options: ReportOptions) -> list[str]:
 def _judging(study: Study, options: ReportOptions) -> list[str]:
     n_annotators = len(study.annotators) + len(study.undecided) - len(options.without)
     who = "Counts of votes" if study.judgments.annotator is None else counted(n_annotators, "annotator")
+    if study.space.has_spans:
+        return [who, counted(len(study.items), "document"), "Gold and models play no part"]
     return [who, f"{options.scale.capitalize()} scale", "Gold and models play no part"]

@@ -6,7 +6,7 @@ Charts take long frames with fixed column names: users' text is only ever data, 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -136,6 +136,29 @@ def dots_with_intervals(
     lines = base.mark_rule(strokeWidth=2.5, opacity=0.6).encode(alt.X("low:Q", title=title, scale=scale), x2="high:Q")
     dots = base.mark_circle(size=110, opacity=1).encode(alt.X("value:Q", title=title, scale=scale, axis=axis))
     return alt.LayerChart(layer=[lines, dots], height=rows_height(len(rows), each))
+
+
+def stacked_bars(
+    frame: pd.DataFrame, *, rows: Sequence[str], part: str, colours: Mapping[str, str], count: str
+) -> alt.Chart:
+    """A bar for each `label`, split by the column `part` in the order of `colours`. A click gives both."""
+    used = [name for name in colours if name in set(frame[part])]
+    scale = alt.Scale(domain=used, range=[colours[name] for name in used])
+    picked = alt.selection_point(name=CELL, fields=["label", part], toggle=False)
+    bars = alt.Chart(frame.assign(place=frame[part].map(used.index)), height=rows_height(len(rows), 26))
+    chart: alt.Chart = (
+        bars.mark_bar(cursor="pointer")
+        .add_params(picked)
+        .encode(
+            x=alt.X(f"{count}:Q", title=count.capitalize(), axis=alt.Axis(tickMinStep=1, tickCount=8, format=",d")),
+            y=alt.Y("label:N", sort=list(rows), title=None, axis=category_axis()),
+            color=alt.Color(f"{part}:N", scale=scale, legend=top_legend(columns=7)),
+            order=alt.Order("place:Q"),
+            opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.35)),
+            tooltip=["label:N", f"{part}:N", alt.Tooltip(f"{count}:Q", format=",d")],
+        )
+    )
+    return chart
 
 
 def heatmap(

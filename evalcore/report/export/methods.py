@@ -35,6 +35,12 @@ def methods(findings: Findings) -> str:
         sentences.append(f"The analysis was restricted to items where {describe_filters(options)}.")
     if options.without:
         sentences.append(f"We left out {counted(len(options.without), 'annotator')}.")
+    if found := findings.span_agreement:
+        sentences.append(
+            f"Agreement on spans between {counted(found.annotators, 'annotator')} was measured on "
+            f"{counted(found.items, found.noun)} as the mean F1 over pairs of annotators (Hripcsak and Rothschild "
+            f"2005): {found.exact.text()} for exact matches, and {found.overlap.text()} for overlaps of the same type."
+        )
     if findings.agreement:
         sentences.append(_agreement(findings.agreement))
         if (iccs := findings.agreement.iccs) and (single := iccs.forms[iccs.fitting]).value is not None:
@@ -84,7 +90,9 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
     subject = f"{counted(len(study.models), 'model')} on {counted(found.items, found.noun)}"
     said = [f"We scored {subject} by {metric_title(found.metric)}."]
     excluded = f", excluding {listed(map(quoted, options.exclude))}" if options.exclude else ""
-    if METRICS[found.metric].of_entities:
+    if study.space.has_spans:
+        said.append(f"Spans had to match in type and offsets, as in the strict scheme of SemEval 2013{excluded}.")
+    elif METRICS[found.metric].of_entities:
         said.append(f"Entities were read {options.entities}ly and had to match in type and character range{excluded}.")
     elif METRICS[found.metric].average:
         zero = "left out" if options.zero_division == "skip" else f"counted as {options.zero_division}"

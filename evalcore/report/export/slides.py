@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.coefficients import Agreement
+from evalcore.analysis.agreement.spans import SpanAgreement
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.voting import RULE_TITLES
@@ -18,6 +19,8 @@ from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted
+from evalcore.report.agreement.spans import headline as span_headline
+from evalcore.report.agreement.spans import main_cause
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
 from evalcore.report.common.names import short_names
@@ -27,6 +30,7 @@ from evalcore.report.export.document import Slide
 from evalcore.report.export.pictures import MOST_BARS, Bars, Grid, Points, ink_on, shade
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
+from evalcore.report.spans.overview import forgiven
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.result import Estimate
 
@@ -55,10 +59,12 @@ def _of_many(shown: int, total: int, what: str) -> str:
 
 def _data(findings: Findings) -> Slide | None:
     scored, sizes, study = findings.scored, findings.sizes, findings.study
-    if scored is None:
+    if scored is None or not len(sizes):
         return None
     largest = sizes.iloc[0]
     classes = f"{counted(len(scored.items), scored.noun)} in {counted(len(sizes), 'class', 'classes')}"
+    if study.space.has_spans:
+        classes = f"{counted(len(scored.items), 'document')} with {counted(sizes['items'].sum(), 'span')}"
     headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
     if scored.rated:
         headline = (
@@ -68,11 +74,23 @@ def _data(findings: Findings) -> Slide | None:
     who = listed(counted(size, noun) for noun, size in sources.items() if size)
     line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
     rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
-    picture = _bars(rows, f"{scored.noun.capitalize()}s in gold", "count")
+    picture = _bars(rows, "Spans in gold" if study.space.has_spans else f"{scored.noun.capitalize()}s in gold", "count")
     return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(sizes), "the {} largest"))
 
 
+def _trust_in_spans(found: SpanAgreement) -> Slide:
+    shown = found.classes.nlargest(MOST_BARS, "spans").sort_values("exact", ascending=False, kind="stable")
+    ends = shown[[f"exact{suffix}" for suffix in style.ENDS.values()]].to_numpy()
+    rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
+    title = "How often a second annotator marks exactly the same span, with 95% intervals"
+    picture = _bars(rows, title, "share") if len(shown) else Points(("There are no spans to compare.",))
+    line = main_cause(found) + _of_many(MOST_BARS, len(found.classes), "the {} commonest types")
+    return Slide("trust", "Can the labels be trusted?", span_headline(found), picture, line)
+
+
 def _trust(findings: Findings) -> Slide | None:
+    if findings.span_agreement:
+        return _trust_in_spans(findings.span_agreement)
     found = findings.agreement
     if found is None:
         return None
@@ -140,6 +158,8 @@ def _models(findings: Findings) -> Slide | None:
     line = f"{metric_title(found.metric, capital=True)} is {meaning}. " if meaning else ""
     if scores.ratings:
         line += ratings.headline(scores, leader)
+    elif scores.has_spans:
+        line += forgiven(scores, leader)
     else:
         line += (
             f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "

@@ -66,21 +66,8 @@ def classes_chart(result: GoldResult) -> alt.Chart:
     frame["grounds"] = frame["grounds"].astype(str).str.replace("_", " ")
     unresolved = pd.DataFrame({"label": [NO_GOLD], "grounds": ["unresolved"], "items": [result.unresolved]})
     frame = pd.concat([frame, unresolved]).astype({"items": int}).query("items > 0")
-    frame = frame.assign(place=frame["grounds"].map(GROUNDS.index))
     rows = [*largest["label"], *([NO_GOLD] if result.unresolved else [])]
-    used = [grounds for grounds in GROUNDS if grounds in set(frame["grounds"])]
-    colours = alt.Scale(domain=used, range=[_COLOURS[grounds] for grounds in used])
-    picked = alt.selection_point(name=style.CELL, fields=["label", "grounds"], toggle=False)
-    bars = alt.Chart(frame, height=style.rows_height(len(rows), 26)).mark_bar(cursor="pointer")
-    chart: alt.Chart = bars.add_params(picked).encode(
-        x=alt.X("items:Q", title="Items", axis=alt.Axis(tickMinStep=1, tickCount=8, format=",d")),
-        y=alt.Y("label:N", sort=rows, title=None, axis=style.category_axis()),
-        color=alt.Color("grounds:N", scale=colours, legend=style.top_legend(columns=7)),
-        order=alt.Order("place:Q"),
-        opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.35)),
-        tooltip=["label:N", "grounds:N", alt.Tooltip("items:Q", format=",d")],
-    )
-    return chart
+    return style.stacked_bars(frame, rows=rows, part="grounds", colours=_COLOURS, count="items")
 
 
 def rules_sentence(comparison: RuleComparison) -> str:

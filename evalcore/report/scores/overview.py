@@ -42,13 +42,13 @@ def headline(result: ScoreResult, model: str | None = None) -> str:
         return _range_of_models(result)
     model = model or next(iter(result.models))
     scores = result.models[model]
-    accuracy, items = scores.sheet.metrics["accuracy"], counted(result.items, result.noun)
     if scores.entities:
         found = scores.entities.average("micro")
         return (
             f"{quoted(model)} finds {percent(found['recall'].value)} of the entities, and "
             f"{percent(found['precision'].value)} of those it reports are right: entity F1 is {found['f1'].text()}."
         )
+    accuracy, items = scores.sheet.metrics["accuracy"], counted(result.items, result.noun)
     return (
         f"{quoted(model)} gets {percent(accuracy.value)} of {items} {'exactly ' if result.has_sets else ''}right "
         f"(95% interval {percent(accuracy.low)} to {percent(accuracy.high)}). "
@@ -139,7 +139,14 @@ def commonest_confusion(result: ScoreResult, model: str) -> str:
         return ""
     row, times = errors.iloc[0], counted(errors["count"].iloc[0], "time")
     gold, predicted = quoted(row["gold"]), quoted(row["predicted"])
-    if row["predicted"] == result.none:
+    if result.has_spans and result.none in (row["gold"], row["predicted"]):
+        mistake = (
+            f"missing a span of {gold}"
+            if row["gold"] != result.none
+            else f"marking a span of {predicted} that gold lacks"
+        )
+        mistake += ", which includes wrong boundaries"
+    elif row["predicted"] == result.none:
         mistake = f"missing {gold} with no label in its place"
     elif row["gold"] == result.none:
         mistake = f"giving {predicted} to a token that gold does not have"

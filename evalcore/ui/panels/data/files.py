@@ -37,6 +37,9 @@ ROLE_TITLES = {
     "text": "Text",
     "token": "Token",
     "sentence": "Sentence",
+    "start": "Start of the span",
+    "end": "End of the span",
+    "quote": "Text of the span",
     "group": "Group",
     "fold": "Fold",
     "repeat": "Repeat",
@@ -45,6 +48,7 @@ ROLE_TITLES = {
 }
 _LAYOUTS = {
     "wide": "a row for each item",
+    "spans": "spans of text",
     "long": "a row for each judgment",
     "counts": "counts of votes",
     "tokens": "a row for each token",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from evalcore.analysis.gold.queue import Case, Option, Queue, queue_of
@@ -138,8 +139,11 @@ def _undo_last(study: Study) -> None:
 
 
 def decisions(study: Study) -> None:
+    withdrawable(page.answer(queue_of, study).decisions())
+
+
+def withdrawable(made: pd.DataFrame) -> None:
     """Every decision, each of which can be withdrawn."""
-    made = page.answer(queue_of, study).decisions()
     if not len(made):
         text.aside("No decisions yet. They outrank the rule and uploaded gold, and stay when the rule changes.")
         return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.span_counts import SCHEMES_EXPLAINED
 from evalcore.analysis.scores.confusion import Cases, cell_cases, class_cases
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.sheet import Sheet
@@ -26,9 +27,19 @@ def class_table(sheet: Sheet, name: str) -> None:
     text.aside("Support is the size of the class in gold. A dash marks a score that is undefined, because it is 0/0.")
 
 
+def entities(result: ScoreResult, model: str) -> None:
+    scores = result.models[model]
+    assert scores.entities is not None and scores.schemes is not None
+    class_table(scores.entities, "Scores by entity type")
+    exhibits.table(scores.schemes.summary, "Scores by scheme")
+    text.aside(SCHEMES_EXPLAINED)
+
+
 def confusion_matrix(scored: ScoredItems, result: ScoreResult, model: str) -> None:
     if result.has_sets:
         text.say("Label sets have no confusion matrix. This shows what was predicted in place of each missed label.")
+    if result.has_spans:
+        text.say("Spans pair here only if their offsets are equal, so a wrong boundary is one missed and one spurious.")
     view = controls.switch("Show", report.CONFUSION_VIEWS, "confusion view")
     text.aside(_HOW_TO_READ[view] + " Click a cell to list its items.")
     cell = exhibits.chart(report.confusion_chart(result, model, view), "Confusion matrix", clickable=True)

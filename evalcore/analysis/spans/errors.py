@@ -1,0 +1,90 @@
+"""Where a model's spans go wrong: the boundaries, the type, or a span missed or made up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.entities import entity_cases
+from evalcore.analysis.common.metric import entity_averaging
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.span_views import MarkedText, marked_text, marks_of
+from evalcore.arrays import Ints
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.options import ScoreOptions
+from evalcore.study.result import Result
+from evalcore.tagging.spans import KINDS, RIGHT, Matches
+
+ERRORS = KINDS[1:]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class SpanErrors(Result):
+    """Of one model, in its first repeat, without the excluded types."""
+
+    model: str
+    scored: ScoredItems
+    cases: pd.DataFrame
+    """See `entity_cases`."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {kind: int(size) for kind, size in self.cases["kind"].value_counts(sort=False).items()}
+
+    @property
+    def by_type(self) -> pd.DataFrame:
+        """type, kind, spans. A spurious span has the model's type, and any other gold's."""
+        return self.cases.groupby(["type", "kind"], observed=True).size().reset_index(name="spans")
+
+    @property
+    def commonest(self) -> pd.DataFrame:
+        """The same error on the same words, counted."""
+        columns = ["kind", "gold_text", "type", "model_text", "model_type"]
+        counted = self.errors().groupby(columns, observed=True).size().reset_index(name="times")
+        return counted.sort_values("times", ascending=False, kind="stable", ignore_index=True)
+
+    def errors(self, kind: str | None = None, label: str | None = None) -> pd.DataFrame:
+        cases = self.cases
+        wanted = cases["kind"] != KINDS[RIGHT] if kind is None else cases["kind"] == kind
+        return cases[wanted if label is None else wanted & (cases["type"] == label)]
+
+    def documents(self, kind: str | None = None, label: str | None = None) -> Ints:
+        """The study's items with such errors, those with most first."""
+        items, sizes = np.unique(self.errors(kind, label)["item"].to_numpy(dtype=np.int64), return_counts=True)
+        return items[np.argsort(-sizes, kind="stable")]
+
+    def listed(self, kind: str | None = None, label: str | None = None) -> pd.DataFrame:
+        """`errors`, with each document's id."""
+        errors = self.errors(kind, label).reset_index(drop=True)
+        return errors.assign(item=self.scored.study.ids(errors["item"].to_numpy(dtype=np.int64)))
+
+    def marked(self, item: int) -> MarkedText:
+        """One document, with gold above the model and each error named."""
+        study = self.scored.study
+        codes = (self.scored.gold_standard.codes[item], study.repeats_of(self.model)[0].codes[item])
+        matches = Matches(*(study.space.markings.of(np.array([code])) for code in codes))
+        gold, own = (list(marks_of(study, code)) for code in codes)
+        for first, second, kind in zip(*matches.cases(), strict=True):
+            marks, place = (gold, first) if second < 0 else (own, second)
+            if kind != RIGHT:
+                marks[place] = replace(marks[place], remark=KINDS[kind])
+        return marked_text(study, item, [("Gold", tuple(gold)), (self.model, tuple(own))])
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Spans by outcome": self.by_type, "Errors": self.listed()}
+
+    def _payload(self) -> dict[str, Any]:
+        return {"model": self.model, "outcomes": self.counts}
+
+
+@remembered
+def span_errors(study: Study, options: ScoreOptions, model: str) -> SpanErrors:
+    scored = scored_items(study, options)
+    cases = entity_cases(scored, scored.study.repeats_of(model)[0])
+    counting = np.array(scored.study.labels, dtype=object)[entity_averaging(scored).allowed]
+    cases = cases[cases["type"].isin(counting)]
+    return SpanErrors(model=model, scored=scored, cases=cases, notes=scored.notes, settings=scored.settings())

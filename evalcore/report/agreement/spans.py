@@ -1,0 +1,80 @@
+"""Sentences and charts for agreement on spans."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.agreement.spans import MATCHES, OUTCOMES, SpanAgreement
+from evalcore.phrases import counted, percent, quoted
+from evalcore.report.common import style
+
+MOST_TYPES = 20
+DISAGREEMENTS = {"missed": "Only one marked it", "boundary": "Different boundaries", "type": "Different type"}
+METHOD = (
+    "Agreement is F1 between two annotators on what both read, averaged over the pairs: the share of their spans that "
+    "the other also marked. Kappa is not defined for spans, because unmarked stretches cannot be counted."
+)
+_MATCH_TITLES = {"exact": "Exact: same boundaries and type", "overlap": "Overlapping: same type, any boundaries"}
+_CAUSES = {
+    "missed": "a span that only one of them marked",
+    "boundary": "where a span starts or ends",
+    "type": "its type",
+}
+
+
+def headline(result: SpanAgreement) -> str:
+    who = f"{counted(result.annotators, 'annotator')} on {counted(result.items, result.noun)}"
+    if result.exact.value is None:
+        return f"Agreement of {who} is undefined: nobody marked a span there."
+    return (
+        f"The {who} agree exactly on {percent(result.exact.value)} of their spans (F1 {result.exact.text()}), and on "
+        f"{percent(result.overlap.value)} if the boundaries may differ."
+    )
+
+
+def main_cause(result: SpanAgreement) -> str:
+    """The commonest kind of disagreement, in words; empty if there is none."""
+    disputes = result.outcomes.set_index("outcome")["cases"][list(DISAGREEMENTS)]
+    if not disputes.sum():
+        return ""
+    kind = disputes.idxmax()
+    return f"Of {counted(disputes.sum(), 'disagreement')} between pairs, {disputes[kind]:,} are about {_CAUSES[kind]}."
+
+
+def weakest_type(result: SpanAgreement) -> str:
+    classes = result.classes.dropna(subset="exact")
+    if len(classes) < 2 or classes["exact"].min() >= 1:
+        return ""
+    row = classes.loc[classes["exact"].idxmin()]
+    return f"They agree least on {quoted(row['label'])}: {percent(row['exact'])} exactly."
+
+
+def types_chart(result: SpanAgreement, *, most: int = MOST_TYPES) -> alt.LayerChart:
+    """Both F1s of each type, the largest first."""
+    classes = result.classes.nlargest(most, "spans")
+    names = [f"{label}  ({n:,})" for label, n in zip(classes["label"], classes["spans"], strict=True)]
+    return _both_matches(classes, names, "F1 with its 95% interval; in brackets, the spans that were marked")
+
+
+def pairs_chart(result: SpanAgreement) -> alt.LayerChart:
+    """The pairs that agree least."""
+    pairs = result.pairs.nsmallest(style.MOST_ROWS // 2, "exact")
+    return _both_matches(pairs, (pairs["a"] + " · " + pairs["b"]).tolist(), "F1 with its 95% interval")
+
+
+def _both_matches(table: pd.DataFrame, names: list[str], title: str) -> alt.LayerChart:
+    frame = pd.concat(
+        pd.DataFrame({"name": names, "match": _MATCH_TITLES[match]}).assign(
+            **{end: table[match + suffix].to_numpy() for end, suffix in style.ENDS.items()}
+        )
+        for match in MATCHES
+    )
+    scale = alt.Scale(domain=list(_MATCH_TITLES.values()), range=[style.ACCENT, style.MEASURE_COLOURS[1]])
+    colour = alt.Color("match:N", scale=scale, legend=style.top_legend(labelLimit=0))
+    return style.dots_with_intervals(frame, row="name", title=title, colour=colour, offset="match", domain=(0, 1))
+
+
+def outcomes_table(result: SpanAgreement) -> pd.DataFrame:
+    titles = {OUTCOMES[0]: "Agreed"} | DISAGREEMENTS
+    return result.outcomes.assign(outcome=result.outcomes["outcome"].map(titles))

@@ -1,0 +1,146 @@
+"""A text as HTML, with each source's spans stacked under it. Every span shows its type, and every fault has a word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from html import escape
+from itertools import pairwise
+
+from evalcore.analysis.common.span_views import Mark, MarkedText
+from evalcore.phrases import printable, quoted, shortened
+from evalcore.report.common.style import PALETTE
+
+_LINE = 84
+"""About how many characters stand in a line."""
+_MOST_LINES = 10
+_STYLE = """
+.ev-marked { padding: 0.5rem 0; }
+.ev-marked + .ev-marked { border-top: 1px solid #868e9644; }
+.ev-marked > small { display: block; opacity: 0.75; overflow-wrap: anywhere; }
+.ev-lanes { display: grid; justify-content: start; row-gap: 2px; margin: 0.35rem 0; padding: 2px;
+  overflow-x: auto; white-space: pre; }
+.ev-lanes > small { grid-column: 1; width: 8.5rem; padding-right: 0.5rem; opacity: 0.75;
+  overflow: hidden; text-overflow: ellipsis; }
+.ev-lanes > span { font-size: 1.05rem; }
+.ev-lanes > span.ev-asked { font-weight: 700; text-decoration: underline 2px; text-underline-offset: 3px; }
+.ev-lanes > b { font-size: 0.75rem; font-weight: 600; line-height: 1.5; padding: 0 0.25rem; text-align: center;
+  border: 1.5px solid var(--ev-type); border-radius: 0.25rem;
+  background: color-mix(in srgb, var(--ev-type) 20%, transparent); }
+.ev-lanes > b.ev-amiss { border-style: dashed; border-color: currentColor; }
+.ev-lanes > b.ev-asked { outline: 2px solid currentColor; }
+.ev-lanes > b > i { font-weight: 400; }
+"""
+
+Range = tuple[int, int]
+
+
+def highlights_html(documents: Iterable[MarkedText], labels: Sequence[str], *, asked: Mark | None = None) -> str:
+    """`labels` fixes the colours. The `asked` span is underlined, and a long text is cut to the lines near it."""
+    colours = {label: PALETTE[place % len(PALETTE)] for place, label in enumerate(labels)}
+    return f"<style>{_STYLE}</style>{''.join(_document(document, colours, asked) for document in documents)}"
+
+
+def _document(document: MarkedText, colours: dict[str, str], asked: Mark | None) -> str:
+    marks = [mark for _, own in document.rows for mark in own]
+    parts = [f"<small>Document {escape(quoted(document.id))}</small>"]
+    lines = list(_lines(document.text)) if document.text else _stretches(marks)
+    shown = _worth_showing(lines, marks, asked)
+    for previous, place in pairwise([-1, *shown, len(lines)]):
+        if place > previous + 1:
+            parts.append("<small>⋯</small>")
+        if place < len(lines):
+            parts.append(_line(document, lines[place], colours, asked))
+    for name, own in document.rows:
+        parts += [
+            f"<small>{escape(name)} also quotes {escape(quoted(mark.quote))} as {escape(mark.label)}, "
+            "which is not in the text.</small>"
+            for mark in own
+            if document.text and mark.start >= len(document.text)
+        ]
+    return f'<div class="ev-marked">{"".join(parts)}</div>'
+
+
+def _lines(text: str) -> Iterator[Range]:
+    start = 0
+    while start < len(text):
+        end = min(start + _LINE, len(text))
+        if (newline := text.find("\n", start, end)) >= 0:
+            end = newline + 1
+        elif end < len(text):
+            end = text.rfind(" ", start + _LINE // 2, end) + 1 or end
+        if text[start:end].strip():
+            yield start, end
+        start = end
+
+
+def _stretches(marks: Sequence[Mark]) -> list[Range]:
+    """Without a text, a line runs over a few of the spans' edges."""
+    edges = sorted({edge for mark in marks for edge in (mark.start, mark.end)})
+    return list(pairwise([*edges[:-1:10], *edges[-1:]]))
+
+
+def _worth_showing(lines: list[Range], marks: Sequence[Mark], asked: Mark | None) -> list[int]:
+    """All of a short text. Of a long one, the lines around the asked span, or else the first with a fault."""
+    if len(lines) <= (_MOST_LINES if asked is None else _MOST_LINES // 2):
+        return list(range(len(lines)))
+    wanted = [asked] if asked else [mark for mark in marks if mark.remark][:_MOST_LINES]
+    places = [at for at, line in enumerate(lines) if any(_touches(mark, line) for mark in wanted)] or [0]
+    if asked:
+        places = list(range(max(places[0] - 1, 0), min(places[-1] + 2, len(lines))))
+    return places[:_MOST_LINES]
+
+
+def _touches(mark: Mark, line: Range) -> bool:
+    return mark.start < line[1] and line[0] < mark.end
+
+
+def _line(document: MarkedText, line: Range, colours: dict[str, str], asked: Mark | None) -> str:
+    """A grid with a column for each stretch between two edges, and a row for the text and for each lane of spans."""
+    rows = [(name, [mark for mark in own if _touches(mark, line)]) for name, own in document.rows]
+    inner = (edge for _, own in rows for mark in own for edge in (mark.start, mark.end) if line[0] < edge < line[1])
+    column = {edge: at for at, edge in enumerate(sorted({*line, *inner}), 2)}
+    cells = ['<small style="grid-row:1"></small>']
+    for start, end in pairwise(column):
+        words = printable(document.text[start:end]) or f"{start}–{end} "
+        kind = ' class="ev-asked"' if asked and _touches(asked, (start, end)) else ""
+        cells.append(f'<span{kind} style="grid-area:1/{column[start]}">{escape(words)}</span>')
+    row = 2
+    for name, own in rows if any(own for _, own in rows) else ():
+        cells.append(f'<small style="grid-row:{row}" title="{escape(name)}">{escape(name)}</small>')
+        for lane in _lanes(own):
+            for mark in lane:
+                place = f"{row}/{column[max(mark.start, line[0])]}/auto/{column[min(mark.end, line[1])]}"
+                cells.append(_bar(mark, line, f"grid-area:{place};--ev-type:{colours[mark.label]}", asked))
+            row += 1
+    return f'<div class="ev-lanes" dir="{_direction(document.text[slice(*line)])}">{"".join(cells)}</div>'
+
+
+def _direction(text: str) -> str:
+    first = next((letter for letter in text if letter.isalpha()), "a")
+    return "rtl" if "\u0590" <= first <= "\u08ff" else "ltr"
+
+
+def _lanes(marks: Sequence[Mark]) -> list[list[Mark]]:
+    """Spans that overlap go in different lanes."""
+    lanes: list[list[Mark]] = [[]]
+    for mark in marks:
+        if (free := next((lane for lane in lanes if not lane or lane[-1].end <= mark.start), None)) is None:
+            lanes.append([mark])
+        else:
+            free.append(mark)
+    return lanes
+
+
+def _bar(mark: Mark, line: Range, style: str, asked: Mark | None) -> str:
+    kinds = ["ev-amiss"] if mark.remark else []
+    if asked and replace(mark, remark="") == asked:
+        kinds.append("ev-asked")
+    words = escape(shortened(printable(mark.label), 24))
+    if mark.start < line[0]:
+        words = f"… {words}"
+    elif mark.remark:
+        words += f" <i>{escape(mark.remark)}</i>"
+    if mark.end > line[1]:
+        words += " …"
+    return f'<b class="{" ".join(kinds)}" style="{style}" title="{escape(mark.label)}">{words}</b>'

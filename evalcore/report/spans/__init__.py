@@ -1,0 +1,1 @@
+"""Is it the boundaries, the types, or what was missed and made up?"""

@@ -1,0 +1,1 @@
+"""Sections of the pages for a study of spans."""

@@ -1,0 +1,82 @@
+"""The Agreement page for spans, and for the entities in BIO tags."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from evalcore.analysis.agreement.spans import SpanAgreement
+from evalcore.analysis.common.span_views import MarkedText, marked_text, people_marks
+from evalcore.arrays import Ints
+from evalcore.phrases import counted, quoted
+from evalcore.report.agreement import spans as report
+from evalcore.study.data import Study
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.panels.spans.documents import highlighted
+
+
+def leave_out(study: Study) -> None:
+    hint = "They are left out on every page, and no longer vote on gold."
+    link = controls.bound("without")
+    st.multiselect("Leave annotators out", study.annotators, placeholder="Nobody", help=hint, width=280, **link)
+
+
+def draw(result: SpanAgreement) -> None:
+    text.headline(report.headline(result))
+    text.notes(result.notes)
+    text.figures(
+        [
+            text.figure("F1, exact", result.exact),
+            text.figure("F1, any overlap", result.overlap),
+            text.figure("Kappa on the types of matched spans", result.type_kappa),
+        ]
+    )
+    if result.exact.value is not None:
+        exhibits.chart(report.types_chart(result), "Agreement by type")
+    text.aside(f"{report.weakest_type(result)} {report.METHOD}")
+    parts = {"Disagreements": _disagreements, "By type": _by_type, "Pairs": _pairs, f"By {result.noun}": _by_document}
+    controls.sections({title: partial(part, result) for title, part in parts.items()}, "span agreement sections")
+
+
+def _show(result: SpanAgreement, items: Ints, name: str) -> None:
+    def marked(item: int) -> MarkedText:
+        return marked_text(result.study, item, people_marks(result.study, page.options(), item))
+
+    highlighted(items, marked, result.study.labels, name)
+
+
+def _disagreements(result: SpanAgreement) -> None:
+    text.say(report.main_cause(result) or "They never disagree.")
+    exhibits.table(report.outcomes_table(result), "Kinds of disagreement")
+    kind = controls.switch("Kind", {"any": "All"} | report.DISAGREEMENTS, "span disagreement")
+    items = result.disputed(None if kind == "any" else kind)
+    text.aside(
+        f"{counted(len(items), result.noun)}, the most disputed first. A dashed span is one that not all marked."
+    )
+    _show(result, items, f"disagreements {kind}")
+
+
+def _by_type(result: SpanAgreement) -> None:
+    text.aside("Tick a row to see where they disagree about that type.")
+    if (row := exhibits.table(result.classes, "Agreement on each type", selectable=True)) is not None:
+        label = result.classes["label"][row]
+        text.heading(f"Disagreements about {quoted(label)}")
+        _show(result, result.disputed(label=label), "type")
+
+
+def _pairs(result: SpanAgreement) -> None:
+    if len(result.pairs) > 1 and result.exact.value is not None:
+        exhibits.chart(report.pairs_chart(result), "Agreement of each pair")
+    text.aside("Tick a row to see where those two disagree.")
+    if (row := exhibits.table(result.pairs, "Agreement by pair", selectable=True)) is not None:
+        _show(result, result.disputed(pair=(result.pairs["a"][row], result.pairs["b"][row])), "pair")
+
+
+def _by_document(result: SpanAgreement) -> None:
+    text.aside("The most disputed first. Tick a row to read it.")
+    frame = result.documents
+    if (
+        row := exhibits.table(frame.reset_index(drop=True), f"Agreement by {result.noun}", selectable=True)
+    ) is not None:
+        _show(result, frame.index.to_numpy()[[row]], "document")

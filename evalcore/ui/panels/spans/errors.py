@@ -1,0 +1,38 @@
+"""The sections of the Spans page."""
+
+from __future__ import annotations
+
+from evalcore.analysis.common.span_counts import SCHEMES, SCHEMES_EXPLAINED
+from evalcore.analysis.scores.models import ScoreResult
+from evalcore.analysis.spans.errors import ERRORS, SpanErrors
+from evalcore.phrases import counted
+from evalcore.report.common.tables import to_csv
+from evalcore.report.spans import overview as report
+from evalcore.ui import controls, exhibits, text
+from evalcore.ui.panels.spans.documents import highlighted
+
+
+def by_kind(errors: SpanErrors) -> None:
+    kind = controls.switch("Kind", {"any": "All"} | {kind: kind.capitalize() for kind in ERRORS}, "span error kind")
+    in_text(errors, None if kind == "any" else kind)
+
+
+def in_text(errors: SpanErrors, kind: str | None, label: str | None = None) -> None:
+    name = "errors" if label is None else "errors-in-the-bar"
+    highlighted(errors.documents(kind, label), errors.marked, errors.scored.study.labels, f"{name} {kind}")
+    title = f"Download {counted(len(errors.errors(kind, label)), 'error')}"
+    exhibits.download(title, lambda: to_csv(errors.listed(kind, label)), f"{name}.csv", type="tertiary")
+
+
+def schemes(scores: ScoreResult) -> None:
+    text.aside(SCHEMES_EXPLAINED)
+    exhibits.chart(report.schemes_chart(scores), "F1 under each scheme")
+    exhibits.table(scores.schemes, "Scores by scheme")
+
+
+def by_type(scores: ScoreResult, model: str) -> None:
+    scheme = controls.switch("Scheme", {name: name.capitalize() for name in SCHEMES if name != "exact"}, "span scheme")
+    text.aside("Each type is scored as if there were no other, so exact would equal strict.")
+    table = scores.schemes_by_type
+    rows = table[(table["model"] == model) & (table["scheme"] == scheme)]
+    exhibits.table(rows.drop(columns=["model", "scheme"]).reset_index(drop=True), "Scores of each type")

@@ -1,0 +1,35 @@
+"""Is it the boundaries, the types, or what was missed and made up?"""
+
+from evalcore.analysis.common.sources import supports
+from evalcore.analysis.scores.models import score_models
+from evalcore.analysis.spans.errors import span_errors
+from evalcore.phrases import quoted
+from evalcore.report.spans import overview as report
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.panels.spans import errors as panels
+
+study = page.begin("spans")
+if not supports(study, "models"):
+    text.notes(study.notes)
+    page.lacking("This page needs a model's spans, and gold or people's spans to check them.", sample_with="spans")
+scored = page.scored(study)
+model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")
+scores, errors = page.answer(score_models, study), page.answer(span_errors, study, model)
+
+text.headline(report.headline(errors, scores))
+text.figures([text.figure(title, f1) for title, f1 in report.cards(scores, model).items()])
+text.notes(scores.notes)
+
+bar = exhibits.chart(report.errors_chart(errors), "Errors by type", clickable=True)
+text.aside("Click a bar to read its errors." + report.first_repeat(errors))
+if bar and bar["label"] in study.labels:
+    text.heading(f"{quoted(bar['label'])}: {bar['kind']}")
+    panels.in_text(errors, bar["kind"], bar["label"])
+
+parts = {
+    "Errors in their text": lambda: panels.by_kind(errors),
+    "The four schemes": lambda: panels.schemes(scores),
+    "By type": lambda: panels.by_type(scores, model),
+    "Commonest errors": lambda: exhibits.table(errors.commonest, "Commonest errors"),
+}
+controls.sections(parts, "spans sections")

@@ -1,0 +1,166 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from nervaluate import Evaluator
+from seqeval.metrics import classification_report
+from sklearn.metrics import cohen_kappa_score
+
+import evalcore
+from evalcore.analysis.gold.spans import span_ledger
+from evalcore.report.gold.span_files import GOLD_FORMATS, gold_file
+from tests.helpers import settings
+from tests.marking import TYPES, conll, doccano, json_lines, marked, schemes_of, study_of, tags_of
+
+MEASURES = ("precision", "recall", "f1")
+PEOPLE = {f"annotator_{seed}.jsonl": marked(seed) for seed in (1, 2, 3)}
+
+
+def people(n=3, **more):
+    return study_of({name: doccano(spans) for name, spans in list(PEOPLE.items())[:n]} | more)
+
+
+def values(scores):
+    return [scores[measure]["value"] for measure in MEASURES]
+
+
+@pytest.mark.parametrize("write", [doccano, conll])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_the_four_schemes_equal_nervaluates(seed, write):
+    gold, model = marked(0), marked(seed)
+    ours = schemes_of({"gold.txt": write(gold), "model.txt": write(model)})
+    inclusive = (
+        [[{"start": a, "end": b - 1, "label": kind} for a, b, kind in own] for own in side] for side in (gold, model)
+    )
+    theirs = Evaluator(*inclusive, tags=list(TYPES), loader="dict").evaluate()
+    for scheme, name in {"strict": "strict", "exact": "exact", "partial": "partial", "type": "ent_type"}.items():
+        assert values(ours[scheme]) == pytest.approx([getattr(theirs["overall"][name], of) for of in MEASURES])
+        for kind in TYPES:
+            expected = [getattr(theirs["entities"][kind][name], of) for of in MEASURES]
+            assert values(ours["classes"][kind][scheme]) == pytest.approx(expected)
+
+
+def test_averages_over_types_equal_seqevals():
+    gold, model = marked(0), marked(1)
+    ours = evalcore.score_models(study_of({"gold.jsonl": doccano(gold), "model.jsonl": doccano(model)})).to_dict()
+    theirs = classification_report(*(list(map(tags_of, side)) for side in (gold, model)), output_dict=True)
+    scores = ours["models"]["model"]
+    for average in ("micro", "macro", "weighted"):
+        assert values(scores[average]) == pytest.approx(list(theirs[f"{average} avg"].values())[:3])
+    assert scores["accuracy"]["value"] is None
+    assert np.sum(scores["confusion"]) + sum(scores["missed"]) == sum(map(len, gold))
+    assert np.sum(scores["confusion"]) + sum(scores["spurious"]) == sum(map(len, model))
+
+
+def test_an_excluded_type_leaves_both_sides():
+    sides = {"gold.jsonl": marked(0), "model.jsonl": marked(1)}
+    excluded = schemes_of({name: doccano(spans) for name, spans in sides.items()}, exclude="PER")
+    without = schemes_of(
+        {name: doccano([[s for s in own if s[2] != "PER"] for own in spans]) for name, spans in sides.items()}
+    )
+    for scheme in ("strict", "exact", "partial", "type"):
+        assert values(excluded[scheme]) == pytest.approx(values(without[scheme]))
+
+
+def as_set(documents, kinds=TYPES):
+    return {(at, *span) for at, own in enumerate(documents) for span in own if span[2] in kinds}
+
+
+def mean_f1(sets):
+    return np.mean([2 * len(a & b) / (len(a) + len(b)) for a, b in combinations(sets, 2)])
+
+
+def test_agreement_is_the_mean_f1_of_the_pairs():
+    found = evalcore.measure_agreement(people()).to_dict()["spans"]
+    assert found["exact"]["value"] == pytest.approx(mean_f1(map(as_set, PEOPLE.values())))
+    assert found["exact"]["low"] < found["exact"]["value"] < found["exact"]["high"] < 1
+    starts = [{(at, start): kind for at, start, _, kind in as_set(spans)} for spans in PEOPLE.values()]
+    assert found["overlap"]["value"] == pytest.approx(mean_f1([set(own.items()) for own in starts]))
+    per_type = mean_f1([as_set(spans, ["PER"]) for spans in PEOPLE.values()])
+    assert found["classes"]["PER"]["exact"]["value"] == pytest.approx(per_type)
+    kappas = [
+        cohen_kappa_score(*zip(*((a[at], b[at]) for at in a.keys() & b.keys()), strict=True))
+        for a, b in combinations(starts, 2)
+    ]
+    assert found["type_kappa"]["value"] == pytest.approx(np.mean(kappas))
+    assert found["outcomes"]["missed"] == sum(len(a.keys() ^ b.keys()) for a, b in combinations(starts, 2))
+
+
+def test_two_annotators_have_one_interval_overall_and_as_a_pair():
+    found = evalcore.measure_agreement(people(2)).to_dict()["spans"]
+    assert found["exact"] == pytest.approx(found["pairs"][0]["exact"])
+
+
+def test_bio_tags_agree_as_their_spans_do():
+    of_tags = evalcore.measure_agreement(
+        study_of({name.replace("jsonl", "conll"): conll(spans) for name, spans in PEOPLE.items()})
+    ).to_dict()
+    assert of_tags["spans"] == evalcore.measure_agreement(people()).to_dict()["spans"]
+    assert of_tags["coefficients"]["observed"]["value"] > of_tags["spans"]["exact"]["value"]
+
+
+def test_someone_who_stopped_early_is_pointed_out():
+    stopped = people(2, **{"annotator_9.jsonl": doccano(marked(9)[:10] + [[]] * 20)})
+    assert [note.code for note in evalcore.measure_agreement(stopped).notes] == ["perhaps-unread"]
+
+
+def test_gold_is_the_spans_that_most_marked():
+    first, second, third = map(as_set, PEOPLE.values())
+    gold = evalcore.build_gold(people()).to_dict()
+    assert as_set(gold["gold"].values()) == (first & second) | (first & third) | (second & third)
+    assert gold["unresolved"] == 0
+
+
+def test_a_document_waits_until_each_of_its_open_spans_is_decided():
+    def file(*spans):
+        return json_lines([{"id": "d", "text": "Dr Ada in Rome", "label": [[10, 14, "LOC"], *spans]}])
+
+    study = study_of({"annotator_1.jsonl": file([0, 6, "PER"]), "annotator_2.jsonl": file([3, 6, "PER"])})
+
+    def gold(*rulings):
+        return evalcore.build_gold(study, decisions={"d": rulings}).to_dict()["gold"]["d"]
+
+    assert gold("accept 3 6 PER") is None
+    assert gold("accept 3 6 PER", "reject 0 6 PER") == [[3, 6, "PER"], [10, 14, "LOC"]]
+    assert gold("reject 3 6 PER", "reject 0 6 PER", "reject 10 14 LOC") == []
+    assert "stale-decisions" in [
+        note.code for note in evalcore.build_gold(study, decisions={"d": "accept 1 2 PER"}).notes
+    ]
+
+
+@pytest.mark.parametrize("suffix", GOLD_FORMATS)
+def test_downloaded_gold_uploads_to_the_same_scores(suffix):
+    odd = {"id": "a/b 100%", "text": " =Ünï's 😀 New\r\nYork-based #1\n"}
+    files = {
+        name: doccano(spans) + json_lines([odd | {"label": [[2, 5, "Odd one"], [10, 19, "LOC"]]}])
+        for name, spans in PEOPLE.items()
+    }
+    model = {"model.jsonl": doccano(marked(7)) + json_lines([odd | {"label": [[10, 19, "LOC"]]}])}
+    written = gold_file(span_ledger(study_of(files), settings()), suffix)
+    again, first = schemes_of({f"gold{suffix}": written} | model), schemes_of(files | model)
+    for scheme in ("strict", "exact", "partial", "type"):
+        assert values(again[scheme]) == values(first[scheme])
+    assert list(again["classes"]) == list(first["classes"])
+
+
+def test_conll_refuses_nested_gold():
+    nested = study_of({"gold.jsonl": doccano([[[0, 9, "ORG"], [0, 4, "LOC"]]])})
+    with pytest.raises(evalcore.InputError, match="cannot hold spans that overlap"):
+        gold_file(span_ledger(nested, settings()), ".conll")
+
+
+def test_compare_and_folds_rank_by_the_strict_f1_of_scores():
+    study = people(**{"model_a.jsonl": doccano(marked(5, noise=0.05)), "model_b.jsonl": doccano(marked(6, noise=0.6))})
+    scores, compared = evalcore.score_models(study).to_dict(), evalcore.compare_models(study).to_dict()
+    strict = scores["models"]["model_a"]["spans"]["strict"]["f1"]
+    assert compared["models"]["model_a"] == strict
+    assert compared["pairs"][0]["p_value"] < 0.01 and compared["pairs"][0]["mcnemar_p"] is None
+    assert evalcore.score_folds(study, k=3).to_dict()["models"]["model_a"]["3"]["pooled"] == pytest.approx(
+        strict["value"]
+    )
+
+
+@pytest.mark.parametrize("options", [{"metric": "accuracy"}, {"metric": "kappa"}, {"rule": "dawid-skene"}])
+def test_what_needs_a_label_on_each_item_is_refused(options):
+    with pytest.raises(evalcore.InputError, match="spans"):
+        evalcore.compare_models(people(**{"model.jsonl": doccano(marked(5))}), **options)
