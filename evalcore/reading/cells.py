@@ -165,6 +165,9 @@ def _all_differ(numbers: Ints) -> bool:
 
 
 def _cleaned(values: pa.Array) -> pa.Array:
+    characters = np.frombuffer(values.buffers()[2] or b"", np.int8)
+    if characters.min(initial=127) > ord("'"):  # As most ids: no space, no apostrophe and nothing beyond ASCII.
+        return values
     if pc.all(pc.string_is_ascii(values)).as_py():
         values = pc.ascii_trim_whitespace(values)
     else:

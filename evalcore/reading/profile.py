@@ -58,8 +58,11 @@ class Profile:
 
     def share(self, test: Callable[[str], object]) -> float:
         """The share of the sample's filled cells that pass a test."""
-        filled = {text: count for text, count in self.texts.items() if text.lower() not in GAP_MARKS} or self.texts
-        return sum(count for text, count in filled.items() if test(text)) / max(sum(filled.values()), 1)
+        return sum(count for text, count in self._filled.items() if test(text)) / max(sum(self._filled.values()), 1)
+
+    @cached_property
+    def _filled(self) -> Mapping[str, int]:
+        return {text: count for text, count in self.texts.items() if text.lower() not in GAP_MARKS} or self.texts
 
     @cached_property
     def numeric(self) -> bool:

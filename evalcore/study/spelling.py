@@ -35,6 +35,8 @@ _GAP_CODES = ("-1", "-9", "-99", "-100", "-999", "99", "999", "9999")
 
 def spelled(text: str) -> str:
     """A label without outer spaces, composed, and `1` for `1.0`, `1,0` and `1.000000e+00`."""
+    if text.isascii() and text[:1].isalpha():
+        return text.rstrip()
     text = unicodedata.normalize("NFC", text).strip().strip("\ufeff\u200b").strip()
     if _AS_NUMPY_WRITES.fullmatch(text):
         text = repr(float(text))
@@ -88,6 +90,8 @@ def members_of(cell: str, separator: str | None = None) -> tuple[str, ...] | Non
     """The labels in a cell, or None if it is missing."""
     if cell.strip() in MISSING:
         return None
+    if not separator and cell[0].isalnum():
+        return () if (label := spelled(cell)) in MISSING else (label,)
     parts = listed_in(cell)
     if parts is None:
         parts = cell.split(separator) if separator else [cell]

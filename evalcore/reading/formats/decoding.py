@@ -45,7 +45,7 @@ def sniff(content: Content, given: Dialect) -> Dialect:
 
     if given.encoding is not None:
         return given
-    data = content.data
+    data = content.data[: limits.MEGABYTE] if content.data.isascii() else content.data  # More ASCII tells no more.
     found = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
     )
@@ -71,7 +71,11 @@ def as_text(content: Content, dialect: Dialect) -> Content:
     """The content in UTF-8 with LF line ends."""
     name, encoding = content.name, dialect.encoding or "utf-8"
     try:
-        data = content.data.decode(encoding).encode()
+        data = content.data
+        if encoding != "utf-8" or not data.isascii():
+            text = data.decode(encoding)
+            data = data if encoding == "utf-8" else text.encode()
+            del text
     except LookupError:
         cause = f"{quoted(encoding)} is not an encoding. Choose another for {quoted(name)}."
         raise InputError(cause, code="unknown-encoding") from None
@@ -82,7 +86,6 @@ def as_text(content: Content, dialect: Dialect) -> Content:
             Step("Save it again as UTF-8, or choose its encoding with {}.", encoding=""),
             code="wrong-encoding",
         ) from None
-    data = content.data if data == content.data else data  # Hold one copy.
     data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")
     if b"\0" in data:
         raise _not_text(name, "it holds a zero byte")
