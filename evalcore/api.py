@@ -63,7 +63,8 @@ def measure_agreement(study: Data, **options: Any) -> Agreement | SpanAgreement:
     For spans it is the mean F1 between pairs of annotators; for BIO tags that is under `spans`.
 
     Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
-    jaccard), `target`, `without`, `where` and `seed`.
+    jaccard), `target`, `annotators_as` (fixed, sampled), `intervals` (guarded, standard),
+    `without`, `where` and `seed`.
     """
     from evalcore.analysis.agreement.coefficients import measure_agreement
     from evalcore.analysis.agreement.spans import measure_span_agreement

@@ -110,6 +110,11 @@ agreement = _together(
     one_of("--weights", choices.WEIGHTS, "Weights for near misses, in place of the scale's own."),
     one_of("--set-distance", choices.SET_DISTANCES, "The distance between label sets.  [default: masi]"),
     click.option("--target", type=float, help="The agreement that counts as good enough.  [default: 0.8]"),
+    one_of(
+        "--annotators-as",
+        choices.ANNOTATORS_AS,
+        "Intervals for these annotators, or for others like them.  [default: fixed; for a crowd, sampled]",
+    ),
 )
 gold = _together(
     one_of("--rule", choices.RULES + choices.RATING_RULES, "How votes become gold.  [default: majority]"),

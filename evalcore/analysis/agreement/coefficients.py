@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.icc import Iccs, iccs_of
+from evalcore.analysis.agreement.intervals import annotators_as, for_annotators
 from evalcore.analysis.agreement.spans import SpanAgreement, marks_spans, measure_span_agreement
 from evalcore.analysis.common.caveats import agreement_caveats
 from evalcore.analysis.common.misreads import suspect_agreement
@@ -20,7 +21,7 @@ from evalcore.phrases import decimal, first_few, percent, quoted
 from evalcore.stats.agreement import coefficients
 from evalcore.stats.agreement.coefficients import COEFFICIENTS, COHEN, FLEISS, OBSERVED, Formula, label_use
 from evalcore.stats.agreement.distances import Nominal
-from evalcore.stats.agreement.intervals import coefficient_intervals
+from evalcore.stats.agreement.intervals import coefficient_intervals, on_line
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import AgreementOptions
@@ -31,6 +32,7 @@ BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8)
 """Landis and Koch's (1977) names for ranges of kappa. 0 is slight; each other edge belongs to the band below it."""
 
 Verdict = Literal["met", "not met", "too few items to say", "undefined"]
+FEWEST_FOR_A_VERDICT = 10
 _TERMS = ("observed", "by_chance")
 _HIGH_RAW, _LOW_CORRECTED = 0.75, 0.6
 
@@ -64,6 +66,12 @@ class Agreement(Result):
     """On an interval or ratio scale."""
     spans: SpanAgreement | None = None
     """For BIO tags, agreement on the entities. It is the headline: by token, `O` swamps everything."""
+    units: int
+    """How many items, or groups of them, were sampled independently."""
+    on_line: bool
+    """Whether the labels are three or more points on a line."""
+    for_these: Estimate
+    """The lead coefficient, with its interval for these very annotators: what more items would narrow."""
 
     @property
     def estimate(self) -> Estimate:
@@ -84,7 +92,7 @@ class Agreement(Result):
         low, high, target = self.estimate.low, self.estimate.high, self.settings["target"]
         if self.estimate.value is None:
             return "undefined"
-        if low is None or high is None or low < target <= high:
+        if low is None or high is None or low < target <= high or self.items < FEWEST_FOR_A_VERDICT:
             return "too few items to say"
         return "met" if low >= target else "not met"
 
@@ -141,7 +149,8 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     ballots = panel.ballots
     strangers = _check_vocabularies(panel)
     formula = Formula(ballots, panel.scale)
-    found = coefficient_intervals(ballots, formula, panel.design)
+    fixed = coefficient_intervals(ballots, formula, panel.design)
+    found, on_annotators = for_annotators(panel, formula, fixed)
     estimates = {
         name: Estimate.of(*found.at(place), reason=_why_undefined(name, panel))
         for place, name in enumerate(COEFFICIENTS)
@@ -155,8 +164,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     paradox = _paradox(panel, estimates, chance, classes)
     label_items = classes["share"].to_numpy() * n_items
     mismatches = Nominal().within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
-    disputed = (mismatches > 0)[ballots.of_item]
-    caveats = agreement_caveats(panel.classes, label_items, panel.design, panel.unit, disputed)
+    caveats = agreement_caveats(panel.classes, label_items, panel.design, panel.unit, (mismatches > 0)[ballots.of_item])
     settings = {"scale": options.scale, "weights": weights_in_force(panel.study, panel.options), "unit": panel.unit}
     compared = [] if panel.active is None else [panel.study.annotators[at] for at in panel.active]
     iccs = iccs_of(panel, options) if options.scale in ("interval", "ratio") else None
@@ -176,6 +184,9 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         noun=panel.noun,
         iccs=iccs,
         spans=measure_span_agreement(study, options) if marks_spans(study) else None,
+        units=n_items if panel.groups is None else int(panel.groups.max()) + 1,
+        on_line=on_line(formula),
+        for_these=Estimate.of(*fixed.at(COEFFICIENTS.index(panel.lead)), reason=_why_undefined(panel.lead, panel)),
         notes=(
             *suspect_agreement(estimates["krippendorff_alpha"], n_items, compared),
             *strangers,
@@ -183,10 +194,13 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
             *_on_labels(panel),
             *(iccs.notes if iccs else ()),
             *(decimals_as_labels(panel.study) if not panel.scale.weighted else ()),
+            *on_annotators,
             *caveats,
             *([Note.info(paradox, code="kappa-paradox")] if paradox else []),
         ),
-        settings=settings | options.pick("target", "without", "where", "seed"),
+        settings=settings
+        | options.pick("target", "without", "where", "seed", "intervals")
+        | {"annotators_as": annotators_as(panel)},
     )
 
 

@@ -17,6 +17,7 @@ from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import OnLine
 from evalcore.stats.ballots import Ballots
 from evalcore.stats.rows import pairs_within_rows, rows_of, scale_rows
+from evalcore.stats.scores.paired import OUT_OF_REACH
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import AgreementOptions, Selection
@@ -148,6 +149,8 @@ class Plan:
     sample: Ints
     """A random sample, of that size or of all there is, of the study's items that have fewer than two judgments."""
     study: Study
+    out_of_reach: bool
+    """Whether it takes so many times the present items that nobody would."""
 
     def sheet(self) -> pd.DataFrame:
         """The sample as a sheet to fill in. It shows nobody's label, so that the second judgment is independent."""
@@ -169,8 +172,9 @@ def plan_more_items(study: Study, options: AgreementOptions, estimate: Estimate,
     panel, width_now = panel_of(study, options), estimate.high - estimate.low
     metric = panel.scale.weights if panel.lead == "cohen_kappa" else panel.scale.metric
     doubly, as_now = more_items(panel.ballots, metric, width / width_now)
+    out_of_reach = as_now > OUT_OF_REACH * len(panel.items)
     per_item = float(panel.ballots.totals.sum() / len(panel.items))
-    return Plan(width_now, width, doubly, as_now, per_item, _draw(panel, doubly), panel.study)
+    return Plan(width_now, width, doubly, as_now, per_item, _draw(panel, doubly), panel.study, out_of_reach)
 
 
 def _draw(panel: Panel, size: int) -> Ints:

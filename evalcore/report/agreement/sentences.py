@@ -10,6 +10,7 @@ from evalcore.analysis.agreement.details import Merges, Plan
 from evalcore.analysis.agreement.steps import Pair, Steps
 from evalcore.phrases import amount, counted, decimal, first_few, percent, quoted
 from evalcore.report.agreement import spans
+from evalcore.stats.scores.paired import OUT_OF_REACH
 
 BANDS_CAVEAT = (
     "Landis and Koch's bands are a convention with no statistical basis. Judge by the target that your use needs: "
@@ -42,12 +43,15 @@ def on_labels(result: Agreement) -> str:
     title = result.title(result.lead)
     if result.verdict == "undefined":
         return f"{start} {title} is undefined, because every judgment is the same."
+    sampled = result.settings["annotators_as"] == "sampled"
+    lacking = f"annotators or {result.noun}s" if sampled else f"{result.noun}s"
     against = {
         "met": f"the target of {target} is met",
         "not met": f"the target of {target} is not met",
-        "too few items to say": f"too few {result.noun}s to say whether the target of {target} is met",
+        "too few items to say": f"too few {lacking} to say whether the target of {target} is met",
     }[result.verdict]
-    return f"{start} Corrected for chance, {title} is {result.estimate.text()}: {against}."
+    estimate = f"{result.estimate.text()} for other annotators like these" if sampled else result.estimate.text()
+    return f"{start} Corrected for chance, {title} is {estimate}: {against}."
 
 
 def short_name(result: Agreement) -> str:
@@ -147,9 +151,15 @@ def on_merges(result: Agreement, merges: Merges) -> str:
 
 
 def on_plan(result: Agreement, plan: Plan) -> str:
-    now = f"The interval of {short_name(result)} is {decimal(plan.width_now)} wide"
+    start = "The interval"
+    if result.settings["annotators_as"] == "sampled":
+        start = "Only more annotators can show how others would do. For these same ones, the interval"
+    now = f"{start} of {short_name(result)} is {decimal(plan.width_now)} wide"
     if not plan.doubly_labelled:
         return f"{now}, which is already within {plan.width:g}."
+    if plan.out_of_reach:
+        cost = f"over {OUT_OF_REACH} times as many {result.noun}s"
+        return f"{now}. A width of {plan.width:g} would take {cost}: a difference so fine is too small to matter."
     more = counted(plan.doubly_labelled, f"more {result.noun}")
     sentence = f"{now}. About {more}, each labelled by two people, would narrow it to {plan.width:g}."
     if plan.judgments_per_item > 2.05:

@@ -11,6 +11,7 @@ from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import counted, listed, quoted
+from evalcore.report.export.intervals import on_intervals
 from evalcore.stats.scores.formulas import METRICS, RATING_METRICS
 from evalcore.version import VERSION
 
@@ -52,8 +53,7 @@ def methods(findings: Findings) -> str:
         sentences += [*_scoring(scored, findings), *_testing(scored, findings.comparison)]
     if findings.folds:
         sentences.append(_folds(findings.folds))
-    grouped = f", treating {scored.unit}s as the independent units" if scored and scored.groups is not None else ""
-    sentences.append(f"Intervals are 95% score intervals in the manner of Wilson (1927){grouped}.")
+    sentences += on_intervals(findings)
     return " ".join([*sentences, f"All figures were computed with Evalcore {VERSION} (seed {options.seed})."])
 
 

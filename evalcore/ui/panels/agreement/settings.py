@@ -10,6 +10,7 @@ from evalcore.study.notes import InputError
 from evalcore.ui import controls, scale, text
 from evalcore.ui.visitors import workspace
 
+_ABOUT = {None: "What fits the data", "fixed": "These annotators", "sampled": "Other annotators like these"}
 _SET_DISTANCES = {"masi": "MASI", "jaccard": "Jaccard's overlap"}
 _WEIGHTS = {None: "The scale's own", "linear": "Linear", "quadratic": "Quadratic"}
 
@@ -26,9 +27,8 @@ def draw(study: Study) -> None:
             controls.select("Compare sets by", "set_distance", _SET_DISTANCES, help=hint, width=250)
         hint = "The chance-corrected agreement that is good enough for your use."
         st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=150, **controls.bound("target"))
-        if not study.space.has_sets or study.annotators:
-            with controls.options_popover():
-                _options(study)
+        with controls.options_popover():
+            _options(study)
     try:
         panel = panel_of(study, mine.choices)
     except InputError as error:
@@ -45,7 +45,11 @@ def draw(study: Study) -> None:
 def _options(study: Study) -> None:
     if not study.space.has_sets:
         hint = "Quadratic weights forgive near misses more than linear ones, and punish far misses harder."
-        controls.select("Weights for near misses", "weights", _WEIGHTS, help=hint)
+        controls.select("Weights for near misses", "weights", _WEIGHTS, help=hint, placeholder=_WEIGHTS[None])
     if study.annotators:
         hint = "They are left out on every page, and no longer vote on gold."
         st.multiselect("Leave out", study.annotators, placeholder="Nobody", help=hint, **controls.bound("without"))
+    controls.intervals()
+    if study.annotators:
+        hint = "Annotators differ, so other people would give another figure. A crowd's intervals allow for that."
+        controls.select("Intervals are about", "annotators_as", _ABOUT, help=hint, placeholder=_ABOUT[None])

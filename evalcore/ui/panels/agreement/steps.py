@@ -39,16 +39,16 @@ def worked_kappa(study: Study, result: Agreement) -> None:
 
 
 def planning(study: Study, result: Agreement) -> None:
-    low, high = result.estimate.low, result.estimate.high
+    low, high = result.for_these.low, result.for_these.high
     if low is None or high is None:
         text.say(f"{result.title(result.lead)} is undefined, so there is no interval to narrow.")
         return
     label, hint = "Width of the interval that you want", "From its low end to its high end: 0.1 is about ±0.05."
-    width = st.number_input(label, 0.001, 1.0, suggested_width(result.estimate), 0.01, "%g", help=hint, width=300)
-    plan = page.answer(plan_more_items, study, result.estimate, width)
+    width = st.number_input(label, 0.001, 1.0, suggested_width(result.for_these), 0.01, "%g", help=hint, width=300)
+    plan = page.answer(plan_more_items, study, result.for_these, width)
     text.say(words.on_plan(result, plan))
     text.aside("This assumes that the new items and their annotators are like the present ones.")
-    if not plan.doubly_labelled:
+    if plan.out_of_reach or not plan.doubly_labelled:
         return
     text.say(words.on_sample(result, plan))
     if len(plan.sample):
