@@ -163,6 +163,7 @@ def test_a_dialect_is_followed_where_a_guess_would_differ():
         "id,gold,pred\nx,a,a\ny,b,a\nid,gold,pred\nz,b,b\nTotal,3,3\n",
         "Exported by,Ana\nid,gold,pred,,\nx,a,a,,\ny,b,a,,\nz,b,b,,\n",
         '"gold" "pred"\n"x" "a" "a"\n"y" "b" "a"\n"z" "b" "b"\n',
+        "id,seconds,gold,pred\n,-,,\nx,3,a,a\ny,4,b,a\nz,9,b,b\n",
         "id,gold,pred\n(name),(class),(class)\nx,a,a\ny,b,a\nz,b,b\n",
         '{"gold": {"x": "a", "y": "b", "z": "b"}, "pred": {"x": "a", "y": "a", "z": "b"}}',
         '{"id": ["x", "y", "z"], "gold": ["a", "b", "b"], "pred": [["a"], ["a"], ["b"]]}',

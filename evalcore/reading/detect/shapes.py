@@ -70,8 +70,10 @@ def is_long_and_narrow(table: Table) -> bool:
 
 def _transposed(columns: list[Profile], sure: bool) -> Shape | None:
     """Plain if the first column names people, and more columns than there are rows share their values."""
+    if len(columns) < 3 or not (sure or len(columns[0].cells) < len(columns) - 1):
+        return None
     named = [col for col in columns[:20] if _names_people(col)]
-    if len(columns) < 3 or not (sure or (named and len(columns[0].cells) < len(columns) - 1)):
+    if not (sure or named):
         return None
     uses = Counter(label for col in columns for label in col.labels)
     items = [col for col in columns if not col.dates and not (col.variety == 1 and col in named)]

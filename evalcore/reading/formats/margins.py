@@ -46,7 +46,7 @@ def without_margins(table: Table, dialect: Dialect) -> Table:
 
 
 def _subheaders(table: Table) -> int:
-    """A Markdown rule, units in brackets, words above columns of numbers, or Qualtrics's two rows."""
+    """A Markdown rule, units in brackets or as dashes, words above columns of numbers, or Qualtrics's two rows."""
     if all(map(_RULE.fullmatch, table.row(0))):
         return 1
     if len(table) < 4 or len(table.columns) < 2 or len(table.unnamed) == len(table.columns):
@@ -58,7 +58,8 @@ def _subheaders(table: Table) -> int:
     wordy = [cell for cell in above_numbers if not FIGURE.fullmatch(cell) and cell.lower() not in _GAPS]
     if all(column[1].startswith('{"ImportId"') for column in top):
         return 2
-    return int((in_brackets and top[0][1][:1] not in "([") or len(wordy) == len(above_numbers) > 1)
+    dashes = set(first) == {"-"} and "-" in above_numbers and any(all(column[1:]) and not column[0] for column in top)
+    return int(dashes or (in_brackets and top[0][1][:1] not in "([") or len(wordy) == len(above_numbers) > 1)
 
 
 def footer_of(table: Table) -> tuple[str, ...]:
