@@ -15,6 +15,7 @@ from evalcore.analysis.summary.findings import gather_findings
 from evalcore.report.agreement.sentences import headline
 from evalcore.report.export.methods import methods
 from tests.helpers import settings
+from tests.marking import doccano, marked, study_of
 
 # From irrCAC 0.4.4, on `ratings()`. It pins an older SciPy than ours, so its answers are written down.
 IRRCAC = {
@@ -194,3 +195,10 @@ def test_the_methods_paragraph_credits_only_what_was_used():
     assert all(word in paragraph("standard") for word in ("Wilson", "percentile bootstrap", "Gwet"))
     for intervals in ("guarded", "standard"):
         assert "Wilson" not in paragraph(intervals, groups=np.arange(100) // 2)
+
+
+def test_few_documents_of_spans_are_warned_of_and_described():
+    study = study_of({f"{name}.jsonl": doccano(marked(seed)) for seed, name in enumerate(("ann", "bo"))})
+    result = evalcore.measure_agreement(study, intervals="standard", annotators_as="sampled")
+    assert {"standard-too-narrow", "spans-fixed-annotators"} <= codes(result)
+    assert "resamples of documents" in methods(gather_findings(study, settings(intervals="standard")))

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evalcore.analysis.common.caveats import few_groups
+from evalcore.analysis.common.caveats import sample_caveats
 from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.sources import as_annotators, groups_of, judgments_in_force, selected_items
 from evalcore.analysis.common.span_pairs import Pairings, pairings_of
@@ -179,7 +179,7 @@ def measure_span_agreement(given: Study, options: AgreementOptions) -> SpanAgree
         pairs=panel.by_pair(),
         study=study,
         pairings=pairings,
-        notes=(*study.notes, *_notes(study, options, panel.items, noun), *few_groups(panel.design.groups, unit)),
+        notes=(*study.notes, *_notes(study, options, panel.items, noun), *sample_caveats(panel.design, unit)),
         settings={"unit": unit} | options.pick("target", "without", "where", *Sampling.names()),
     )
 
@@ -307,6 +307,9 @@ def _notes(study: Study, options: AgreementOptions, compared: Ints, noun: str) -
         text = f"Left out {counted(len(alone), noun)} that fewer than two annotators read: {examples}."
         many = len(alone) >= 0.05 * (len(alone) + len(compared))
         found.append((Note.warning if many else Note.info)(text, code="single-judgments"))
+    if options.annotators_as == "sampled":
+        text = "The intervals of agreement on spans are about these annotators, and never about others like them."
+        found.append(Note.warning(text, code="spans-fixed-annotators"))
     return found + _unread(study, options, noun)
 
 

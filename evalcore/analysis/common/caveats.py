@@ -25,9 +25,18 @@ _TRAINING, _HELD_OUT = ("train", "training"), ("test", "testing", "dev", "val", 
 def score_caveats(scored: ScoredItems) -> tuple[Note, ...]:
     """What limits the intervals of scores, and of differences between models, on these items."""
     if not scored.has_classes:
-        return suspect_models(scored) + few_groups(scored.groups, scored.unit) + _training_items(scored)
+        return suspect_models(scored) + sample_caveats(scored.design, scored.unit) + _training_items(scored)
     on_intervals = _on_standard_scores(scored) if scored.design.standard else _on_guarded_scores(scored)
     return (_swapped_labels(scored) or suspect_models(scored)) + on_intervals + _training_items(scored)
+
+
+def sample_caveats(design: Design, unit: str) -> tuple[Note, ...]:
+    """What the number of items or groups alone says, for statistics that have no classes or errors to count."""
+    if design.standard:
+        return standard_doubts(
+            np.arange(design.n_items) if design.groups is None else design.groups, unit, (), "", np.inf
+        )
+    return few_groups(design.groups, unit)
 
 
 def _on_standard_scores(scored: ScoredItems) -> tuple[Note, ...]:
@@ -49,7 +58,7 @@ def standard_doubts(
     holding = (np.count_nonzero(each if groups is None else np.bincount(groups[each])) for each in faulty)
     causes = []
     if groups is not None and (worth := _worth(groups)) < FEW_GROUPS_FOR_STANDARD:
-        causes.append(f"the data are worth only about {counted(worth, f'equal {unit}')}")
+        causes.append(f"they rest on the equivalent of only {counted(worth, unit)}")
     if min(holding, default=FEW_FOR_STANDARD) < FEW_FOR_STANDARD:
         causes.append(f"fewer than {FEW_FOR_STANDARD} {unit}s hold {faults}")
     if rarest < FEW_FOR_STANDARD:

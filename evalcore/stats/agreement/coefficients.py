@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, ratio
-from evalcore.stats.agreement.distances import Distance, Nominal, Scale
+from evalcore.stats.agreement.distances import Distance, Nominal, Ordinal, Scale
 from evalcore.stats.agreement.sets import BetweenSets
 from evalcore.stats.ballots import Ballots, Voters
 from evalcore.stats.rows import rows_of, scale_rows, with_entries
@@ -81,6 +81,7 @@ class Formula:
 
     def __init__(self, ballots: Ballots, scale: Scale) -> None:
         self.weights, self.metric = scale.weights, scale.metric.given(ballots.totals)
+        self.on_ranks = isinstance(scale.metric, Ordinal)
         shares = scale_rows(ballots.counts, 1 / ballots.votes)
         mean_shares = np.asarray(ballots.size @ shares)
         self._fleiss = _Chance.at(self.weights, mean_shares)

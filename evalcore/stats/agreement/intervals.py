@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, ratio
-from evalcore.stats.agreement.coefficients import OBSERVED, Formula, class_rows
+from evalcore.stats.agreement.coefficients import ALPHA, OBSERVED, Formula, class_rows
 from evalcore.stats.agreement.distances import Distance, Nominal, OnLine
 from evalcore.stats.ballots import Ballots
 from evalcore.stats.intervals import guarded, standard
@@ -50,6 +50,9 @@ def _for_ratings(ballots: Ballots, formula: Formula, sample: Sample, imagined: F
     cautious = guarded.from_jackknife(value, without, moved, sample, evidence, lowest=formula.lowest, highest=1.0)
     on_z = guarded.on_fishers_z(value, without, sample, evidence)
     high = np.where(np.isnan(on_z.high), cautious.high, on_z.high)
+    if formula.on_ranks:
+        # Ranks taken from the data lower alpha, and the jackknife, which holds them fixed, does not see that.
+        high[ALPHA] = np.maximum(high[ALPHA], cautious.high[ALPHA])
     return Interval(value, np.fmin(cautious.low, on_z.low), high).within(formula.lowest, 1)
 
 
