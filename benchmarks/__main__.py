@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import leaderboard, peers
+from benchmarks import leaderboard, peers, ratings
 from benchmarks.timing import header
 
 
@@ -26,6 +26,8 @@ def main() -> None:
         peers.sweep,
         peers.intervals,
         peers.reading,
+        ratings.iccs,
+        ratings.rating_scores,
         leaderboard.models,
         leaderboard.first_visit,
         leaderboard.start,

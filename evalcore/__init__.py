@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Any
 from evalcore.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from evalcore.api import build_gold, compare_models, cross_validate, measure_agreement, score_folds, score_models
+    from evalcore.api import (
+        build_gold,
+        compare_models,
+        cross_validate,
+        estimate_prevalence,
+        measure_agreement,
+        score_folds,
+        score_models,
+    )
     from evalcore.storage.load import load
     from evalcore.study.data import Study
     from evalcore.study.notes import InputError
@@ -22,6 +30,7 @@ __all__ = [
     "build_gold",
     "compare_models",
     "cross_validate",
+    "estimate_prevalence",
     "load",
     "measure_agreement",
     "score_folds",

@@ -21,12 +21,13 @@ if TYPE_CHECKING:
 
     from evalcore.analysis.agreement.coefficients import Agreement
     from evalcore.analysis.agreement.spans import SpanAgreement
-    from evalcore.analysis.compare.ranking import Comparison
     from evalcore.analysis.folds.result import FoldScores
     from evalcore.analysis.folds.retrain import CrossValidation
     from evalcore.analysis.gold.build import GoldResult
     from evalcore.analysis.gold.spans import SpanGold
+    from evalcore.analysis.judges.prevalence import Prevalence
     from evalcore.analysis.scores.models import ScoreResult
+    from evalcore.analysis.summary.comparison import FullComparison
 
     Data: TypeAlias = Study | str | PathLike[str] | IO[Any] | pd.DataFrame | Sequence[Any]
     """A study, or what `load` takes: one file or a list of them."""
@@ -78,10 +79,11 @@ def measure_agreement(study: Data, **options: Any) -> Agreement | SpanAgreement:
 def build_gold(study: Data, **options: Any) -> GoldResult | SpanGold:
     """Build a gold standard from the annotators' votes.
 
-    `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene` or `bwa`, and
-    `without` names annotators to leave out. Uploaded gold checks the result: `accuracy` runs over the items that
-    have both, and a tie earns its expected share. With `fill_gaps`, the result keeps the uploaded labels and takes
-    only the others from the votes. Models never vote. Spans are voted on one by one.
+    `rule` is `majority` (the label with most votes; ties stay open), `unanimous`, `dawid-skene`, `bwa`, or on an
+    ordered `scale`, `mean` or `median`. `without` names annotators to leave out. Uploaded gold checks the result:
+    `accuracy` runs over the items that have both, and a tie earns its expected share. With `fill_gaps`, the result
+    keeps the uploaded labels and takes only the others from the votes. Models never vote. Spans are voted on one
+    by one.
     """
     from evalcore.analysis.gold.build import build_gold
     from evalcore.analysis.gold.spans import build_span_gold
@@ -97,22 +99,37 @@ def score_models(study: Data, **options: Any) -> ScoreResult:
 
     Gold is the uploaded one, else the annotators' votes under `rule`. The defaults equal scikit-learn's: an average
     covers the `classes` seen in gold or in that model's predictions, and 0/0 counts as 0 (`zero_division`).
+    On an ordered `scale`, `ratings` adds correlations and errors.
     """
     from evalcore.analysis.scores.models import score_models
 
     return _run(score_models, study, options)
 
 
-def compare_models(study: Data, **options: Any) -> Comparison:
+def compare_models(study: Data, **options: Any) -> FullComparison:
     """Rank the models, test each pair, repeat the ranking under other choices, and set the models beside people.
 
     A pair has a better model only if the 95% interval of its difference excludes zero and its permutation test,
     adjusted by Holm's method, gives p <= 0.05. Averages run over gold's classes unless `classes` says otherwise.
-    `margin` is how far a model's agreement may fall below the annotators' for it to replace one.
+    On an ordered `scale`, the `metric` is Spearman's correlation if ordinal, and else the mean absolute error.
+
+    `alt_test` says whether a model can replace annotators, by the alternative annotator test with the allowance
+    `epsilon`. `people` sets plain agreement beside the annotators', of which a model may fall short by `margin`.
     """
-    from evalcore.analysis.compare.ranking import compare_models
+    from evalcore.analysis.summary.comparison import compare_models
 
     return _run(compare_models, study, options)
+
+
+def estimate_prevalence(study: Data, *, by: str | None = None, **options: Any) -> Prevalence:
+    """Each class's true share, and on an ordered `scale` the mean rating, by prediction-powered inference (PPI++).
+
+    The model labels every item, and people a random part, whose gold measures the model's error. `by` names a slice
+    column. `width` is the width of interval for which the result says how many more labels are needed.
+    """
+    from evalcore.analysis.judges.prevalence import estimate_prevalence
+
+    return _run(estimate_prevalence, study, options, by=by)
 
 
 def score_folds(study: Data, **options: Any) -> FoldScores:

@@ -1,19 +1,18 @@
-"""Which model is better, and how close to people is it?"""
+"""Which model is better?"""
 
 from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
+from evalcore.analysis.compare.leaderboard import rank_models
 from evalcore.analysis.compare.ranking import compare_models
 from evalcore.analysis.compare.robustness import is_quick
 from evalcore.report.compare import overview as report
 from evalcore.report.compare.grid import robustness_sentence
-from evalcore.report.compare.people import replacement_sentence
 from evalcore.report.compare.ranks import groups_sentence, ranks_chart
-from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, scale, text
-from evalcore.ui.panels.compare import models, people
+from evalcore.ui.panels.compare import models
+from evalcore.ui.places import page_path
 
 study = page.begin("compare")
 top = st.container(horizontal=True, vertical_alignment="bottom")
@@ -27,23 +26,18 @@ with top:
 quick = is_quick(study)
 whole = page.answer(compare_models, study) if quick else None
 result = whole or page.answer(rank_models, study)
-text.headline(report.headline(whole) if whole and not whole.pairs else report.ranking_sentence(result))
+text.headline(report.ranking_sentence(result))
 if result.many:
     text.say(groups_sentence(result))
 if whole and whole.robustness:
     (text.say if result.many else text.headline)(robustness_sentence(whole.robustness))
-    if whole.people:
-        text.say(replacement_sentence(whole))
 text.notes(result.notes)
 exhibits.chart(ranks_chart(result) if result.many else report.leaderboard_chart(result), "Leaderboard")
-
-
-def against_people(study: Study, _result: Leaderboard) -> None:
-    people.section(study, page.answer(compare_models, study))
-
 
 # Only the open tab runs, so a grid that is slow to work out waits until it is asked for.
 grid, pairs = {"Does it hold?": models.grid}, {"Differences": models.differences, "Where they differ": models.pair}
 between_models = grid | pairs if quick and not result.many else pairs | grid
-parts = (between_models if result.pairs else {}) | {"Against people": against_people, "Suspect gold": models.suspects}
+parts = (between_models if result.pairs else {}) | {"Suspect gold": models.suspects}
 controls.sections({title: partial(draw, study, result) for title, draw in parts.items()}, "compare sections")
+if len(scored.study.judgments):
+    st.page_link(page_path("judges"), label="Models against people: see Judges", icon=":material/gavel:")

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import evalcore
-from data import make_tickets
+from data import make_answers, make_tickets
 from evalcore.reading.load import read_study
 from evalcore.ui.samples import samples
 from tests.helpers import ROOT
@@ -34,6 +34,14 @@ def test_the_tickets_leader_depends_on_the_average():
     models = evalcore.score_models(study).to_dict()["models"]
     assert max(models, key=lambda name: models[name]["accuracy"]["value"]) == "svm"
     assert max(models, key=lambda name: models[name]["macro"]["f1"]["value"]) == "balanced_logistic"
+
+
+def test_the_answers_come_from_their_script_and_show_what_they_promise():
+    for name, made in make_answers.tables(seed=0).items():
+        assert made.to_csv(index=False, lineterminator="\n") == (ROOT / "data" / name).read_text()
+    found = evalcore.compare_models(study_of("answers"), scale="interval", rule="median")
+    assert found.alt_test["verdict"].tolist() == ["yes", "no", "no"]
+    assert found.alt_test["model"][0] == found.ranking[0] == "sim_judge_careful"
 
 
 def test_the_tickets_come_from_their_script():

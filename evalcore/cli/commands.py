@@ -143,15 +143,32 @@ def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 
 @command.command()
 @options.metric
-@options.margin
+@options.judging
 @options.scoring
 @options.common
 def compare(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Compare models with each other and with people."""
-    from evalcore.analysis.compare.ranking import compare_models
-    from evalcore.report.compare.overview import headline
+    from evalcore.analysis.summary.comparison import FullComparison, compare_models
+    from evalcore.report.compare import overview
+    from evalcore.report.judges.replacement import all_models_sentence
+
+    def headline(result: FullComparison) -> str:
+        return f"{overview.headline(result)} {all_models_sentence(result.replacement)}".strip()
 
     _show(compare_models(*_study(files, given)), headline, as_json)
+
+
+@command.command()
+@click.option("--by", metavar="COLUMN", help="Also estimate within each value of a slice column.")
+@options.width
+@options.gold
+@options.common
+def prevalence(files: tuple[str, ...], as_json: bool, by: str | None, **given: Any) -> None:
+    """Estimate true rates: a model's labels, corrected by people's."""
+    from evalcore.analysis.judges.prevalence import estimate_prevalence
+    from evalcore.report.judges.prevalence import headline
+
+    _show(estimate_prevalence(*_study(files, given), by), headline, as_json)
 
 
 @command.command()
@@ -188,7 +205,7 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
 )
 @click.option("--anonymous", is_flag=True, default=None, help="Leave out items' text and replace annotators' names.")
 @options.agreement
-@options.margin
+@options.judging
 @options.folds
 @options.common
 def report(files: tuple[str, ...], as_json: bool, output: Path, **given: Any) -> None:

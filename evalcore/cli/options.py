@@ -136,7 +136,11 @@ metric = click.option(
     help="accuracy, macro-f1, micro-recall, spearman, mae, ...  "
     "[default: macro-f1; for BIO, entity-f1; for ratings, spearman if ordinal, else mae]",
 )
-margin = click.option("--margin", type=float, help="How far below people a model may fall.  [default: 0.05]")
+judging = _together(
+    click.option("--epsilon", type=float, help="The alternative annotator test's allowance for cost.  [default: 0.1]"),
+    click.option("--margin", type=float, help="How far below people's agreement a model may fall.  [default: 0.05]"),
+)
+width = click.option("--width", type=float, help="The width that a corrected interval should reach.  [default: 0.05]")
 folds = _together(
     click.option("--k", metavar="2,5,10", callback=_whole_numbers, help="The numbers of folds."),
     click.option("--repeats", type=int, help="How many times to split for each k."),

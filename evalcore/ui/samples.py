@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
 from evalcore.reading.recipe import Blob, Recipe, Upload
+from evalcore.study.options import Settings
 from evalcore.ui.places import app_folder
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ class Sample:
     """What it can show: annotators, models, text, folds, probabilities, tokens."""
     files: list[dict[str, str]]
     map: str | None = None
+    settings: dict[str, str] = field(default_factory=dict)
+    """Those that it opens with."""
 
     def recipe(self) -> Recipe:
         uploads = []
@@ -41,7 +44,7 @@ class Sample:
 
     def open_in(self, workspace: Workspace) -> None:
         """Replace the workspace's files and choices with this sample."""
-        workspace.open(self.recipe(), sample=self.name)
+        workspace.open(self.recipe(), Settings().changed(**self.settings), sample=self.name)
 
 
 @cache

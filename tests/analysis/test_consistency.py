@@ -12,7 +12,7 @@ import pytest
 
 import evalcore
 from evalcore import InputError, Study
-from evalcore.analysis.compare.people import GOLD, MAJORITY
+from evalcore.analysis.judges.people import GOLD, MAJORITY
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.analysis.summary.findings import gather_findings
 from evalcore.analysis.tokens.detail import entity_errors

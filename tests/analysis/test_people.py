@@ -5,11 +5,11 @@ import pytest
 from sklearn.metrics import f1_score
 
 from evalcore import Study, compare_models
-from evalcore.analysis.compare.people import AVERAGE, GOLD, MAJORITY, PEERS, departures, describe_with_votes
-from evalcore.analysis.compare.people_detail import diagnose_classes, errors_among, errors_on_class, score_disputes
-from evalcore.report.compare import people as report
-from evalcore.report.compare.overview import headline
+from evalcore.analysis.compare.detail import describe_with_votes
+from evalcore.analysis.judges.people import AVERAGE, GOLD, MAJORITY, PEERS, departures
+from evalcore.analysis.judges.people_detail import diagnose_classes, errors_among, errors_on_class, score_disputes
 from evalcore.report.export.images import to_svg
+from evalcore.report.judges import people as report
 from evalcore.study.data import Judgments
 from tests.helpers import settings
 
@@ -56,7 +56,9 @@ def test_yes_no_and_too_few_items_follow_the_margin():
     assert set(compare_models(study, margin=0.3).people[PEERS].verdicts["can_replace"]) == {"yes"}
     small = compare_models(crowd(25, peer=0.8))
     assert small.people[PEERS].verdicts["items_needed"][0] > 25
-    assert "Too few items to tell whether 'peer' could replace an annotator" in headline(small)
+    assert "Too few items to tell whether 'peer' comes within a margin" in report.standing_sentence(
+        small.people[PEERS], "peer"
+    )
 
 
 def test_with_uploaded_gold_everyone_is_scored_against_it():
@@ -69,20 +71,19 @@ def test_with_uploaded_gold_everyone_is_scored_against_it():
     assert list(compare_models(study, prefer_votes=True).people) == [PEERS]
 
 
-def test_the_headline_says_when_gold_and_the_annotators_disagree_about_a_model():
+def test_a_note_says_when_gold_and_the_annotators_disagree_about_a_model():
     truth = np.arange(600) % 3
     biased = np.where(np.arange(600) < 200, (truth + 1) % 3, truth)
     study = Study.from_labels(gold=truth, annotators=dict.fromkeys("pqr", biased), models={"expert": truth})
-    said = headline(compare_models(study))
-    assert "'expert' could not replace an annotator" in said
-    assert "Judged by the uploaded gold, the answer is 'yes'." in said
+    (note,) = (note for note in compare_models(study).notes if note.code == "gold-differs")
+    assert "'expert' fails the test, but is as accurate as an average annotator" in note.text
 
 
 def test_a_model_that_only_gives_the_commonest_label_is_not_simply_passed():
     rng = np.random.default_rng(0)
     annotators = {name: rng.random(2000) < 0.03 for name in "pqr"}
     result = compare_models(Study.from_labels(annotators=annotators, models={"lazy": [False] * 2000}))
-    assert "always giving the commonest label" in headline(result)
+    assert result.alt_test["verdict"].tolist() == ["unclear"]
     assert any(note.level == "warning" and "commonest label" in note.text for note in result.notes)
 
 

@@ -5,12 +5,12 @@ import numpy as np
 
 from evalcore import Study, compare_models
 from evalcore.analysis.compare.detail import class_differences
-from evalcore.analysis.compare.people_detail import diagnose_classes, score_disputes
+from evalcore.analysis.judges.people_detail import diagnose_classes, score_disputes
+from evalcore.report.common.words import gap_in_points, points_interval
 from evalcore.report.compare import grid as compare_grid
 from evalcore.report.compare import overview as compare
-from evalcore.report.compare import people as compare_people
-from evalcore.report.compare.words import gap_in_points, points_interval
 from evalcore.report.export.images import to_svg
+from evalcore.report.judges import people as compare_people
 from evalcore.study.result import Estimate
 from tests.helpers import settings
 

@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.common.bound import CountedMetric
+from evalcore.analysis.common.describe import spell_votes
 from evalcore.analysis.common.metric import ranking_metric, shortfall
+from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.common.sources import judgments_in_force
+from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Bools, Ints, mean_defined
 from evalcore.stats.scores.formulas import METRICS, class_scores
 from evalcore.stats.scores.intervals import class_difference_intervals, totals
 from evalcore.study.data import Study
-from evalcore.study.options import MetricOptions
+from evalcore.study.options import MetricOptions, ScoreOptions
 from evalcore.study.result import Estimate
 
 MOST_SLICES = 30
@@ -94,6 +98,14 @@ def only_right(
         assert isinstance(bound, CountedMetric)
         found &= _touching(bound, part[1], model, other)
     return scored.items[found]
+
+
+def describe_with_votes(study: Study, options: ScoreOptions, items: Ints) -> pd.DataFrame:
+    """Some of the study's items, with or without gold, for people to read: gold, the votes and each model's label."""
+    scored = scored_items(study, options)
+    if not len(judgments_in_force(scored.study, options)):
+        return scored.describe_any(items)
+    return scored.describe_any(items, votes=spell_votes(scored.study, votes_of(scored.study, options)[items]))
 
 
 def _touching(bound: CountedMetric, name: str, *models: str) -> Bools:

@@ -15,16 +15,17 @@ from evalcore.analysis.agreement.spans import SpanAgreement, measure_span_agreem
 from evalcore.analysis.common.ratings import kinds_of_rating
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_annotators, as_models, supports
-from evalcore.analysis.compare.ranking import Comparison, compare_models
 from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.gold.build import build_gold
 from evalcore.analysis.gold.ledger import ledger_of
 from evalcore.analysis.gold.spans import build_span_gold
+from evalcore.analysis.judges.prevalence import Prevalence, estimate_prevalence, has_unlabelled
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.analysis.scores.models import ScoreResult, score_models
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
+from evalcore.analysis.summary.comparison import FullComparison, compare_models
 from evalcore.analysis.tokens.diagnosis import TokenResult, diagnose_tokens
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
@@ -48,14 +49,23 @@ class Findings(Result):
     span_agreement: SpanAgreement | None
     """For spans and for BIO tags."""
     scores: ScoreResult | None
-    comparison: Comparison | None
+    comparison: FullComparison | None
+    prevalence: Prevalence | None
+    """Where people labelled only a part of the items."""
     folds: FoldScores | None
     tokens: TokenResult | None
 
     def _parts(self) -> list[Result]:
         return [
             part
-            for part in (self.agreement or self.span_agreement, self.scores, self.comparison, self.folds, self.tokens)
+            for part in (
+                self.agreement or self.span_agreement,
+                self.scores,
+                self.comparison,
+                self.prevalence,
+                self.folds,
+                self.tokens,
+            )
             if part
         ]
 
@@ -108,7 +118,7 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
             )
             return None
 
-    agreement = span_agreement = scores = comparison = folds = tokens = None
+    agreement = span_agreement = scores = comparison = prevalence = folds = tokens = None
     if supports(study, "annotators") and study.space.has_spans:
         span_agreement = unless_it_fails("agreement", measure_span_agreement, asked_for=False)
     elif supports(study, "annotators"):
@@ -119,10 +129,12 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
     scored = unless_it_fails("gold", partial(scored_items, need_models=False), asked_for=not only_people)
     if study.predictions:
         scores, comparison = score_models(study, options), compare_models(study, options)
+        if study.tokens is None and has_unlabelled(study, options):
+            prevalence = unless_it_fails("corrected rates", estimate_prevalence, asked_for=False)
         folds = unless_it_fails("folds", _folds, asked_for=bool(options.k or options.split))
         if any(source.tokens or source.original_tags for source in study.predictions):
             tokens = diagnose_tokens(study, options)
-    parts = [part for part in (agreement or span_agreement, scores, comparison, folds, tokens) if part]
+    parts = [part for part in (agreement or span_agreement, scores, comparison, prevalence, folds, tokens) if part]
     notes = [*(scored.notes if scored else ()), *(note for part in parts for note in part.notes), *skipped]
     return Findings(
         study=study,
@@ -133,6 +145,7 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         span_agreement=span_agreement,
         scores=scores,
         comparison=comparison,
+        prevalence=prevalence,
         folds=folds,
         tokens=tokens,
         notes=tuple(dict.fromkeys(notes)),

@@ -53,4 +53,6 @@ def bias_chart(biases: pd.DataFrame) -> alt.LayerChart:
     title = "Own rating minus the mean of the others', with its 95% interval"
     dots = style.dots_with_intervals(frame, row="rater", title=title, number_format="+.2f")
     zero = alt.Chart(pd.DataFrame({"value": [0.0]})).mark_rule(color=style.NEUTRAL, strokeDash=[4, 3])
-    return alt.LayerChart(layer=[*dots.layer, zero.encode(alt.X("value:Q", title=title))], height=dots.height)
+    return alt.LayerChart(
+        data=frame, layer=[*dots.layer, zero.encode(alt.X("value:Q", title=title))], height=dots.height
+    )

@@ -20,6 +20,8 @@ _TITLES = {
     "fill_gaps": "Gaps in gold",
     "prefer_votes": "Gold",
     "project": "Tokens",
+    "epsilon": "Allowance for cost",
+    "width": "Width to reach",
     "k": "Folds",
     "retrain_k": "Folds to retrain on",
     "retrain_repeats": "Seeds to retrain with",

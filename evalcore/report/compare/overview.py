@@ -15,18 +15,17 @@ from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.compare.suspects import Suspects
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.words import direction, gap_in_points, points_interval, would_settle
 from evalcore.report.compare.grid import robustness_sentence
-from evalcore.report.compare.people import people_sentence
 from evalcore.report.compare.ranks import groups_sentence
-from evalcore.report.compare.words import direction, gap_in_points, points_interval, would_settle
 
 _MOST_PARTS = 20
 _OPEN = "Too close to call"
 
 
 def headline(result: Comparison) -> str:
-    """Which model is better and whether other choices agree; for one model, how it stands against people."""
-    second = robustness_sentence(result.robustness) if result.robustness else people_sentence(result)
+    """Which model is better, and whether other choices agree."""
+    second = robustness_sentence(result.robustness) if result.robustness else ""
     groups = groups_sentence(result) if result.many else ""
     return " ".join(filter(None, [ranking_sentence(result), groups, second]))
 

@@ -7,8 +7,8 @@ from evalcore.analysis.agreement.icc import MEANINGS
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.sources import describe_filters
-from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.folds.result import FoldScores
+from evalcore.analysis.summary.comparison import FullComparison
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import counted, listed, quoted
 from evalcore.report.export.intervals import on_intervals
@@ -51,6 +51,11 @@ def methods(findings: Findings) -> str:
         sentences.append(_gold(scored))
     if scored and findings.comparison:
         sentences += [*_scoring(scored, findings), *_testing(scored, findings.comparison)]
+    if rates := findings.prevalence:
+        sentences.append(
+            f"Rates over all {counted(rates.whole.items, rates.noun)} were estimated by PPI++ (Angelopoulos, Duchi and "
+            f"Zrnic 2023), taking the {rates.whole.labelled:,} with gold for a random sample."
+        )
     if findings.folds:
         sentences.append(_folds(findings.folds))
     sentences += on_intervals(findings)
@@ -117,14 +122,21 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
     return said
 
 
-def _testing(scored: ScoredItems, found: Comparison) -> list[str]:
+def _testing(scored: ScoredItems, found: FullComparison) -> list[str]:
     said = []
     if found.pairs:
         holm = f", adjusted by Holm's method for {len(found.pairs)} pairs" if len(found.pairs) > 1 else ""
         times = found.settings["permutations"]
         how = f"{times:,} draws" if times else "in its normal limit, with each one's part in a difference by jackknife"
         said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({how}){holm}.")
-    if "other_annotators" in found.people:
+    if found.replacement.tested:
+        closeness = "root mean squared difference from" if scored.rated else "share of agreement with"
+        said.append(
+            "Whether a model can replace annotators was decided by the alternative annotator test (Calderon, Reichart "
+            f"and Dror 2025), on the {closeness} the remaining annotators, with epsilon = "
+            f"{found.replacement.epsilon:g} and Benjamini and Yekutieli's correction at 0.05."
+        )
+    elif "other_annotators" in found.people and not scored.rated:
         said.append(
             "Models and annotators were compared by scoring each against the majority of the other annotators, with "
             f"a margin of {found.settings['margin'] * 100:g} points."

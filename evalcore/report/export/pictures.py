@@ -3,15 +3,19 @@ each draw them natively."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import altair as alt
 import pandas as pd
 
+from evalcore.phrases import amount, decimal, percent
 from evalcore.report.common import style
+from evalcore.study.result import Estimate
 
 MOST_BARS = 10
+_FORMATS: dict[str, Callable[[float], str]] = {"count": amount, "share": percent, "decimal": decimal}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,11 @@ class Bars:
         """The range of the axis."""
         numbers = self.rows[["value", "low", "high"]]
         low, high = min(0.0, numbers.min().min()), max(0.0, numbers.max().max())
-        return (low, high or 1.0) if self.number_format == "count" else (low, 1.0 if high > 0.4 else high or 1.0)
+        return (
+            (low, high or 1.0)
+            if self.number_format == "count"
+            else (low, max(high, 1.0) if high > 0.4 else high or 1.0)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +63,13 @@ class Points:
     """A short list."""
 
     lines: tuple[str, ...]
+
+
+def bars(rows: Iterable[tuple[str, Estimate, str]], title: str, number_format: str) -> Bars:
+    """From each bar's label, estimate and colour."""
+    frame = pd.DataFrame({"label": label, "colour": colour} | found.cells() for label, found, colour in rows)
+    frame = frame.head(MOST_BARS)
+    return Bars(frame.assign(text=frame["value"].map(_FORMATS[number_format])), title, number_format)
 
 
 def shade(share: float) -> tuple[str, str]:

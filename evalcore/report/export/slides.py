@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,6 @@ from evalcore.analysis.agreement.spans import SpanAgreement
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.voting import RULE_TITLES
-from evalcore.analysis.compare.people import AVERAGE, NO, OPEN, PEERS, YES
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
 from evalcore.analysis.summary.findings import Findings
@@ -24,10 +23,11 @@ from evalcore.report.agreement.spans import main_cause
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
 from evalcore.report.common.names import short_names
+from evalcore.report.common.words import gap_in_points
 from evalcore.report.compare.grid import robustness_sentence
-from evalcore.report.compare.words import gap_in_points, points_interval
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import MOST_BARS, Bars, Grid, Points, ink_on, shade
+from evalcore.report.export.judge_slides import people_slide, rate_slide
+from evalcore.report.export.pictures import MOST_BARS, Grid, Points, bars, ink_on, shade
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
 from evalcore.report.spans.overview import forgiven
@@ -37,20 +37,12 @@ from evalcore.study.result import Estimate
 _MOST_CELLS = 6
 _MOST_CHOICES = 8
 _MOST_CAVEATS = 5
-_FORMATS: dict[str, Callable[[float], str]] = {"count": amount, "share": percent, "decimal": decimal}
 
 
 def slides_of(findings: Findings, notes: Iterable[tuple[str, tuple[str, ...]]] = ()) -> list[Slide]:
     """Every slide that the data supports, with the presenter's notes."""
     by_key = {key: " ".join(lines) for key, lines in notes}
     return [replace(slide, note=by_key.get(slide.key, "")) for make in _SLIDES if (slide := make(findings))]
-
-
-def _bars(rows: Iterable[tuple[str, Estimate, str]], title: str, number_format: str) -> Bars:
-    """From each bar's label, estimate and colour."""
-    frame = pd.DataFrame({"label": label, "colour": colour} | found.cells() for label, found, colour in rows)
-    frame = frame.head(MOST_BARS)
-    return Bars(frame.assign(text=frame["value"].map(_FORMATS[number_format])), title, number_format)
 
 
 def _of_many(shown: int, total: int, what: str) -> str:
@@ -74,7 +66,7 @@ def _data(findings: Findings) -> Slide | None:
     who = listed(counted(size, noun) for noun, size in sources.items() if size)
     line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
     rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
-    picture = _bars(rows, "Spans in gold" if study.space.has_spans else f"{scored.noun.capitalize()}s in gold", "count")
+    picture = bars(rows, "Spans in gold" if study.space.has_spans else f"{scored.noun.capitalize()}s in gold", "count")
     return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(sizes), "the {} largest"))
 
 
@@ -83,7 +75,7 @@ def _trust_in_spans(found: SpanAgreement) -> Slide:
     ends = shown[[f"exact{suffix}" for suffix in style.ENDS.values()]].to_numpy()
     rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
     title = "How often a second annotator marks exactly the same span, with 95% intervals"
-    picture = _bars(rows, title, "share") if len(shown) else Points(("There are no spans to compare.",))
+    picture = bars(rows, title, "share") if len(shown) else Points(("There are no spans to compare.",))
     line = main_cause(found) + _of_many(MOST_BARS, len(found.classes), "the {} commonest types")
     return Slide("trust", "Can the labels be trusted?", span_headline(found), picture, line)
 
@@ -107,7 +99,7 @@ def _trust(findings: Findings) -> Slide | None:
     shown = used.nlargest(MOST_BARS, "judgments").sort_values("specific_agreement", ascending=False, kind="stable")
     ends = shown[[f"specific_agreement{suffix}" for suffix in style.ENDS.values()]].to_numpy()
     rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
-    picture = _bars(rows, "How often a second annotator gives the same label, with 95% intervals", "share")
+    picture = bars(rows, "How often a second annotator gives the same label, with 95% intervals", "share")
     line = (
         f"Where luck scores 0 and perfect agreement 1 ({found.title(found.lead)}), they score "
         f"{found.estimate.text()}; the target is {found.settings['target']:g}."
@@ -124,7 +116,7 @@ def _trust_in_measurements(found: Agreement, verdict: str) -> Slide:
         rows += [("The raters' mean (ICC)", iccs.forms[f"{iccs.fitting}k"], style.NEUTRAL)]
     headline = f"The raters' reliability is {decimal(found.estimate.value, 2)}. {verdict}"
     line = f"Luck scores 0 and perfect agreement 1; the target is {found.settings['target']:g}."
-    return Slide("trust", "Can the labels be trusted?", headline, _bars(rows, "With 95% intervals", "decimal"), line)
+    return Slide("trust", "Can the labels be trusted?", headline, bars(rows, "With 95% intervals", "decimal"), line)
 
 
 _MEANINGS = ratings.MEANINGS | {
@@ -153,7 +145,7 @@ def _models(findings: Findings) -> Slide | None:
     colours = style.model_colours(found.models)
     perfect = 1 if METRICS[found.metric].higher_is_better else 0
     title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; {perfect} is perfect"
-    picture = _bars(((model, found.scores[model], colours[model]) for model in found.ranking), title, "decimal")
+    picture = bars(((model, found.scores[model], colours[model]) for model in found.ranking), title, "decimal")
     meaning = _MEANINGS.get(found.metric, "").format(noun=found.noun)
     line = f"{metric_title(found.metric, capital=True)} is {meaning}. " if meaning else ""
     if scores.ratings:
@@ -226,37 +218,8 @@ def _tokens(findings: Findings) -> Slide | None:
     )
     line = f"It tags {accuracy.text(share=True)} right. A tag counts only on a token that covers the same characters."
     return Slide(
-        "tokens", "Tokenizer, tagset or tagger?", headline, _bars(rows, "Share of gold's tokens", "share"), line
+        "tokens", "Tokenizer, tagset or tagger?", headline, bars(rows, "Share of gold's tokens", "share"), line
     )
-
-
-def _people(findings: Findings) -> Slide | None:
-    found = findings.comparison
-    if found is None or not found.people:
-        return None
-    standing, *others = found.people.values()
-    best = standing.verdicts.iloc[0]
-    model, margin = quoted(best["model"]), f"{standing.margin * 100:g} points"
-    even = "Even " if len(found.models) > 1 else ""
-    headline = {
-        YES: f"{model} comes within {margin} of an average annotator, or does better.",
-        NO: f"{even}{model} falls more than {margin} short of an average annotator.",
-        OPEN: f"Too few {found.noun}s to tell whether {model} comes within {margin} of an average annotator.",
-    }[best["can_replace"]]
-    if best["can_replace"] == YES and standing.undemanding:
-        headline += " So would always giving the commonest label."
-    colours = style.model_colours(found.models)
-    rows = [(AVERAGE, standing.estimate(AVERAGE, "people"), style.NEUTRAL)]
-    rows += [(name, standing.estimate(name, "model"), colours[name]) for name in standing.verdicts["model"]]
-    reference = "the other annotators' majority" if standing.against == PEERS else "the uploaded gold"
-    picture = _bars(rows, f"How often each matches {reference}, with 95% intervals", "share")
-    ends = best[["difference", "difference_low", "difference_high"]].to_numpy(dtype=float)
-    gap = Estimate(*(ends if ends[0] >= 0 else -ends[[0, 2, 1]]))
-    line = f"On the same {counted(standing.items, found.noun)}, {model} is {gap_in_points(gap)} "
-    line += f"{'behind' if best['difference'] < 0 else 'ahead'} ({points_interval(gap)})."
-    if any(other.verdict(other.gaps[best["model"]]) != best["can_replace"] for other in others):
-        line += " Judged by the uploaded gold, the answer differs."
-    return Slide("people", "How does it compare with people?", headline, picture, line)
 
 
 def _robustness(findings: Findings) -> Slide | None:
@@ -305,7 +268,7 @@ def _folds(findings: Findings) -> Slide | None:
         )
         for row in found.leading.itertuples()
     )
-    picture = _bars(rows, "The mean of the folds; lines run from the lowest fold to the highest", "decimal")
+    picture = bars(rows, "The mean of the folds; lines run from the lowest fold to the highest", "decimal")
     line = f"On all the data at once it is {decimal(best['pooled'])}."
     if found.mode != "given":
         line += " The predictions are fixed, so this shows the luck of the test set, not of training."
@@ -342,4 +305,4 @@ def _first_sentence(text: str) -> str:
     return re.split(r"(?<=\.) (?=[A-Z'])", text, maxsplit=1)[0]
 
 
-_SLIDES = (_data, _trust, _models, _failures, _tokens, _people, _robustness, _folds, _caveats)
+_SLIDES = (_data, _trust, _models, _failures, _tokens, people_slide, rate_slide, _robustness, _folds, _caveats)

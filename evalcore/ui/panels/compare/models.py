@@ -6,9 +6,8 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.compare.detail import class_differences, only_right, slice_differences
+from evalcore.analysis.compare.detail import class_differences, describe_with_votes, only_right, slice_differences
 from evalcore.analysis.compare.leaderboard import Leaderboard
-from evalcore.analysis.compare.people import describe_with_votes
 from evalcore.analysis.compare.robustness import is_quick, robustness_of
 from evalcore.analysis.compare.suspects import fewest_agreeing, suspect_gold
 from evalcore.phrases import counted, quoted

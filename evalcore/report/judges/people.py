@@ -6,12 +6,11 @@ import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
-from evalcore.analysis.compare.people import GOLD, NO, OPEN, PEERS, YES, Standing
-from evalcore.analysis.compare.people_detail import BOTH, DISPUTED, UNANIMOUS, UNCLEAR, WEAK, Diagnosis, Disputes
-from evalcore.analysis.compare.ranking import Comparison
+from evalcore.analysis.judges.people import GOLD, NO, OPEN, PEERS, YES, Standing
+from evalcore.analysis.judges.people_detail import BOTH, DISPUTED, UNANIMOUS, UNCLEAR, WEAK, Diagnosis, Disputes
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.report.common import style
-from evalcore.report.compare.words import gap_in_points, points_interval, would_settle
+from evalcore.report.common.words import gap_in_points, points_interval, would_settle
 from evalcore.study.result import Estimate
 
 REFERENCES = {PEERS: "Agreement with the other annotators", GOLD: "Accuracy against the uploaded gold"}
@@ -20,45 +19,19 @@ _MOST_CLASSES = 20
 _MOST_BESIDE = 4
 
 
-def people_sentence(result: Comparison) -> str:
-    """Whether the model that does best against people could replace an annotator; empty without annotators."""
-    if not result.people:
-        return ""
-    first, *others = result.people.values()
-    model = str(first.verdicts["model"][0])
-    said = standing_sentence(first, model, result.noun)
-    for other in others:
-        if (verdict := other.verdict(other.gaps[model])) != first.verdict(first.gaps[model]):
-            said += f" Judged by the uploaded gold, the answer is {quoted(verdict)}."
-    return said
-
-
-def replacement_sentence(result: Comparison) -> str:
-    """Which models could replace an annotator, without the figures; empty without annotators."""
-    said = []
-    for against, standing in result.people.items():
-        verdicts = standing.verdicts
-        answers = {YES: "yes for", NO: "no for", OPEN: f"too few {result.noun}s to tell for"}
-        models = {words: verdicts["model"][verdicts["can_replace"] == answer] for answer, words in answers.items()}
-        answer = "; ".join(f"{words} {first_few(names)}" for words, names in models.items() if len(names))
-        judge = "the other annotators" if against == PEERS else "the uploaded gold"
-        said.append(f"Judged by {judge}: {answer}.")
-    return " ".join([f"Could a model replace an annotator, {_within(standing)}?", *said]) if said else ""
-
-
 def _within(standing: Standing) -> str:
     margin = f"{standing.margin * 100:g}"
     return f"within a margin of {margin} point{'s' if margin != '1' else ''}"
 
 
 def standing_sentence(standing: Standing, model: str, noun: str = "item") -> str:
-    """Yes, no or too few items for one model, with the figures behind it."""
+    """Whether one model comes within the margin of an average annotator, with the figures behind it."""
     row, within = standing.verdicts.set_index("model").loc[model], _within(standing)
     gap = Estimate(row["difference"], row["difference_low"], row["difference_high"])
     opening = {
-        YES: f"{quoted(model)} could replace an annotator, {within}",
-        NO: f"{quoted(model)} could not replace an annotator {within}",
-        OPEN: f"Too few {noun}s to tell whether {quoted(model)} could replace an annotator {within}",
+        YES: f"{quoted(model)} comes {within} of an average annotator, or does better",
+        NO: f"{quoted(model)} does not come {within} of an average annotator",
+        OPEN: f"Too few {noun}s to tell whether {quoted(model)} comes {within} of an average annotator",
     }[row["can_replace"]]
     matches = "the other annotators" if standing.against == PEERS else "the uploaded gold"
     shares = f"{percent(row['agreement'])} of the time, against {percent(row['annotators'])} for an average annotator"

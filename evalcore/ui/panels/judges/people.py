@@ -1,4 +1,4 @@
-"""The Compare page's section on models against people."""
+"""The Judges page's section on plain agreement: models beside people."""
 
 from __future__ import annotations
 
@@ -6,40 +6,32 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.compare.people import GOLD, PEERS, departures, describe_with_votes
-from evalcore.analysis.compare.people_detail import (
+from evalcore.analysis.judges.answers import describe_answers
+from evalcore.analysis.judges.people import GOLD, PEERS, departures
+from evalcore.analysis.judges.people_detail import (
     CLEAR,
     diagnose_classes,
     errors_among,
     errors_on_class,
     score_disputes,
 )
-from evalcore.analysis.compare.ranking import Comparison
-from evalcore.report.compare import people as report
+from evalcore.analysis.judges.replacement import Replacement
+from evalcore.report.judges import people as report
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
 
 _WIDEST_MARGIN = 0.25
 
 
-def section(study: Study, result: Comparison) -> None:
-    if not result.people:
-        text.info(
-            "To set models beside people, add the labels of two or more annotators on the same items, or of one "
-            "annotator together with gold."
-        )
-        return
-    views = {"replace": "Can it replace an annotator?"}
-    if PEERS in result.people:
+def section(study: Study, result: Replacement, model: str) -> None:
+    views = {"replace": "Beside each annotator"}
+    if PEERS in result.people and not result.rated:
         views |= {"classes": "Weak model or unclear label?", "disputes": "Unanimous and disputed items"}
-    best_first = list(next(iter(result.people.values())).verdicts["model"])
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = controls.pick("Model", best_first, "compare model", width=260)
-        view = controls.switch("Question", views, "compare question") if len(views) > 1 else "replace"
+    view = controls.switch("Question", views, "judges question") if len(views) > 1 else "replace"
     {"replace": _replace, "classes": _classes, "disputes": _disputes}[view](study, result, model)
 
 
-def _replace(study: Study, result: Comparison, model: str) -> None:
+def _replace(study: Study, result: Replacement, model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         widest = 1.0 if page.options().margin > _WIDEST_MARGIN else _WIDEST_MARGIN
         why = "How far the model may fall below an average annotator. Choose it before looking at the answer."
@@ -47,25 +39,25 @@ def _replace(study: Study, result: Comparison, model: str) -> None:
         against = next(iter(result.people))
         if len(result.people) > 1:
             references = {PEERS: "Against the other annotators", GOLD: "Against the uploaded gold"}
-            against = controls.switch("Reference", references, "compare reference")
+            against = controls.switch("Reference", references, "judges reference")
     standing = result.people[against]
     text.say(report.standing_sentence(standing, model, result.noun))
-    exhibits.chart(report.people_chart(standing, result.models), "Models and people")
+    exhibits.chart(report.people_chart(standing, tuple(result.tests)), "Models and people")
     text.aside(report.people_caption(standing))
-    exhibits.table(standing.verdicts, "Can a model replace an annotator")
+    exhibits.table(standing.shortfalls, "Each model beside an average annotator")
     text.heading("Everyone")
     row = exhibits.table(standing.beside(model), "Scores of models and people", selectable=True)
     if row is None:
         text.aside("Select a row to see the items on which it lost credit.")
         return
     found = page.answer(departures, study, against, *standing.scores.loc[row, ["name", "kind"]])
-    exhibits.items(found, partial(describe_with_votes, study, page.options()), "Items that lost credit")
+    exhibits.items(found, partial(describe_answers, study, page.options()), "Items that lost credit")
 
 
-def _classes(study: Study, result: Comparison, model: str) -> None:
+def _classes(study: Study, result: Replacement, model: str) -> None:
     found = page.answer(diagnose_classes, study, model)
     text.say(report.diagnosis_sentence(found))
-    exhibits.chart(report.diagnosis_chart(found, result.models), "F1 beside agreement")
+    exhibits.chart(report.diagnosis_chart(found, tuple(result.tests)), "F1 beside agreement")
     text.aside(
         "Agreement is the chance that a second annotator repeats the label. A model is weak where its interval lies "
         f"wholly below the annotators'; a label is unclear where theirs lies below {CLEAR}, which is a convention. "
@@ -74,10 +66,10 @@ def _classes(study: Study, result: Comparison, model: str) -> None:
     row = exhibits.table(found.classes, "F1 and agreement by class", selectable=True)
     if row is not None:
         errors = page.answer(errors_on_class, study, model, found.classes["class"][row])
-        exhibits.items(errors, partial(describe_with_votes, study, page.options()), "Errors on the class")
+        exhibits.items(errors, partial(describe_answers, study, page.options()), "Errors on the class")
 
 
-def _disputes(study: Study, result: Comparison, model: str) -> None:
+def _disputes(study: Study, result: Replacement, model: str) -> None:
     found = page.answer(score_disputes, study)
     text.say(report.disputes_sentence(found, model))
     if not len(found.scores):
@@ -87,4 +79,4 @@ def _disputes(study: Study, result: Comparison, model: str) -> None:
     row = exhibits.table(found.scores, "Scores on unanimous and disputed items", selectable=True)
     if row is not None:
         errors = page.answer(errors_among, study, *found.scores.loc[row, ["model", "annotators"]])
-        exhibits.items(errors, partial(describe_with_votes, study, page.options()), "Errors")
+        exhibits.items(errors, partial(describe_answers, study, page.options()), "Errors")

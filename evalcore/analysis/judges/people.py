@@ -1,4 +1,4 @@
-"""Models against people: both on one scale and the same items, and whether a model could replace an annotator."""
+"""Models against people: both on one scale and the same items, and how far a model falls short of them."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.common.describe import spell_votes
 from evalcore.analysis.common.gold_standard import gold_standard_of
-from evalcore.analysis.common.scored import predictions_of, scored_items
+from evalcore.analysis.common.scored import predictions_of
 from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
 from evalcore.analysis.common.span_pairs import SpanPeers, anyone_marked, document_f1
 from evalcore.analysis.common.voting import rule_outcome, votes_of
@@ -25,7 +24,7 @@ from evalcore.stats.intervals.types import Interval
 from evalcore.stats.scores.paired import items_to_settle
 from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
-from evalcore.study.options import CompareOptions, SampleOptions, ScoreOptions
+from evalcore.study.options import AnswerOptions, JudgeOptions, SampleOptions
 from evalcore.study.result import Estimate
 
 PEERS, GOLD = "other_annotators", "gold"
@@ -75,6 +74,11 @@ class Standing:
         frame = pd.DataFrame(rows).astype({"items_needed": "Int64"})
         return frame.sort_values("difference", ascending=False, kind="stable", ignore_index=True)
 
+    @property
+    def shortfalls(self) -> pd.DataFrame:
+        """`verdicts` for people to read: the alternative annotator test, not this, says who can replace whom."""
+        return self.verdicts.rename(columns={"can_replace": "within_margin"})
+
     def beside(self, model: str) -> pd.DataFrame:
         """`scores`, with a model's figure on the items of each row."""
         theirs = self.same_items[self.same_items["model"] == model].set_index("annotator")["value"]
@@ -111,13 +115,13 @@ class _Reference:
     majority: Callable[[], Floats] | None = None
 
 
-def against_people(study: Study, options: CompareOptions) -> dict[str, Standing]:
+def against_people(study: Study, options: JudgeOptions) -> dict[str, Standing]:
     """Against the other annotators where items have two votes or more, then against any uploaded gold.
 
     Empty where the study has neither.
     """
     study = as_models(study)
-    matched = ScoreOptions(**vars(SampleOptions.of(options)), project=options.project)
+    matched = AnswerOptions(**vars(SampleOptions.of(options)), project=options.project)
     found = {
         PEERS: _standing(study, matched, PEERS),
         GOLD: _standing(study, replace(matched, decisions=options.decisions, prefer_votes=options.prefer_votes), GOLD),
@@ -125,7 +129,7 @@ def against_people(study: Study, options: CompareOptions) -> dict[str, Standing]
     return {against: replace(standing, margin=options.margin) for against, standing in found.items() if standing}
 
 
-def _reference(study: Study, options: ScoreOptions, against: str) -> _Reference | None:
+def _reference(study: Study, options: AnswerOptions, against: str) -> _Reference | None:
     if not len(judgments_in_force(study, options)) or (
         against == GOLD and (study.gold is None or options.prefer_votes)
     ):
@@ -161,7 +165,7 @@ def _reference(study: Study, options: ScoreOptions, against: str) -> _Reference 
 
 
 @remembered
-def _standing(study: Study, options: ScoreOptions, against: str) -> Standing | None:
+def _standing(study: Study, options: AnswerOptions, against: str) -> Standing | None:
     reference = _reference(study, options, against)
     if reference is None or not reference.counted.any():
         return None
@@ -240,7 +244,7 @@ def _cells(found: Interval) -> dict[str, float]:
     return Estimate.of(*found, reason="").cells()
 
 
-def _model_credit(study: Study, options: ScoreOptions, model: str, reference: _Reference) -> Floats:
+def _model_credit(study: Study, options: AnswerOptions, model: str, reference: _Reference) -> Floats:
     first, *others = study.repeats_of(model)
     credit = reference.credit(predictions_of(first, options))
     for source in others:
@@ -249,7 +253,7 @@ def _model_credit(study: Study, options: ScoreOptions, model: str, reference: _R
     return credit
 
 
-def departures(study: Study, options: ScoreOptions, against: str, name: str, kind: str) -> Ints:
+def departures(study: Study, options: AnswerOptions, against: str, name: str, kind: str) -> Ints:
     """The study's items on which a row of `Standing.scores` lost credit, the most lost first."""
     study = as_models(study)
     reference, votes = _reference(study, options, against), judgments_in_force(study, options)
@@ -266,11 +270,3 @@ def departures(study: Study, options: ScoreOptions, against: str, name: str, kin
         credit = peers.per_item(reference.credit(None))
     items = np.flatnonzero(reference.counted & (credit < 1 - 1e-9))
     return items[np.argsort(credit[items], kind="stable")]
-
-
-def describe_with_votes(study: Study, options: ScoreOptions, items: Ints) -> pd.DataFrame:
-    """Some of the study's items, with or without gold, for people to read: gold, the votes and each model's label."""
-    scored = scored_items(study, options)
-    if not len(judgments_in_force(scored.study, options)):
-        return scored.describe_any(items)
-    return scored.describe_any(items, votes=spell_votes(scored.study, votes_of(scored.study, options)[items]))

@@ -1,0 +1,62 @@
+"""What people and models said about each item, whether or not it has gold."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.describe import describe_items, spell_votes
+from evalcore.analysis.common.ratings import is_rated, rating_scale
+from evalcore.analysis.common.scored import predictions_of
+from evalcore.analysis.common.sources import as_models, judgments_in_force
+from evalcore.analysis.common.voting import votes_of
+from evalcore.arrays import Floats, Ints
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Step
+from evalcore.study.options import AnswerOptions, Scaled
+
+
+def with_models(study: Study) -> Study:
+    """With every source settled. Refuses a study without a model."""
+    study = as_models(study)
+    if not study.predictions:
+        step = Step("Add a model's file, or name its column with {}.", role="NAME=model")
+        raise InputError("There is no model to judge.", step, code="no-models")
+    return study
+
+
+def with_labels(study: Study) -> Study:
+    """The same, and refuses spans."""
+    if study.space.has_spans:
+        raise InputError("This needs a label or a rating for each item, and these are spans.", code="not-for-spans")
+    return with_models(study)
+
+
+@remembered
+def answer_of_code(study: Study, options: Scaled) -> Floats:
+    """For each code, its rating on an ordered scale and otherwise the code itself; NaN where there is no answer."""
+    if is_rated(study, options):
+        return rating_scale(study, options).values
+    return np.append(np.arange(len(study.space.names), dtype=float), [np.nan, np.nan])
+
+
+def codes_of(study: Study, options: AnswerOptions, model: str) -> list[Ints]:
+    """A model's code for each of the study's items, in each repeat."""
+    return [predictions_of(source, options) for source in study.repeats_of(model)]
+
+
+def describe_answers(study: Study, options: AnswerOptions, items: Ints) -> pd.DataFrame:
+    """Some of the study's items for people to read: any uploaded gold, the votes and each model's answers."""
+    study = as_models(study)
+    frame = describe_items(study, items)
+    if study.gold is not None:
+        frame["gold"] = study.space.spell(study.gold[items])
+    if len(judgments_in_force(study, options)):
+        frame["votes"] = spell_votes(study, votes_of(study, options)[items])
+    for source in study.predictions:
+        name = f"{source.name} ({source.repeat})" if source.repeat else source.name
+        while name in frame:
+            name += " (model)"
+        frame[name] = study.space.spell(predictions_of(source, options)[items])
+    return frame

@@ -1,0 +1,146 @@
+"""A judge's habits: how it agrees with itself, which answers it avoids, and where it leaves people who agree."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from evalcore.analysis.common.ratings import RANGES, averaged, is_rated, kinds_of_rating, rating_scale
+from evalcore.analysis.common.scale import people_labels
+from evalcore.analysis.common.sources import groups_of, selected_items
+from evalcore.analysis.common.voting import votes_of
+from evalcore.analysis.judges.answers import answer_of_code, codes_of, with_labels
+from evalcore.arrays import ABSENT, Bools, Floats, Ints, mean_defined, ratio
+from evalcore.stats.aggregation.votes import sole
+from evalcore.stats.intervals.guarded import wilson
+from evalcore.stats.intervals.methods import share_interval
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.rows import row_sizes
+from evalcore.study.data import Study
+from evalcore.study.options import AnswerOptions
+from evalcore.study.result import Estimate
+
+AVOIDED = 0.5
+"""An answer is avoided if the model gives it under this share as often as people do, interval and all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """Items are places in the study."""
+
+    model: str
+    noun: str
+    rated: bool
+    repeats: int
+    consistency: Estimate
+    """The chance that two runs give an item the same answer."""
+    drift: float
+    """For ratings, the mean distance between two runs."""
+    unsteady: Ints
+    """The items on which the runs differ, the most first."""
+    answers: pd.DataFrame
+    """answer, people, model, avoided: how often each gives an answer, on the items that both labelled."""
+    replies: int
+    unread_replies: int
+    """Those that are blank, or no answer that people could give."""
+    unread: Ints
+    agreed: int
+    """On how many of the items that the model answered people agree with each other."""
+    furthest: Ints
+    """Those of them on which the model departs from the people, the furthest first."""
+
+
+def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
+    study = with_labels(study)
+    selected, rated = selected_items(study, options)[0], is_rated(study, options)
+    codes = np.where(selected, np.stack(codes_of(study, options, model)), ABSENT)
+    answers = answer_of_code(study, options)[codes]
+    if not rated and not study.space.has_sets:
+        answers[~study.space.holding(people_labels(study))[codes]] = np.nan
+    unread = np.isnan(answers) & (codes != ABSENT)
+    votes = _votes_or_gold(study, options)
+    consistency, drift, unsteady = _between_runs(study, options, answers, rated=rated)
+    agreed, furthest = _departures(study, options, votes, answers)
+    return Habits(
+        model=model,
+        noun="item" if study.tokens is None else "token",
+        rated=rated,
+        repeats=len(codes),
+        consistency=consistency,
+        drift=drift,
+        unsteady=unsteady,
+        answers=_use_of_answers(study, options, votes, np.where(np.isnan(answers), ABSENT, codes)),
+        replies=int((codes != ABSENT).sum()),
+        unread_replies=int(unread.sum()),
+        unread=np.flatnonzero(unread.any(axis=0)),
+        agreed=agreed,
+        furthest=furthest,
+    )
+
+
+def _votes_or_gold(study: Study, options: AnswerOptions) -> sparse.csr_array:
+    """Without annotators, gold counts as two people who agree."""
+    votes = votes_of(study, options)
+    if votes.nnz or study.gold is None:
+        return votes
+    items = np.flatnonzero(study.gold >= 0)
+    return sparse.csr_array((np.full(len(items), 2), (items, study.gold[items])), shape=votes.shape)
+
+
+def _largest_first(size: Floats, marked: Bools) -> Ints:
+    items = np.flatnonzero(marked)
+    return items[np.argsort(-size[items], kind="stable")]
+
+
+def _between_runs(
+    study: Study, options: AnswerOptions, answers: Floats, *, rated: bool
+) -> tuple[Estimate, float, Ints]:
+    pairs, same, apart = np.zeros((3, answers.shape[1]))
+    for first, second in combinations(answers, 2):
+        gap = np.abs(first - second)
+        pairs, same, apart = pairs + ~np.isnan(gap), same + (gap == 0), apart + np.nan_to_num(gap)
+    items = np.flatnonzero(pairs)
+    if not len(items):
+        return Estimate(None, reason="no item has answers from two runs"), np.nan, items
+    share, distance = ratio(same, pairs), ratio(apart, pairs)
+    found = share_interval(share[items], Design.of(len(items), groups_of(study, items)[0], options))
+    drift = float(distance[items].mean()) if rated else np.nan
+    return Estimate.of(*found, reason=""), drift, _largest_first(distance if rated else 1 - share, share < 1)
+
+
+def _departures(study: Study, options: AnswerOptions, votes: sparse.csr_array, answers: Floats) -> tuple[int, Ints]:
+    """People agree if they give one label. Ratings may lie a step apart, or for measurements a tenth of the scale."""
+    several = (votes.sum(axis=1) > 1) & ~np.isnan(answers).all(axis=0)
+    if not is_rated(study, options):
+        agreed = several & (row_sizes(votes) == 1)
+        differs = mean_defined(np.where(np.isnan(answers), np.nan, answers != sole(votes)), axis=0)
+        return int(agreed.sum()), _largest_first(differs * votes.sum(axis=1), agreed & (differs > 0))
+    scale, entries = rating_scale(study, options), votes.tocoo()
+    near = (scale.step if scale.has_steps else np.ptp(scale.ends) / RANGES) * (1 + 1e-9)
+    lowest, highest = np.full(votes.shape[0], np.inf), np.full(votes.shape[0], -np.inf)
+    np.minimum.at(lowest, entries.row, scale.values[entries.col])
+    np.maximum.at(highest, entries.row, scale.values[entries.col])
+    agreed = several & (highest - lowest <= near)
+    distance = mean_defined(np.abs(answers - averaged(votes, scale.values, "mean")), axis=0)
+    return int(agreed.sum()), _largest_first(distance, agreed & (distance > near))
+
+
+def _use_of_answers(study: Study, options: AnswerOptions, votes: sparse.csr_array, codes: Ints) -> pd.DataFrame:
+    """Each item weighs the same, however many people and runs answered it."""
+    n_votes, n_runs = votes.sum(axis=1), (codes >= 0).sum(axis=0)
+    both = np.flatnonzero((n_votes > 0) & (n_runs > 0))
+    names, kinds = list(study.labels), study.space.members
+    if is_rated(study, options):
+        used = study.space.used(votes[both].indices) | study.space.used(codes[:, both].ravel())
+        names, kinds = kinds_of_rating(study.space, rating_scale(study, options).values, used)
+    of_people = (1 / n_votes[both]) @ votes[both] @ kinds
+    run, at = np.nonzero(codes[:, both] >= 0)
+    of_model = np.bincount(codes[run, both[at]], 1 / n_runs[both[at]], kinds.shape[0]) @ kinds
+    people, model = wilson(of_people, len(both)), wilson(of_model, len(both))
+    avoided = (model.value < AVOIDED * people.value) & (model.high < people.low)
+    frame = pd.DataFrame({"answer": names, "people": people.value, "model": model.value, "avoided": avoided})
+    return frame[of_people + of_model > 0].reset_index(drop=True)

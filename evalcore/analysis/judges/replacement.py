@@ -1,0 +1,260 @@
+"""Could a model take an annotator's place? The alternative annotator test gives the verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.ratings import is_rated, rating_scale
+from evalcore.analysis.common.sources import groups_of, judgments_in_force, selected_items
+from evalcore.analysis.judges.answers import answer_of_code, codes_of, with_models
+from evalcore.analysis.judges.people import GOLD, PEERS, Standing, against_people
+from evalcore.arrays import ABSENT, Floats, Ints
+from evalcore.phrases import first_few, listed_at_most, quoted
+from evalcore.stats.ratings.alt_test import FEWEST_ITEMS, Contests, People
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.notes import Note, Step
+from evalcore.study.options import JudgeOptions, PanelOptions
+from evalcore.study.result import Result
+
+YES, NO, UNCLEAR = "yes", "no", "unclear"
+FEWEST_ANNOTATORS = 3
+_COLUMNS = ["annotator", "items", "model_wins", "annotator_wins", "p_value", "p_adjusted", "replaceable"]
+_SUGGEST_A_SCALE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class AltTest:
+    """One model's test. Its figures are NaN where no annotator could be tested."""
+
+    verdict: str
+    reason: str
+    """Why the verdict is `unclear`, and what is missing."""
+    winning_rate: float
+    """The share of the tested annotators whom the model could replace."""
+    advantage: float
+    """The chance that on an item it is at least as close to the other people as an annotator is."""
+    annotators: pd.DataFrame
+    """A row for each tested annotator."""
+
+    @property
+    def replaceable(self) -> int:
+        return int(self.annotators["replaceable"].sum())
+
+    def payload(self) -> dict[str, Any]:
+        figures = {"winning_rate": self.winning_rate, "advantage": self.advantage, "verdict": self.verdict}
+        reason = {"reason": self.reason} if self.reason else {}
+        return figures | reason | {"annotators": self.annotators.to_dict("records")}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Replacement(Result):
+    tests: dict[str, AltTest]
+    """In the order in which the models were given."""
+    people: dict[str, Standing]
+    """Plain agreement beside the annotators', by reference; empty without annotators."""
+    epsilon: float
+    rated: bool
+    measured: bool
+    """Whether the ratings take so many values that exact agreement says nothing."""
+    noun: str
+
+    @property
+    def tested(self) -> bool:
+        return any(len(test.annotators) for test in self.tests.values())
+
+    @property
+    def ranking(self) -> list[str]:
+        """Those that pass first, then by advantage probability."""
+        tests = self.tests
+        return sorted(tests, key=lambda model: (tests[model].verdict != YES, -np.nan_to_num(tests[model].advantage)))
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """model, verdict, winning_rate, advantage, annotators."""
+        rows = [
+            (model, test.verdict, test.winning_rate, test.advantage, len(test.annotators))
+            for model in self.ranking
+            for test in [self.tests[model]]
+        ]
+        return pd.DataFrame(rows, columns=["model", "verdict", "winning_rate", "advantage", "annotators"])
+
+    @property
+    def contests(self) -> pd.DataFrame:
+        """Every model against every tested annotator."""
+        frames = {model: self.tests[model].annotators for model in self.ranking}
+        return pd.concat(frames, names=["model"]).reset_index("model").reset_index(drop=True)
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"Alternative annotator test": self.verdicts} if self.tested else {}
+        titles = {PEERS: "Agreement with the other annotators", GOLD: "Accuracy against gold, beside the annotators"}
+        shown = {} if self.rated else self.people
+        return tables | {titles[against]: standing.shortfalls for against, standing in shown.items()}
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        titles = {PEERS: "Everyone against the other annotators", GOLD: "Everyone against gold"}
+        contests = {"The test by annotator": self.contests} if self.tested else {}
+        return self.main_tables() | contests | {titles[against]: own.scores for against, own in self.people.items()}
+
+    def _payload(self) -> dict[str, Any]:
+        return {
+            "alt_test": {model: test.payload() for model, test in self.tests.items()},
+            "people": {against: standing.payload() for against, standing in self.people.items()} or None,
+        }
+
+
+@remembered
+def judge_replacement(study: Study, options: JudgeOptions) -> Replacement:
+    """Each model against each annotator, for closeness to the remaining people. Gold plays no part in the test."""
+    study = with_models(study)
+    noun, people = "item" if study.tokens is None else "token", _people(study, options)
+    notes: list[Note] = []
+    if people is None:
+        untested = AltTest(UNCLEAR, _why_no_panel(study, options), np.nan, np.nan, pd.DataFrame(columns=_COLUMNS))
+        tests = dict.fromkeys(study.models, untested)
+    else:
+        commonest = int(np.bincount(judgments_in_force(study, options).label).argmax())
+        tests = {model: _test(study, options, people, model, commonest, noun) for model in study.models}
+        notes = _test_notes(study, options, people, tests)
+    standings = against_people(study, options)
+    if GOLD in standings and not is_rated(study, options):
+        notes += _against_gold(standings[GOLD], tests)
+    return Replacement(
+        tests=tests,
+        people=standings,
+        epsilon=options.epsilon,
+        rated=is_rated(study, options),
+        measured=is_rated(study, options) and not rating_scale(study, options).has_steps,
+        noun=noun,
+        notes=(*study.notes, *selected_items(study, options)[1], *notes, *_standing_notes(study, options, standings)),
+        settings=options.pick("epsilon", "margin", "scale", "without", "where"),
+    )
+
+
+def lost_items(study: Study, options: JudgeOptions, model: str, annotator: str) -> Ints:
+    """The study's items on which an annotator is closer to the other people than the model is, in some repeat."""
+    study = with_models(study)
+    people = _people(study, options)
+    assert people is not None
+    lost = np.logical_or.reduce([people.lead(answers) < 0 for answers in _answers(study, options, model)])
+    return np.sort(people.item[lost & (people.annotator == study.annotators.index(annotator))])
+
+
+@remembered
+def _people(study: Study, options: PanelOptions) -> People | None:
+    """The judgments of the selected items that have two or more; None if there are none, or no names."""
+    judgments = judgments_in_force(study, options)
+    shared = selected_items(study, options)[0] & (np.bincount(judgments.item, minlength=len(study.items)) > 1)
+    judgments = judgments.take(shared[judgments.item])
+    if judgments.annotator is None or not len(judgments) or study.space.has_spans:
+        return None
+    answers = answer_of_code(study, options)[judgments.label]
+    return People(judgments.item, judgments.annotator, answers, len(study.annotators), is_rated(study, options))
+
+
+def _answers(study: Study, options: JudgeOptions, model: str) -> list[Floats]:
+    return [answer_of_code(study, options)[codes] for codes in codes_of(study, options, model)]
+
+
+def _why_no_panel(study: Study, options: JudgeOptions) -> str:
+    if study.space.has_spans:
+        return "the test needs a label or a rating for each item, and these are spans"
+    if study.judgments.annotator is None:
+        return "the test needs each annotator's own labels, and a table of counts does not say who voted"
+    n_annotators = len(study.annotators) - len(options.without)
+    found = {0: "there is none", 1: "there is only one"}.get(n_annotators, "no two of them share an item")
+    return f"the test needs {FEWEST_ANNOTATORS} annotators who labelled the same items, and {found}"
+
+
+def _test(study: Study, options: JudgeOptions, people: People, model: str, commonest: int, noun: str) -> AltTest:
+    repeats = _answers(study, options, model)
+    found = people.contests(repeats, options.epsilon)
+    reason = _what_is_missing(found, noun)
+    if found.passed and not reason:
+        unanswered = np.isnan(repeats).all(axis=0)
+        constant = np.where(unanswered, np.nan, answer_of_code(study, options)[commonest])
+        if people.contests([constant], options.epsilon).passed:
+            label = quoted(study.space.names[commonest])
+            reason = f"it passes, but so would always answering {label}, so these {noun}s are too alike to show skill"
+    frame = pd.DataFrame(dict(zip(_COLUMNS, (study.annotators, *found, found.beaten), strict=True)))
+    verdict = UNCLEAR if reason else YES if found.passed else NO
+    return AltTest(verdict, reason, found.winning_rate, found.advantage, frame[found.tested].reset_index(drop=True))
+
+
+def _what_is_missing(found: Contests, noun: str) -> str:
+    n_tested, n_present = int(found.tested.sum()), int(np.count_nonzero(found.items))
+    if n_tested >= FEWEST_ANNOTATORS:
+        return ""
+    if not n_present:
+        return f"it answered none of the {noun}s that two or more people labelled"
+    if n_tested == n_present:
+        return f"the test needs {FEWEST_ANNOTATORS} annotators, and there are only {n_tested}"
+    return (
+        f"the test needs {FEWEST_ANNOTATORS} annotators with {FEWEST_ITEMS} {noun}s each that the model and another "
+        f"person also labelled; {n_tested or 'none'} of the {n_present:,} {'has' if n_tested < 2 else 'have'} that "
+        f"many, and the next has {found.items[~found.tested].max()}"
+    )
+
+
+def _test_notes(study: Study, options: JudgeOptions, people: People, tests: dict[str, AltTest]) -> list[Note]:
+    notes = [
+        Note.info(f"The alternative annotator test is unclear for {first_few(models)}: {reason}.", code="test-unclear")
+        for reason in dict.fromkeys(test.reason for test in tests.values() if test.reason)
+        for models in [[model for model, test in tests.items() if test.reason == reason]]
+    ]
+    tested = {name for test in tests.values() for name in test.annotators["annotator"]}
+    if not tested:
+        return notes
+    if skipped := [name for name in study.annotators if name not in tested and name not in options.without]:
+        text = f"Not tested, having fewer than {FEWEST_ITEMS} shared items: {first_few(skipped)}."
+        notes.append(Note.info(f"{text} Their labels still count among the other people's.", code="untested"))
+    items, gaps = np.flatnonzero(np.bincount(people.item)), []
+    for model in study.models:
+        codes = np.concatenate([repeat[items] for repeat in codes_of(study, options, model)])
+        if n_unread := int((np.isnan(answer_of_code(study, options)[codes]) & (codes != ABSENT)).sum()):
+            gaps.append(f"{n_unread:,} of {quoted(model)}")
+    if gaps:
+        text = f"The alternative annotator test leaves out replies without an answer: {listed_at_most(gaps)}."
+        notes.append(Note.warning(f"{text} If those items are the hard ones, that flatters it.", code="test-unread"))
+    groups, unit = groups_of(study, items)
+    if groups is not None:
+        text = f"As published, the alternative annotator test takes items for independent, and these come in {unit}s."
+        notes.append(Note.warning(f"{text} A narrow pass may be luck.", code="test-ignores-groups"))
+    if not people.ordered and study.space.is_ordered and len(np.unique(people.answer)) >= _SUGGEST_A_SCALE:
+        text = "The alternative annotator test takes these labels for categories, so a near miss is as bad as any."
+        notes.append(Note.info(text, Step("If they are ratings, set {}.", scale="ordinal"), code="maybe-ratings"))
+    return notes
+
+
+def _against_gold(standing: Standing, tests: dict[str, AltTest]) -> list[Note]:
+    """The test rewards answering as the annotators do, even where they are wrong together."""
+    readings = {
+        (NO, YES): "fails the test, but is as accurate as",
+        (YES, NO): "passes the test, but is less accurate than",
+    }
+    found = {model: (test.verdict, standing.verdict(standing.gaps[model])) for model, test in tests.items()}
+    said = [
+        f"{quoted(model)} {readings[both]} an average annotator" for model, both in found.items() if both in readings
+    ]
+    text = f"The uploaded gold tells another story: {listed_at_most(said)}. The test measures closeness to people."
+    return [Note.warning(text, code="gold-differs")] if said else []
+
+
+def _standing_notes(study: Study, options: JudgeOptions, people: dict[str, Standing]) -> list[Note]:
+    notes = []
+    if people and study.space.has_sets:
+        notes.append(Note.info("Against people, two label sets agree only if they are equal.", code="whole-sets"))
+    if people and study.tokens is not None:
+        text = "Against people, tags are compared one by one, on the tokens that people labelled."
+        notes.append(Note.info(text, code="tag-by-tag"))
+    if not is_rated(study, options) and any(standing.undemanding for standing in people.values()):
+        text = (
+            "Always giving the commonest label would also come within the margin of the annotators, so a model that "
+            "does so has shown little. Narrow the margin, or judge it class by class."
+        )
+        notes.append(Note.warning(text, code="constant-passes"))
+    return notes

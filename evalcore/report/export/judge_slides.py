@@ -1,0 +1,74 @@
+"""The slides on models as judges."""
+
+from __future__ import annotations
+
+from evalcore.analysis.judges.people import AVERAGE, NO, OPEN, PEERS, YES
+from evalcore.analysis.judges.replacement import Replacement
+from evalcore.analysis.summary.findings import Findings
+from evalcore.phrases import counted, quoted
+from evalcore.report.common import style
+from evalcore.report.common.words import gap_in_points, points_interval
+from evalcore.report.export.document import Slide
+from evalcore.report.export.pictures import bars
+from evalcore.report.judges import prevalence, replacement
+from evalcore.study.result import Estimate
+
+
+def people_slide(findings: Findings) -> Slide | None:
+    """The alternative annotator test; where it cannot be run, plain agreement beside the annotators'."""
+    if findings.comparison is None:
+        return None
+    found = findings.comparison.replacement
+    if not found.tested:
+        return _within_margin(found) if found.people and not found.rated else None
+    colours = style.model_colours(list(found.tests))
+    rows = [
+        (f"{model} ({test.verdict})", Estimate(test.advantage), colours[model])
+        for model in found.ranking
+        if len((test := found.tests[model]).annotators)
+    ]
+    picture = bars(rows, "How often it is at least as close to the other people as an annotator is", "share")
+    line = f"{replacement.evidence_sentence(found)} This is the alternative annotator test.".strip()
+    return Slide("people", "Can it stand in for people?", replacement.answer_sentence(found), picture, line)
+
+
+def rate_slide(findings: Findings) -> Slide | None:
+    if (found := findings.prevalence) is None:
+        return None
+    model = found.sharpest
+    label = prevalence.telling_label(found, model)
+    rates, colours = found.whole.rates[model][label], prevalence.way_colours(found, model)
+    if rates.corrected.value is None:
+        return None
+    rows = [(words, getattr(rates, way), colours[way]) for way, words in prevalence.WAYS.items()]
+    subject = prevalence.subject(label)
+    title = f"{subject[0].upper()}{subject[1:]}, with 95% intervals"
+    picture = bars(rows, title, "decimal" if label is None else "share")
+    line = f"People's labels measure the model's error. That holds if the labelled {found.noun}s are a random draw."
+    return Slide("rate", "What is the true rate?", prevalence.headline(found), picture, line)
+
+
+def _within_margin(found: Replacement) -> Slide:
+    standing, *others = found.people.values()
+    best = standing.verdicts.iloc[0]
+    model, margin = quoted(best["model"]), f"{standing.margin * 100:g} points"
+    even = "Even " if len(found.tests) > 1 else ""
+    headline = {
+        YES: f"{model} comes within {margin} of an average annotator, or does better.",
+        NO: f"{even}{model} falls more than {margin} short of an average annotator.",
+        OPEN: f"Too few {found.noun}s to tell whether {model} comes within {margin} of an average annotator.",
+    }[best["can_replace"]]
+    if best["can_replace"] == YES and standing.undemanding:
+        headline += " So would always giving the commonest label."
+    colours = style.model_colours(list(found.tests))
+    rows = [(AVERAGE, standing.estimate(AVERAGE, "people"), style.NEUTRAL)]
+    rows += [(name, standing.estimate(name, "model"), colours[name]) for name in standing.verdicts["model"]]
+    reference = "the other annotators' majority" if standing.against == PEERS else "the uploaded gold"
+    picture = bars(rows, f"How often each matches {reference}, with 95% intervals", "share")
+    ends = best[["difference", "difference_low", "difference_high"]].to_numpy(dtype=float)
+    gap = Estimate(*(ends if ends[0] >= 0 else -ends[[0, 2, 1]]))
+    line = f"On the same {counted(standing.items, found.noun)}, {model} is {gap_in_points(gap)} "
+    line += f"{'behind' if best['difference'] < 0 else 'ahead'} ({points_interval(gap)})."
+    if any(other.verdict(other.gaps[best["model"]]) != best["can_replace"] for other in others):
+        line += " Judged by the uploaded gold, the answer differs."
+    return Slide("people", "How does it compare with people?", headline, picture, line)

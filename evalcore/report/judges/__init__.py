@@ -1,0 +1,1 @@
+"""Sentences and charts for models as judges."""

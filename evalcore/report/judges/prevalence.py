@@ -1,0 +1,118 @@
+"""Sentences and charts for corrected rates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.judges.prevalence import Prevalence, Rates
+from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.report.common import style
+
+WAYS = {"model": "The model alone", "people": "People alone", "corrected": "Corrected: both together"}
+_MOST_ROWS = 12
+
+
+def shown_as(label: str | None) -> Callable[[float | None], str]:
+    return percent if label is not None else lambda value: decimal(value, 2)
+
+
+def subject(label: str | None) -> str:
+    return "the mean rating" if label is None else f"the share of {quoted(label)}"
+
+
+def telling_label(result: Prevalence, model: str) -> str | None:
+    """The mean if there is one; else the class that is corrected most, and of two classes the commoner."""
+    rates = result.whole.rates[model]
+    if None in rates:
+        return None
+
+    def weight(label: str | None) -> tuple[float, float]:
+        corrected = rates[label].corrected.value or 0
+        return round(abs(corrected - (rates[label].model.value or 0)), 9) if len(rates) > 2 else 0, corrected
+
+    return max(rates, key=weight)
+
+
+def headline(result: Prevalence, model: str | None = None) -> str:
+    """By default about the model that gives the narrowest intervals."""
+    model = model or result.sharpest
+    return rate_sentence(result, model, telling_label(result, model))
+
+
+def rate_sentence(result: Prevalence, model: str, label: str | None) -> str:
+    rates, show, whole = result.whole.rates[model][label], shown_as(label), result.whole
+    found = rates.corrected
+    if found.value is None:
+        return f"People labelled none of the {result.noun}s that {quoted(model)} answered, so nothing can correct it."
+    truth = f"{show(found.value)} (95% interval {show(found.low)} to {show(found.high)})"
+    says = f"{quoted(model)} puts {subject(label)} at {show(rates.model.value)}"
+    if whole.labelled == whole.items:
+        return f"{says}; people, who labelled all {counted(whole.items, result.noun)}, put it at {truth}."
+    return f"{says}; corrected by the {whole.labelled:,} of {whole.items:,} that people labelled, it is {truth}."
+
+
+def width_sentence(result: Prevalence, model: str, label: str | None) -> str:
+    """How wide the interval is, and how many more labels would reach the chosen width."""
+    rates, show = result.whole.rates[model][label], shown_as(label)
+    if rates.corrected.low is None or rates.corrected.high is None:
+        return ""
+    wide = f"The corrected interval is {show(rates.corrected.high - rates.corrected.low)} wide"
+    if rates.people.low is not None and rates.people.high is not None:
+        wide += f", and that of people alone {show(rates.people.high - rates.people.low)}"
+    width = show(result.settings["width"])
+    if rates.more_labels is None:
+        return f"{wide}. To reach {width}, labelling all these {result.noun}s would not do: it takes more of them."
+    if not rates.more_labels:
+        return f"{wide}. That is already within {width}."
+    return f"{wide}. To reach {width}, have people label about {rates.more_labels:,} more, drawn at random."
+
+
+def rates_chart(result: Prevalence, model: str, label: str | None) -> alt.LayerChart:
+    """The three estimates: of the mean rating, or of one class and then the commonest others."""
+    rates = result.whole.rates[model]
+    if label is None:
+        return _three_ways({"Mean rating": rates[None]}, result, model, "Mean rating", ".2f")
+    classes = sorted(
+        (name for name in rates if name is not None),
+        key=lambda name: (name != label, -(rates[name].corrected.value or 0)),
+    )
+    # Of two classes, each is the other's mirror.
+    shown = classes[: 1 if len(classes) == 2 else _MOST_ROWS]
+    title = f"Share of the {result.noun}s" if len(shown) > 1 else f"Share of {quoted(label)}"
+    return _three_ways({name: rates[name] for name in shown}, result, model, title, ".0%")
+
+
+def slices_chart(result: Prevalence, model: str, label: str | None) -> alt.LayerChart:
+    """The three estimates in each of the largest slices."""
+    parts = list(result.slices.items())[:_MOST_ROWS]
+    rows = {f"{name} ({part.labelled:,} labelled)": part.rates[model][label] for name, part in parts}
+    title = "Mean rating" if label is None else f"Share of {quoted(label)}"
+    return _three_ways(rows, result, model, title, ".2f" if label is None else ".0%")
+
+
+def way_colours(result: Prevalence, model: str) -> dict[str, str]:
+    own = style.model_colours(list(result.whole.rates))[model]
+    return {"model": own, "people": style.NEUTRAL, "corrected": style.ACCENT}
+
+
+def _three_ways(
+    rows: dict[str, Rates], result: Prevalence, model: str, title: str, number_format: str
+) -> alt.LayerChart:
+    frame = pd.DataFrame(
+        {"part": name, "way": words} | getattr(rates, way).cells()
+        for name, rates in rows.items()
+        for way, words in WAYS.items()
+    )
+    scale = alt.Scale(domain=list(WAYS.values()), range=list(way_colours(result, model).values()))
+    several = len(rows) > 1
+    return style.dots_with_intervals(
+        frame,
+        row="part" if several else "way",
+        title=f"{title}, with 95% intervals",
+        colour=alt.Color("way:N", scale=scale, legend=style.top_legend() if several else None),
+        offset="way" if several else None,
+        number_format=number_format,
+    )

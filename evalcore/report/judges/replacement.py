@@ -1,0 +1,105 @@
+"""Sentences and charts for the alternative annotator test."""
+
+from __future__ import annotations
+
+import altair as alt
+import pandas as pd
+
+from evalcore.analysis.judges.replacement import NO, UNCLEAR, YES, Replacement
+from evalcore.phrases import counted, first_few, percent, quoted
+from evalcore.report.common import style
+
+HOW_IT_WORKS = (
+    "Each annotator in turn is set aside. On each of their items, whoever is closer to the remaining people wins, the "
+    "annotator or the model, and a tie is a win for both. The model passes if it clearly keeps up with at least half "
+    "of the annotators (the alternative annotator test of Calderon, Reichart and Dror 2025)."
+)
+_MOST_MODELS = 12
+
+
+def answer_sentence(result: Replacement, model: str | None = None) -> str:
+    """Yes, no or what is missing, for one model; by default the best."""
+    model = model or result.ranking[0]
+    test = result.tests[model]
+    if test.verdict == UNCLEAR:
+        return f"It is unclear whether {quoted(model)} can stand in for an annotator: {test.reason}."
+    answer = f"Yes: {quoted(model)} can" if test.verdict == YES else f"No: on this evidence, {quoted(model)} cannot"
+    return f"{answer} stand in for an annotator."
+
+
+def evidence_sentence(result: Replacement, model: str | None = None) -> str:
+    """What a yes or no rests on; empty where the verdict is unclear."""
+    test = result.tests[model or result.ranking[0]]
+    if test.verdict == UNCLEAR:
+        return ""
+    beaten = f"{test.replaceable or 'none'} of the {counted(len(test.annotators), 'annotator')}"
+    allowance = counted(round(result.epsilon * 100, 1), "point")
+    return f"Allowing {allowance} for its lower cost, it clearly keeps up with {beaten}; half are needed."
+
+
+def all_models_sentence(result: Replacement) -> str:
+    """Every model's verdict, without the figures; empty where no annotator could be tested."""
+    if not result.tested:
+        return ""
+    verdicts = result.verdicts
+    models = {answer: verdicts["model"][verdicts["verdict"] == answer] for answer in (YES, NO, UNCLEAR)}
+    answers = "; ".join(f"{answer} for {first_few(names)}" for answer, names in models.items() if len(names))
+    return f"Can a model stand in for an annotator? {answers[0].upper()}{answers[1:]}."
+
+
+def allowance_sentence(epsilon: float) -> str:
+    return (
+        f"The allowance (epsilon) is what the saving is worth to you: at {epsilon:g}, the model may lose "
+        f"{epsilon * 100:g} more items in 100 than it wins and still count as keeping up. The paper allows 0.2 against "
+        "experts, 0.15 against trained annotators and 0.1 against a crowd. Choose it before looking at the answer."
+    )
+
+
+def figures(result: Replacement, model: str) -> list[tuple[str, str, str]]:
+    test = result.tests[model]
+    winning = f"keeps up with {test.replaceable} of {counted(len(test.annotators), 'annotator')}; 50% passes"
+    advantage = f"of {result.noun}s, it is as close to the others as an annotator, or closer"
+    return [
+        ("Winning rate", percent(test.winning_rate, 0), winning),
+        ("Advantage probability", percent(test.advantage, 0), advantage),
+    ]
+
+
+def contests_chart(result: Replacement) -> alt.LayerChart:
+    """For each model, a mark for each annotator: the model's share of wins minus theirs."""
+    shown = result.ranking[:_MOST_MODELS]
+    frame = result.contests[lambda rows: rows["model"].isin(shown)].astype(
+        {"model_wins": float, "annotator_wins": float}
+    )
+    readings = ["Clearly keeps up with this annotator", "Does not"]
+    frame = frame.assign(
+        lead=frame["model_wins"] - frame["annotator_wins"],
+        reading=[readings[0] if clear else readings[1] for clear in frame["replaceable"]],
+        nudge=(frame.groupby("model").cumcount() * 0.618034 + 0.5) % 1 - 0.5,
+    )
+    title = f"{result.noun.capitalize()}s that the model wins, minus those that the annotator wins"
+    x = alt.X("lead:Q", title=title, scale=alt.Scale(padding=24), axis=alt.Axis(format="+.0%", tickCount=8))
+    shapes = alt.Scale(domain=readings, range=["circle", "cross"])
+    marks = alt.Chart(frame).mark_point(size=150, filled=True, opacity=0.85, angle=45)
+    marks = marks.encode(
+        x,
+        alt.Y("model:N", scale=alt.Scale(domain=shown), title=None, axis=style.category_axis()),
+        yOffset=alt.YOffset("nudge:Q", scale=alt.Scale(domain=[-1, 1])),
+        color=style.by_model(list(result.tests), legend=False),
+        shape=alt.Shape("reading:N", scale=shapes, legend=style.top_legend(symbolFillColor=style.NEUTRAL)),
+        tooltip=[
+            "model:N",
+            "annotator:N",
+            alt.Tooltip("items:Q", format=","),
+            alt.Tooltip("lead:Q", format="+.1%"),
+            alt.Tooltip("p_adjusted:Q", title="p, adjusted", format=".2g"),
+        ],
+    )
+    limit = alt.Chart(pd.DataFrame({"lead": [-result.epsilon]}))
+    line = limit.mark_rule(color=style.NEUTRAL, strokeDash=[4, 3], strokeWidth=1.5).encode(x)
+    return alt.LayerChart(layer=[marks, line], height=style.rows_height(len(shown), 56))
+
+
+def contests_caption(result: Replacement) -> str:
+    cut = f" The best {_MOST_MODELS} models are drawn." if len(result.tests) > _MOST_MODELS else ""
+    return f"Each mark is one annotator. To count, it must lie clearly to the right of the dashed allowance.{cut}"

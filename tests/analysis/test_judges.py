@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import evalcore
+from evalcore import InputError, Study
+from evalcore.analysis.judges.habits import judge_habits
+from evalcore.analysis.judges.prevalence import corrected_items
+from evalcore.analysis.judges.replacement import judge_replacement, lost_items
+from evalcore.report.judges.prevalence import headline
+from tests.helpers import command_json, settings
+
+
+def noisy(truth, wrong, rng):
+    return np.where(rng.random(len(truth)) < wrong, rng.choice(list("abc"), len(truth)), truth)
+
+
+def panel(n=150, n_people=4, shares=(0.4, 0.3, 0.3)):
+    rng = np.random.default_rng(1)
+    truth = rng.choice(list("abc"), n, p=shares)
+    people = {f"p{at}": noisy(truth, 0.25, rng) for at in range(n_people)}
+    return Study.from_labels(annotators=people, models={"poor": noisy(truth, 0.7, rng), "good": truth})
+
+
+def codes(result):
+    return {note.code for note in result.notes}
+
+
+def test_a_good_model_passes_and_a_poor_one_does_not():
+    found = evalcore.compare_models(panel()).to_dict()
+    good, poor = found["alt_test"]["good"], found["alt_test"]["poor"]
+    assert (good["verdict"], good["winning_rate"], poor["verdict"], poor["winning_rate"]) == ("yes", 1, "no", 0)
+    assert good["advantage"] == pytest.approx(np.mean([row["model_wins"] for row in good["annotators"]]))
+    assert len(lost_items(panel(), settings(), "poor", "p0")) == round(150 * (1 - poor["annotators"][0]["model_wins"]))
+    assert found["people"]["other_annotators"]["models"]["good"]["can_replace"] == "yes"
+    assert judge_replacement(panel(), settings(epsilon=0.9)).tests["poor"].winning_rate == 1
+
+
+@pytest.mark.parametrize(
+    ("study", "missing"),
+    [
+        (panel(n_people=2), "needs 3 annotators, and there are only 2"),
+        (panel(n_people=1), "there is only one"),
+        (panel(n=25), "none of the 4 has that many, and the next has 25"),
+        (panel(shares=(0.96, 0.02, 0.02)), "so would always answering 'a'"),
+    ],
+)
+def test_an_unclear_verdict_says_what_is_missing(study, missing):
+    test = judge_replacement(study, settings()).tests["good"]
+    assert test.verdict == "unclear"
+    assert missing in test.reason
+
+
+def judged(n_labelled=200, chosen=None):
+    """A judge that fails a quarter of the passes, and passes the rest."""
+    rng = np.random.default_rng(0)
+    part = rng.choice(["x", "y"], 2000)
+    passes = rng.random(2000) < np.where(part == "x", 0.9, 0.6)
+    truth, judge = np.where(passes, "pass", "fail"), np.where(passes & (rng.random(2000) > 0.25), "pass", "fail")
+    labelled = np.arange(2000) < n_labelled if chosen is None else (judge == chosen) & (np.arange(2000) < 500)
+    return Study.from_labels(gold=np.where(labelled, truth, None), models={"judge": judge}, slices={"part": part})
+
+
+def test_a_biased_judge_is_corrected_overall_and_by_slice():
+    result = evalcore.estimate_prevalence(judged(), by="part", width=0.07)
+    found = result.to_dict()
+    rate = found["models"]["judge"]["classes"]["pass"]
+    assert (found["items"], found["labelled"]) == (2000, 200)
+    assert rate["model"]["high"] < rate["corrected"]["low"] < 0.75 < rate["corrected"]["high"]
+    assert rate["corrected"]["high"] - rate["corrected"]["low"] < rate["people"]["high"] - rate["people"]["low"]
+    assert rate["more_labels"] > 0
+    assert (
+        found["slices"]["x"]["models"]
+        == evalcore.estimate_prevalence(judged(), where={"part": "x"}, width=0.07).to_dict()["models"]
+    )
+    assert codes(result) & {"random-part", "labelled-part-differs", "items-without-gold"} == {"random-part"}
+    assert "corrected by the 200 of 2,000" in headline(result)
+    assert 20 < len(corrected_items(judged(), settings(), "judge", "pass")) < 60
+
+
+def test_a_labelled_part_that_is_not_random_is_warned_of_and_a_whole_one_needs_no_correction():
+    assert "labelled-part-differs" in codes(evalcore.estimate_prevalence(judged(chosen="fail")))
+    rates = evalcore.estimate_prevalence(judged(2000)).whole.rates["judge"]["pass"]
+    assert rates.corrected == rates.people
+    with pytest.raises(InputError, match="The slice columns are 'part'"):
+        evalcore.estimate_prevalence(judged(), by="topic")
+
+
+def test_tied_items_stay_in_and_ratings_get_their_mean():
+    people = {"a": [1, 1, 3, None], "b": [1, 3, 3, None]}
+    study = Study.from_labels(annotators=people, models={"m": [1, 2, "?", 3]})
+    rates = evalcore.estimate_prevalence(study, scale="interval").whole.rates["m"]
+    assert [rates[label].people.value for label in (None, "1", "3")] == pytest.approx([2, 0.5, 0.5])
+    assert rates[None].model.value == 2
+
+
+def test_the_command_gives_the_packages_answer(capsys, tmp_path):
+    path = tmp_path / "f.csv"
+    path.write_text(
+        "id,gold,model_a\n" + "".join(f"i{at},{'xy'[at % 2] * (at < 40)},{'xyy'[at % 3]}\n" for at in range(90))
+    )
+    assert command_json(capsys, "prevalence", path) == evalcore.estimate_prevalence(evalcore.load(path)).to_dict()
+
+
+def test_habits_of_a_judge_that_shuns_the_lowest_step():
+    people = np.tile([1, 2, 3, 4, 5], 20)
+    first = np.maximum(people, 3).astype(object)
+    second = first.copy()
+    second[[4, 9]], second[14] = 4, "no idea"
+    study = Study.from_labels(annotators={"a": people, "b": people}, models={"m": first, "again": second})
+    runs = tuple(replace(source, name="m", repeat=source.name) for source in study.predictions)
+    found = judge_habits(replace(study, predictions=runs), settings(scale="ordinal"), "m")
+    assert (found.consistency.value, found.drift) == pytest.approx((97 / 99, 2 / 99))
+    assert (found.unsteady.tolist(), found.unread.tolist(), found.unread_replies) == ([4, 9], [14], 1)
+    assert found.answers["answer"][found.answers["avoided"]].tolist() == ["1", "2"]
+    assert (found.agreed, found.furthest.tolist()) == (100, list(range(0, 100, 5)))

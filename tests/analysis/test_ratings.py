@@ -1,0 +1,140 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import evalcore
+from evalcore import InputError, Study
+from evalcore.analysis.agreement.icc import rater_biases
+from evalcore.analysis.summary.findings import gather_findings
+from evalcore.report.compare.overview import ranking_sentence
+from evalcore.report.export.slides import slides_of
+from tests.helpers import command_json, run_command, settings
+
+
+def panel(n=80, decimals=0):
+    """Four raters, the last harsh; a close judge, and one that ranks better but rates too high."""
+    rng = np.random.default_rng(0)
+    felt = rng.normal(3, 1, n)
+    people = {f"r{at}": rng.normal(felt - 0.8 * (at == 3), 0.5) for at in range(4)}
+    models = {"high": rng.normal(felt + 1, 0.1), "close": rng.normal(felt - 0.2, 0.6)}
+    return (pd.DataFrame(side).round(decimals).clip(1, 6) for side in (people, models))
+
+
+def study_of(n=80, decimals=0, **more):
+    people, models = panel(n, decimals)
+    return Study.from_labels(annotators=people, models=models, **more)
+
+
+def codes(result):
+    return {note.code for note in result.notes}
+
+
+@pytest.mark.parametrize("decimals", [0, 3])
+@pytest.mark.parametrize("rule", ["mean", "median"])
+def test_gold_is_an_average_and_scores_follow_it(rule, decimals):
+    (people, models), study = panel(decimals=decimals), study_of(decimals=decimals)
+    gold, options = people.agg(rule, axis=1), {"scale": "interval", "rule": rule}
+    assert evalcore.build_gold(study, **options).gold["gold"].astype(float).to_numpy() == pytest.approx(gold)
+    scores = evalcore.score_models(study, **options).to_dict()
+    ratings = scores["models"]["close"]["ratings"]
+    assert ratings["mae"]["value"] == pytest.approx((models["close"] - gold).abs().mean())
+    assert ratings["spearman"]["value"] == pytest.approx(stats.spearmanr(gold.round(9), models["close"])[0])
+    assert "falls between" in ratings["weighted_kappa"]["reason"]
+    assert (scores["labels"], list(scores["models"]["close"])) == ([], ["ratings"])
+
+
+def test_a_rating_metric_is_the_same_on_scores_compare_and_folds_and_lower_can_win():
+    (people, models), study, options = panel(), study_of(), {"scale": "interval", "rule": "mean"}
+    compared, folds = evalcore.compare_models(study, **options), evalcore.score_folds(study, k=4, **options)
+    assert (compared.metric, compared.ranking, compared.pairs[0].better) == ("mae", ["close", "high"], "close")
+    assert compared.scores["close"] == evalcore.score_models(study, **options).ratings["close"]["mae"]
+    assert "points" not in ranking_sentence(compared)
+    assert (folds.leading["model"].iloc[0], folds.wins.set_index("model")["won"]["close"]) == ("close", 4)
+    by_fold = (models["close"] - people.mean(axis=1)).abs().groupby(folds.run("close", 4, "1").split.fold).mean()
+    assert folds.to_dict()["models"]["close"]["4"]["scores"] == pytest.approx(by_fold.tolist())
+    assert evalcore.compare_models(study, metric="pearson", **options).ranking[0] == "high"
+
+
+def test_bias_is_best_near_zero_on_either_side():
+    gold = np.tile([2, 3, 4], 30)
+    study = Study.from_labels(gold=gold, models={"low": gold - 2, "near": gold + gold % 2, "mirror": gold - gold % 2})
+    found = evalcore.compare_models(study, scale="interval", metric="bias")
+    assert [found.scores[model].value for model in found.models] == pytest.approx([-2, 1 / 3, -1 / 3])
+    assert [pair.better for pair in found.pairs] == ["near", "mirror", None]
+
+
+def test_words_are_rated_by_their_declared_order_and_keep_their_classes():
+    people = {"a": ["bad", "ok", "good", "good"], "b": ["bad", "good", "good", "ok"]}
+    models, order = {"m": ["ok", "ok", "good", "bad"]}, ["bad", "ok", "good"]
+    study = Study.from_labels(annotators=people, models=models, labels=order)
+    gold = evalcore.build_gold(study, scale="ordinal", rule="median").gold["gold"]
+    assert gold.tolist() == ["bad", "2.5 (ok to good)", "good", "2.5 (ok to good)"]
+    assert evalcore.score_models(study, scale="ordinal", rule="median").ratings["m"]["mae"].value == 0.75
+    found = evalcore.score_models(Study.from_labels(gold=people["a"], models=models, labels=order), scale="ordinal")
+    assert (found.ratings["m"]["within-one"].value, found.models["m"].sheet.metrics["accuracy"].value) == (0.75, 0.5)
+    with pytest.raises(InputError, match="in order"):
+        evalcore.score_models(Study.from_labels(gold=people["a"], models=models), scale="ordinal")
+
+
+@pytest.mark.parametrize(
+    ("gold", "model", "step"),
+    [
+        ([10, 20, 40], [20, 20, 30], 10),
+        ([1, 1.5, 3], [1, 2.5, 3], 0.5),
+        ([1, 1.5, 3], [1, 2, 3], 1),
+        ([1, 3], [2, 3], 1),
+    ],
+)
+def test_a_step_is_the_gap_of_the_scale(gold, model, step):
+    study = Study.from_labels(gold=gold, models={"m": model})
+    assert evalcore.score_models(study, scale="interval").settings["step"] == step
+
+
+def test_replies_that_are_no_rating_or_on_another_scale_are_named():
+    models = {"m": [1, "no idea", 3, None], "wide": [10, 40, 70, 100]}
+    found = evalcore.score_models(Study.from_labels(gold=[1, 2, 4, 5], models=models), scale="interval")
+    assert found.ratings["m"]["mae"].value == 0.5
+    assert {"unread-ratings", "off-the-scale"} <= codes(found)
+
+
+def test_decimals_without_a_scale_point_to_it():
+    people, models = panel(decimals=1)
+    assert "decimals-as-labels" in codes(evalcore.score_models(Study.from_labels(gold=people["r0"], models=models)))
+
+
+def test_what_needs_a_scale_or_classes_is_refused_with_the_way_on(capsys, tmp_path):
+    pd.concat(panel(), axis=1).set_axis([*(f"rater{n}" for n in range(4)), "model_a", "model_b"], axis=1).to_csv(
+        path := tmp_path / "f.csv", index_label="id"
+    )
+    for flags, words in (
+        (["--metric", "spearman"], "--scale ordinal"),
+        (["--rule", "mean"], "--scale interval"),
+        (["--scale", "interval", "--rule", "mean", "--metric", "accuracy"], "between the steps"),
+    ):
+        code, _, error = run_command(capsys, "compare", path, *flags)
+        assert (code, words in error) == (2, True), error
+    assert command_json(capsys, "folds", path, "--scale", "ordinal", "--k", "2")["metric"] == "spearman"
+
+
+def test_the_icc_that_fits_follows_the_design_and_the_harsh_rater_shows():
+    people, _ = panel()
+    crossed = evalcore.measure_agreement(study_of(), scale="interval").iccs
+    assert crossed.fitting == "icc2"
+    assert crossed.forms["icc3"].value > crossed.forms["icc2"].value
+    harshest = rater_biases(study_of(), settings(scale="ordinal")).iloc[-1]
+    assert harshest["bias"] == pytest.approx((people["r3"] - people[["r0", "r1", "r2"]].mean(axis=1)).mean())
+    assert harshest["bias_high"] < 0
+    rotating = people.mask(np.arange(80)[:, None] % 4 == np.arange(4))
+    found = evalcore.measure_agreement(Study.from_labels(annotators=rotating), scale="interval")
+    assert [name for name, form in found.to_dict()["icc"].items() if form["value"]] == ["icc1", "icc1k"]
+    assert "icc" not in evalcore.measure_agreement(study_of(), scale="ordinal").to_dict()
+
+
+def test_the_slides_of_measurements_speak_of_errors_not_of_classes():
+    findings = gather_findings(study_of(40, 3), settings(scale="interval", rule="mean", k=2, repeats=1))
+    headlines = {slide.key: slide.headline for slide in slides_of(findings)}
+    assert headlines["models"].startswith("'close' is best by mean absolute error")
+    assert "is off by" in headlines["failures"]
+    assert "reliability" in headlines["trust"]
+    assert len(findings.tables()["Classes of gold"]) <= 10
