@@ -9,6 +9,8 @@ import re
 import zlib
 from dataclasses import replace
 
+import pyarrow as pa
+
 from evalcore.phrases import quoted
 from evalcore.reading import limits
 from evalcore.reading.formats.content import Content
@@ -45,7 +47,7 @@ def sniff(content: Content, given: Dialect) -> Dialect:
 
     if given.encoding is not None:
         return given
-    data = content.data[: limits.MEGABYTE] if content.data.isascii() else content.data  # More ASCII tells no more.
+    data = content.data[:100_000] if content.data.isascii() else content.data  # More ASCII tells no more.
     found = chardet.detect(
         data, max_bytes=len(data) or 1, prefer_superset=True, encoding_era=chardet.EncodingEra.MODERN_WEB
     )
@@ -71,11 +73,8 @@ def as_text(content: Content, dialect: Dialect) -> Content:
     """The content in UTF-8 with LF line ends."""
     name, encoding = content.name, dialect.encoding or "utf-8"
     try:
-        data = content.data
-        if encoding != "utf-8" or not data.isascii():
-            text = data.decode(encoding)
-            data = data if encoding == "utf-8" else text.encode()
-            del text
+        ready = encoding == "utf-8" and _is_utf8(content.data)
+        data = content.data if ready else content.data.decode(encoding).encode()
     except LookupError:
         cause = f"{quoted(encoding)} is not an encoding. Choose another for {quoted(name)}."
         raise InputError(cause, code="unknown-encoding") from None
@@ -98,6 +97,16 @@ def as_text(content: Content, dialect: Dialect) -> Content:
     if not re.search(rb"\S", data):
         raise empty(name)
     return replace(content, data=data)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Arrow checks it several times as fast as decoding does, and without a copy."""
+    offsets = pa.array([0, len(data)], pa.int64()).buffers()[1]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(data)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def text_of(name: str, data: bytes, dialect: Dialect) -> str:
