@@ -130,7 +130,11 @@ def _sheet(content: Content, title: str) -> Any:
         cause = f"{quoted(content.name)} has no sheet {quoted(title)}. Choose one of {first_few(book.visible, most=8)}."
         raise InputError(cause, code="no-such-sheet")
     with undamaged(content.name, "workbook"):
-        return book.calamine.get_sheet_by_name(title)
+        sheet = book.calamine.get_sheet_by_name(title)
+    if content.data.startswith(_OLD_OFFICE) and sheet.height * sheet.width > limits.MOST_EMPTY_CELLS:
+        used = sum(row.count("") < len(row) for row in sheet.iter_rows())  # Its format keeps it small enough to load.
+        limits.check_sheet(content.name, sheet.end[0] + 1, sheet.end[1] + 1, used * sheet.width)
+    return sheet
 
 
 def _rows(content: Content, title: str) -> Iterator[list[str]]:
