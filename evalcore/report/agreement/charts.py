@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.agreement.annotators import Annotators
@@ -11,6 +10,7 @@ from evalcore.analysis.agreement.details import Merges
 from evalcore.analysis.agreement.steps import Pair
 from evalcore.report.agreement.sentences import short_name
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 FEWEST_SHARED_ITEMS = 5
 """A pair with fewer items in common is left blank in the grid, unless no pair has more."""

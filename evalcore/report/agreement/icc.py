@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.agreement.icc import MEANINGS, Iccs
 from evalcore.phrases import counted, decimal, listed_at_most, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 
 def icc_sentence(found: Iccs) -> str:

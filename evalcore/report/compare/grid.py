@@ -6,13 +6,13 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import combinations
 from typing import Any, TypeVar
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.compare.robustness import CLASS_TITLES, Combination, Robustness, Scoring
 from evalcore.phrases import decimal, listed, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.names import short_names
 
 T = TypeVar("T", bound=Hashable)

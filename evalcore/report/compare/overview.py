@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import combinations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
@@ -15,6 +14,7 @@ from evalcore.analysis.compare.ranking import Comparison
 from evalcore.analysis.compare.suspects import Suspects
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.words import direction, gap_in_points, points_interval, would_settle
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.ranks import groups_sentence

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import altair as alt
-
 from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 _MOST_ROWS = 150
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.phrases import counted, decimal, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 from evalcore.study.result import Estimate
 

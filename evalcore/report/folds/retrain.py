@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.folds.retrain import CrossValidation
 from evalcore.phrases import decimal, percent, points, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 from evalcore.report.folds.overview import pooled_text
 

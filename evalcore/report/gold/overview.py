@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.voting import RULE_TITLES
@@ -11,6 +10,7 @@ from evalcore.analysis.gold.ledger import GROUNDS
 from evalcore.analysis.gold.rules import RuleComparison
 from evalcore.phrases import counted, listed, percent
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 MOST_CLASSES = 20
 NO_GOLD = "(no gold)"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import altair as alt
-
 from evalcore.analysis.judges.habits import Habits
 from evalcore.phrases import counted, decimal, listed_at_most, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 _MOST_ANSWERS = 21
 

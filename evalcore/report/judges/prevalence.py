@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.judges.prevalence import Prevalence, Rates
 from evalcore.phrases import counted, decimal, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 WAYS = {"model": "The model alone", "people": "People alone", "corrected": "Corrected: both together"}
 _MOST_ROWS = 12

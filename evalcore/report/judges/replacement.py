@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.judges.replacement import NO, UNCLEAR, YES, Replacement
 from evalcore.phrases import counted, first_few, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 HOW_IT_WORKS = (
     "Each annotator in turn is set aside. On each of their items, whoever is closer to the remaining people wins, the "

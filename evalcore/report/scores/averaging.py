@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.scores.averaging import AveragingResult
 from evalcore.phrases import decimal, first_few, listed, percent, points, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 from evalcore.stats.scores.formulas import AVERAGES
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
@@ -12,6 +11,7 @@ from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.sheet import Sheet
 from evalcore.phrases import amount, counted, decimal, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 from evalcore.report.common.tables import column_title
 from evalcore.report.scores import ratings

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
@@ -12,6 +11,7 @@ from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import Scatter
 from evalcore.phrases import counted, decimal, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 MEANINGS = {
     "spearman": "how alike the model and people rank the items, from −1 to 1",

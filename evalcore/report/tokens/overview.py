@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.entities import KINDS
@@ -10,6 +9,7 @@ from evalcore.analysis.tokens.detail import EntityErrors, TagsetView
 from evalcore.analysis.tokens.diagnosis import TokenResult
 from evalcore.phrases import counted, decimal, first_few, listed, percent, points, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 
 CAUSE_TITLES = {"tokenization": "Tokenization", "mapping": "Tagset mapping", "tagging": "Tagging errors"}

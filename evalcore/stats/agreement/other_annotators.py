@@ -1,7 +1,7 @@
 """What an interval gains when the annotators, too, are a sample.
 
 Leaving out items misses one thing: that an annotator's judgments on different items go together. Their covariance is
-added, as in two-way clustering (Cameron, Gelbach and Miller 2011).
+added, as in two-way clustering.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def with_other_annotators(fixed: Interval, ballots: Ballots, voters: Voters, for
         variances[at] = np.maximum((whole**2 / (1 - own_part) - squares).sum(), 0)
         skews[at] = (whole**3).sum() * variances[at] / max((whole @ whole) ** 2, 1e-100)
     t = student(worth - 1)
-    # A few careless annotators make a long tail, and the end on its side moves out by Hall's (1992) term for skew.
+    # A few careless annotators make a long tail, and the end on its side moves out by the Edgeworth term for skew.
     lean = (2 * t**2 + 1) / 6 * skews
     down = np.sqrt((fixed.value - fixed.low) ** 2 + t**2 * variances) + np.maximum(-lean, 0)
     up = np.sqrt((fixed.high - fixed.value) ** 2 + t**2 * variances) + np.maximum(lean, 0)
