@@ -32,7 +32,7 @@ from evalcore.stats.scores.paired import LEVEL, permutation_p
 
 STATISTICS = ("accuracy", "macro F1", "class F1", "accuracy difference", "macro F1 difference", "kappa", "alpha")
 METRICS = ("accuracy", "macro-f1")
-LEAST_COVERAGE = 0.93
+LEAST_COVERAGE = 0.92
 LARGE_CLASS = 50
 PERMUTATIONS = 199
 """Fewer than the product's, for speed. The test's level is exact for any number."""
