@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from evalcore.cli.wording import as_flag
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
 
     from evalcore.analysis.agreement.coefficients import Agreement
     from evalcore.analysis.agreement.spans import SpanAgreement
+    from evalcore.analysis.codebook.overview import Overview
     from evalcore.analysis.folds.result import FoldScores
     from evalcore.analysis.folds.retrain import CrossValidation
     from evalcore.analysis.gold.build import GoldResult
@@ -45,15 +45,28 @@ def _loaded(data: Data, given: dict[str, Any]) -> tuple[Study, dict[str, Any]]:
     return load(data, **reading), {name: value for name, value in given.items() if name not in reading}
 
 
-def _run(analysis: Callable[..., R], data: Data, given: dict[str, Any], **extras: Any) -> R:
+def _run(
+    analysis: Callable[..., R],
+    data: Data,
+    given: dict[str, Any],
+    overview: Callable[..., Overview[R]] | None = None,
+    **extras: Any,
+) -> R:
     """The given options outrank those of a saved study. Notes name flags, since `to_dict()` is the command's JSON."""
+    from evalcore.study.questions import as_asked
+
     study, given = _loaded(data, given)
-    settings, kind = study.saved.changed(**given), options_taken(analysis) or Options
-    if ignored := [name for name, value in given.items() if value is not None and name not in kind.names()]:
+    alone = study.named or given.get("question") is not None
+    (study, settings), kind = as_asked(study, given), options_taken(analysis) or Options
+    taken = (*kind.names(), "question", "round")
+    if ignored := [name for name, value in given.items() if value is not None and name not in taken]:
         warnings.warn(f"{analysis.__name__} ignores {listed(ignored)}.", stacklevel=3)
-    result = analysis(study, kind.of(settings), **extras)
+    if overview is None or study.project is None:
+        result = analysis(study, kind.of(settings), **extras)
+    else:
+        result = overview(study, settings, alone=alone).leading(study.question)
     # A copy builds its own public frames, so a caller who edits them cannot change the next answer.
-    return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
+    return result.worded(as_flag)
 
 
 def measure_agreement(study: Data, **options: Any) -> Agreement | SpanAgreement:
@@ -63,17 +76,20 @@ def measure_agreement(study: Data, **options: Any) -> Agreement | SpanAgreement:
     undefined when every judgment is the same. Items with fewer than two judgments are left out, and counted in a note.
     For spans it is the mean F1 between pairs of annotators; for BIO tags that is under `spans`.
 
+    With several questions or rounds, `overview` holds the reliability table and the rounds.
+
     Options: `scale` (nominal, ordinal, interval, ratio), `weights` (linear, quadratic), `set_distance` (masi,
     jaccard), `target`, `annotators_as` (fixed, sampled), `intervals` (guarded, standard),
     `without`, `where` and `seed`.
     """
     from evalcore.analysis.agreement.coefficients import measure_agreement
     from evalcore.analysis.agreement.spans import measure_span_agreement
+    from evalcore.analysis.codebook.reliability import measure_reliability
 
     study, options = _loaded(study, options)
     if study.space.has_spans:
         return _run(measure_span_agreement, study, options)
-    return _run(measure_agreement, study, options)
+    return _run(measure_agreement, study, options, measure_reliability)
 
 
 def build_gold(study: Data, **options: Any) -> GoldResult | SpanGold:
@@ -101,9 +117,10 @@ def score_models(study: Data, **options: Any) -> ScoreResult:
     covers the `classes` seen in gold or in that model's predictions, and 0/0 counts as 0 (`zero_division`).
     On an ordered `scale`, `ratings` adds correlations and errors.
     """
+    from evalcore.analysis.codebook.models import score_questions
     from evalcore.analysis.scores.models import score_models
 
-    return _run(score_models, study, options)
+    return _run(score_models, study, options, score_questions)
 
 
 def compare_models(study: Data, **options: Any) -> FullComparison:

@@ -76,3 +76,15 @@ def decimal(value: float | None, digits: int = 3) -> str:
 def points(difference: float) -> str:
     """The size of a difference between two shares: `2.3 points`."""
     return f"{abs(difference) * 100:.1f} points"
+
+
+def subject(question: str, round: str) -> str:
+    """`Question 'tone', round 2`; empty where there is only one of each."""
+    parts = [f"question {quoted(question)}" if question else "", f"round {printable(round)}" if round else ""]
+    said = ", ".join(filter(None, parts))
+    return said[:1].upper() + said[1:]
+
+
+def under(heading: str, sentence: str) -> str:
+    """A sentence after what it is about, if that needs saying."""
+    return f"{heading}: {sentence}" if heading else sentence

@@ -15,9 +15,11 @@ from evalcore.ui.panels.agreement import labels as agreement_labels
 from evalcore.ui.panels.agreement import ratings as agreement_ratings
 from evalcore.ui.panels.agreement import settings as agreement_settings
 from evalcore.ui.panels.agreement import steps as agreement_steps
+from evalcore.ui.panels.codebook import overviews
+from evalcore.ui.panels.codebook import rounds as codebook_rounds
 from evalcore.ui.panels.spans import agreement as span_agreement
 
-study = page.begin("agreement")
+study = overviews.begin_agreement()
 if page.answer(marks_spans, study):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         levels = {"entities": "By entity", "tokens": "By token"}
@@ -30,6 +32,7 @@ agreement_settings.draw(study)
 result = page.answer(measure_agreement, study)
 
 text.headline(words.on_labels(result))
+codebook_rounds.aside(study)
 if result.paradox:
     text.info(result.paradox)
 text.notes(note for note in result.notes if note.code != "kappa-paradox")
@@ -59,4 +62,6 @@ if result.settings["scale"] != "nominal":
     sections = {"ICC and bias": agreement_ratings.iccs_and_bias} | sections
 if result.measured:
     del sections["By class"], sections["Step by step"], sections["What if"]
+if len(study.rounds) > 1:
+    sections = {"Rounds": codebook_rounds.of_question} | sections
 controls.sections({title: partial(draw, study, result) for title, draw in sections.items()}, "agreement sections")

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from evalcore.ui import controls, text
+from evalcore.ui.panels.codebook import editor as codebook_editor
 from evalcore.ui.panels.data import doubts as data_doubts
 from evalcore.ui.panels.data import files as data_files
 from evalcore.ui.panels.data import joins as data_joins
@@ -21,22 +22,22 @@ from evalcore.ui.visitors import workspace
 from evalcore.ui.workspace import Workspace
 
 mine = workspace()
-outcome = mine.outcome()
+outcome, study = mine.outcome(), mine.current
 
 st.title("What did you bring, and was it read correctly?", anchor=False)
 with st.container(key="summary", gap="xsmall"):
-    if outcome.study is None:
+    if study is None:
         data_summary.welcome()
     else:
-        data_summary.summary(outcome.study)
+        data_summary.summary(study)
 
 data_zones.zones(mine)
 
 with st.container():
     data_zones.messages(mine)
     asked = guarded(data_doubts.ask, mine, quietly=True) or set()
-    if outcome.study is not None:
-        text.notes(note for note in outcome.study.notes if note not in asked)
+    if study is not None:
+        text.notes(note for note in study.notes if note not in asked)
     elif outcome.readable.uploads and outcome.problem:
         data_summary.ways_out(mine, outcome.problem)
     if outcome.readable.uploads:
@@ -51,6 +52,8 @@ if mine.recipe.uploads:
     panels["Files"] = data_files.files
 if outcome.readable.uploads:
     panels |= {"Sources": data_sources.sources, "Labels": data_labels.labels}
+if codebook_editor.applies(mine):
+    panels["Codebook"] = codebook_editor.draw
 if len(outcome.readable.uploads) > 1:
     panels["Matching"] = data_joins.matching
 panels |= {

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore.analysis.codebook.lists import gold_of_questions
 from evalcore.analysis.common.sources import as_annotators
 from evalcore.analysis.gold.build import build_gold
 from evalcore.analysis.gold.ledger import Ledger, ledger_of
@@ -45,6 +46,10 @@ with top:
         with st.popover("Download", icon=":material/download:"):
             offer("The gold in force", in_force, "gold.csv")
             offer("The votes' gold", result.ledger, "gold-from-votes.csv")
+    if len(study.questions) > 1:
+        every = partial(gold_of_questions, study, page.options())
+        hint = "The gold in force, with a column for each question. It uploads again as gold."
+        exhibits.download("Gold of all questions", lambda: to_csv(every()), "gold-of-all-questions.csv", help=hint)
 
 text.headline(report.headline(result))
 if not result.is_in_force:

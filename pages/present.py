@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from evalcore.analysis.summary.findings import gather_findings
+from evalcore.analysis.summary.questions import all_findings
 from evalcore.report.common.in_force import in_force_in_full
 from evalcore.report.export.methods import methods
 from evalcore.report.export.signature import signature
@@ -13,7 +13,7 @@ from evalcore.ui.panels.present import stage as present_stage
 from evalcore.ui.shell import showing_slides
 
 study = page.begin("present", quietly=showing_slides())
-findings = page.answer(gather_findings, study)
+findings = page.answer(all_findings, study)
 every = slides_of(findings, page.options().slide_notes)
 shown = [slide for slide in every if slide.key not in page.options().skip_slides]
 if showing_slides() and shown:

@@ -9,11 +9,12 @@ from evalcore.analysis.scores.models import score_models
 from evalcore.phrases import percent, quoted
 from evalcore.report.scores import overview as report
 from evalcore.ui import controls, exhibits, page, scale, text
+from evalcore.ui.panels.codebook import overviews
 from evalcore.ui.panels.scores import classes as scores_classes
 from evalcore.ui.panels.scores import curves as scores_curves
 from evalcore.ui.panels.scores import ratings as scores_ratings
 
-study = page.begin("scores")
+study = overviews.begin_scores()
 top = st.container(horizontal=True, vertical_alignment="bottom")
 first = top.container(width="content")
 scale.draw(study, top)

@@ -14,13 +14,14 @@ import click
 
 from evalcore.cli import options
 from evalcore.cli.wording import as_flag
-from evalcore.phrases import quoted
+from evalcore.phrases import quoted, subject, under
 from evalcore.study.notes import InputError
 from evalcore.study.options import LEARNERS, Settings
 from evalcore.study.result import Result
 from evalcore.version import VERSION
 
 if TYPE_CHECKING:
+    from evalcore.analysis.codebook.overview import Overview
     from evalcore.study.data import Study
 
 R = TypeVar("R", bound=Result)
@@ -84,19 +85,26 @@ def inspect(files: tuple[str, ...], as_json: bool, save_plan: Path | None, **giv
 
 
 @command.command()
+@click.option("-o", "--output", type=Path, metavar="FILE", help="Write the reliability table: .docx, .tex, .xlsx, ...")
 @options.agreement
 @options.common
-def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+def agreement(files: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
     """Measure agreement between annotators."""
     from evalcore.analysis.agreement.coefficients import measure_agreement
     from evalcore.analysis.agreement.spans import measure_span_agreement
+    from evalcore.analysis.codebook.reliability import measure_reliability
     from evalcore.report.agreement import sentences, spans
 
     study, settings = _study(files, given)
+    if output:
+        from evalcore.report.export.reliability import export_reliability
+
+        _write(output, export_reliability(study, settings, output.suffix), files)
     if study.space.has_spans:
         _show(measure_span_agreement(study, settings), spans.headline, as_json)
     else:
-        _show(measure_agreement(study, settings), sentences.headline, as_json)
+        result = _with_overview(measure_agreement, measure_reliability, study, settings, alone=bool(given["question"]))
+        _show(result, sentences.headline, as_json)
 
 
 @command.command()
@@ -111,6 +119,7 @@ def agreement(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 @options.common
 def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
     """Build a gold standard from annotators' votes."""
+    from evalcore.analysis.codebook.lists import gold_of_questions
     from evalcore.analysis.gold.build import build_gold
     from evalcore.analysis.gold.spans import build_span_gold
     from evalcore.report.common.tables import to_csv
@@ -126,7 +135,8 @@ def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: An
         return
     result = build_gold(study, settings)
     if output:
-        _write(output, to_csv(result.gold), files)
+        every = len(study.questions) > 1 and given["question"] is None
+        _write(output, to_csv(gold_of_questions(study, settings, built=True) if every else result.gold), files)
     _show(result, headline, as_json)
 
 
@@ -135,10 +145,12 @@ def gold(files: tuple[str, ...], as_json: bool, output: Path | None, **given: An
 @options.common
 def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Score models, class by class and on average."""
+    from evalcore.analysis.codebook.models import score_questions
     from evalcore.analysis.scores.models import score_models
     from evalcore.report.scores.overview import headline
 
-    _show(score_models(*_study(files, given)), headline, as_json)
+    result = _with_overview(score_models, score_questions, *_study(files, given), alone=bool(given["question"]))
+    _show(result, headline, as_json)
 
 
 @command.command()
@@ -201,7 +213,7 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
     type=Path,
     metavar="OUT",
     required=True,
-    help="An .html, .pptx, .xlsx, .md or .tex file, or a .zip of charts.",
+    help="An .html, .pptx, .xlsx, .docx, .md or .tex file, or a .zip of charts.",
 )
 @click.option("--anonymous", is_flag=True, default=None, help="Leave out items' text and replace annotators' names.")
 @options.agreement
@@ -214,7 +226,7 @@ def report(files: tuple[str, ...], as_json: bool, output: Path, **given: Any) ->
 
     content, result = export(*_study(files, given), output.suffix)
     _write(output, content, files)
-    click.echo(json.dumps({"output": str(output)} | _worded(result).to_dict()) if as_json else f"Wrote {output}")
+    click.echo(json.dumps({"output": str(output)} | result.worded(as_flag).to_dict()) if as_json else f"Wrote {output}")
 
 
 def _required(files: tuple[str, ...]) -> tuple[str, ...]:
@@ -231,23 +243,33 @@ def _reading(given: dict[str, Any]) -> dict[str, Any]:
 def _study(files: tuple[str, ...], given: dict[str, Any]) -> tuple[Study, Settings]:
     """The flags outrank the settings of a saved study."""
     from evalcore.storage.load import load
+    from evalcore.study.questions import as_asked
 
     study = load(*_required(files), **_reading(given))
-    return study, study.saved.changed(**given)
+    return as_asked(study, given)
 
 
-def _worded(result: R) -> R:
-    return replace(result, notes=tuple(note.settled(as_flag) for note in result.notes))
+def _with_overview(
+    analysis: Callable[..., R], overview: Callable[..., Overview[R]], study: Study, settings: Settings, *, alone: bool
+) -> R:
+    if study.project is None:
+        return analysis(study, settings)
+    return overview(study, settings, alone=alone).leading(study.question)
 
 
 def _show(result: R, headline: Callable[[R], str], as_json: bool) -> None:
-    result = _worded(result)
+    result = result.worded(as_flag)
     if as_json:
         click.echo(json.dumps(result.to_dict(), allow_nan=False))
         return
     from evalcore.report.common.terminal import render
 
-    click.echo(render(headline(result), result))
+    if result.overview is not None and result.overview.main_tables():
+        from evalcore.report.codebook.sentences import on_overview
+
+        click.echo(render(on_overview(result.overview), replace(result.overview, notes=())) + "\n")
+    heading = subject(result.about.get("question", ""), result.about.get("round", ""))
+    click.echo(render(under(heading, headline(result)), result))
 
 
 def _write(path: Path, content: bytes, inputs: tuple[str, ...]) -> None:

@@ -16,6 +16,7 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 READING = (
     *("role", "labels", "missing", "rename", "keep_case", "label_separator", "map", "training", "join_on", "plan"),
     *("extract", "transpose", "encoding", "separator", "header_row", "sheet", "shape"),
+    *("codebook", "file_round", "one_question"),
 )
 """The options that go to the reader; all others are choices or belong to one command."""
 
@@ -67,6 +68,11 @@ def _pair_option(flag: str, metavar: str, help: str) -> Decorator:
     return click.option(flag, multiple=True, metavar=metavar, help=f"{help} Repeatable.", callback=_pairs)
 
 
+def _scales(_context: click.Context, _parameter: click.Parameter, values: Sequence[str]) -> dict[str, str] | None:
+    """By question; one that is given for all has an empty name."""
+    return {question: scale for question, _, scale in (word.rpartition("=") for word in values)} or None
+
+
 def _whole_numbers(_context: click.Context, _parameter: click.Parameter, value: str | None) -> list[int] | None:
     try:
         return None if value is None else [int(word) for word in value.split(",")]
@@ -95,12 +101,23 @@ reading = _together(
     click.option("--extract", metavar="label|json:KEY|regex:PATTERN", help="Take a model's label from its reply."),
     click.option("--join-on", metavar="text|'file name'|position", help="Match the files' rows by this, not by ids."),
     click.option("--plan", metavar="FILE", help="Read the files by a plan from inspect --save-plan, with no guessing."),
+    click.option("--codebook", metavar="FILE", help="A table of each question's labels, missing codes and scale."),
+    _pair_option("--file-round", "FILE=ROUND", "Say which round a file holds."),
+    _switch("--one-question", "Look for no questions and no rounds."),
     click.option("--seed", type=int, help="The seed of everything random.  [default: 0]"),
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 common = _together(
     reading,
-    one_of("--scale", choices.SCALES, "The labels' scale; on any but nominal, they are ratings.  [default: nominal]"),
+    click.option(
+        "--scale",
+        multiple=True,
+        metavar=f"[QUESTION=]{'|'.join(choices.SCALES)}",
+        help="The labels' scale, of every question or of one. Repeatable.  [default: nominal]",
+        callback=_scales,
+    ),
+    click.option("--question", metavar="NAME", help="Of several questions, this one.  [default: the first]"),
+    click.option("--round", metavar="NAME", help="Of several rounds, this one.  [default: the latest]"),
     _pair_option("--where", "SLICE=VALUE", "Keep the items with this value in a slice column."),
     _repeatable("--without", "ANNOTATOR", "Leave an annotator out."),
     one_of("--intervals", choices.INTERVALS, "Evalcore's own, or those that other tools give.  [default: guarded]"),

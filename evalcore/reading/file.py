@@ -24,7 +24,7 @@ from evalcore.study.spelling import spelled
 
 NOBODY = "(no name)"
 """Stands for a blank in a `who` column."""
-_SINGLE_ROLES = ("who", "token", "sentence", "start", "end", "quote", "group", "fold", "repeat")
+_SINGLE_ROLES = ("who", "token", "sentence", "start", "end", "quote", "group", "fold", "repeat", "question", "round")
 
 
 @dataclass(frozen=True, eq=False)

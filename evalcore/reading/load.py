@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from evalcore.reading.build.project import apply, open_files
+from evalcore.reading.build.questions import views_of
 from evalcore.reading.detect.plans import detect
 from evalcore.reading.file import FileReading
 from evalcore.reading.recipe import Recipe
@@ -14,6 +18,8 @@ from evalcore.study.project import Project
 def read_project(recipe: Recipe) -> Project:
     plan = detect(recipe)
     project = apply(plan, recipe.in_use)
+    if project.split_by:
+        project = replace(project, pooled=partial(read_study, replace(recipe, one_question=True, codebook=())))
     if plan is recipe.plan and recipe.fingerprint and recipe.fingerprint != project.fingerprint:
         text = (
             "This study was saved by a version of Evalcore that read the same files and plan into other items or "
@@ -29,4 +35,9 @@ def read_study(recipe: Recipe) -> Study:
 
 def read_files(recipe: Recipe) -> list[FileReading]:
     """Every file in use, under its plan. They need not make a study together."""
-    return open_files(detect(recipe), recipe.in_use)
+    files = open_files(detect(recipe), recipe.in_use)
+    if not recipe.seen_from:
+        return files
+    return [
+        view for file in files for name, view, _ in views_of(file) if name.casefold() == recipe.seen_from.casefold()
+    ]

@@ -29,7 +29,21 @@ AS_IS = "plain"
 LABEL_ROLES = (*KINDS, "label")
 ROLES = (
     *("item", "gold", "model", "annotator", "who", "label", "count", "probability"),
-    *("text", "token", "sentence", "start", "end", "quote", "group", "fold", "repeat", "slice", "ignore"),
+    *(
+        "text",
+        "token",
+        "sentence",
+        "start",
+        "end",
+        "quote",
+        "group",
+        "fold",
+        "repeat",
+        "question",
+        "round",
+        "slice",
+        "ignore",
+    ),
 )
 
 
@@ -93,6 +107,10 @@ class ColumnPlan(Record, frozen=True):
     """What a part of the id serves as besides: `text`, `group` or `slice`."""
     label: str | None = None
     """The label whose votes it counts."""
+    question: str = ""
+    """The one that it answers, where there are several."""
+    source: str | None = None
+    """The column that its sources name, if that is another: the same sources' answers to another question."""
 
     @property
     def plain_role(self) -> str:
@@ -145,8 +163,20 @@ class FileOverrides(Record, frozen=True):
     roles: Pairs = ()
     kinds: Pairs = ()
     names: Pairs = ()
+    round: str | None = None
     shape: str | None = None
     confirmed: Texts = ()
+
+
+class Coding(Record, frozen=True):
+    """What the user said about the labels of one question. It adds to what they said about all."""
+
+    question: str
+    labels: Texts = ()
+    missing: Texts = ()
+    rename: Pairs = ()
+    blank: str = ""
+    """The label that a blank cell stands for."""
 
 
 class Overrides(Record, frozen=True):
@@ -160,6 +190,8 @@ class Overrides(Record, frozen=True):
     label_separator: str | None = None
     map: str | Pairs | None = None
     join_on: str | None = None
+    codebook: tuple[Coding, ...] = ()
+    one_question: bool = False
     extract: str | None = None
 
 
@@ -179,6 +211,8 @@ class FilePlan(Record, frozen=True):
     fold: str | None = None
     """The fold that its name gives; `repeat` likewise."""
     repeat: str = ""
+    round: str = ""
+    """The round of all its rows; without one, and without a column of rounds, it counts in every round."""
     notes: tuple[Remark, ...] = ()
     fault: Remark | None = None
     """Why these roles cannot make a study. They are still given, so that they can be shown and changed."""

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import msgspec
 
 from evalcore.reading import words
-from evalcore.reading.plan import FileOverrides, Overrides, Pairs, ReadPlan
+from evalcore.reading.plan import Coding, FileOverrides, Overrides, Pairs, ReadPlan
 from evalcore.study.data import SourceKind
 
 T = TypeVar("T")
@@ -62,6 +62,8 @@ class Upload:
     """A source of this file (a column, or one value of a `who` column) and its kind, or `ignore`."""
     names: Pairs = ()
     """A source of this file and the name to show for it."""
+    round: str | None = None
+    """The round that it holds; empty for every round."""
     shape: str | None = None
     """How its table becomes rows of judgments: a key of `detect.shapes.SHAPES`."""
     confirmed: tuple[str, ...] = ()
@@ -95,6 +97,11 @@ class Recipe:
     """One of `JOIN_KEYS`, to match the files' rows by it in place of their ids."""
     extract: str | None = None
     """How to take a model's label from its reply: `label`, `json:KEY` or `regex:PATTERN`."""
+    codebook: tuple[Coding, ...] = ()
+    one_question: bool = False
+    """Look for no questions and no rounds: columns are sources, and the rows of several questions are pooled."""
+    seen_from: str = ""
+    """The question whose labels alone are listed and edited: see `for_labels_of`."""
     plan: ReadPlan | None = None
     """A plan that was saved. Its guesses stand for every file about which nothing else has been said since."""
     fingerprint: str | None = None
@@ -103,6 +110,30 @@ class Recipe:
     @property
     def overrides(self) -> Overrides:
         return msgspec.convert(self, Overrides, from_attributes=True)
+
+    def coding(self, question: str) -> Coding:
+        """What was said about the only question is held with what was said about all."""
+        own = next((coding for coding in self.codebook if coding.question == question), Coding(question))
+        return own if question else Coding("", self.labels, self.missing, self.rename, own.blank)
+
+    def coded(self, coding: Coding) -> Recipe:
+        """With this in the place of what was said about its question."""
+        recipe = self
+        if not coding.question:
+            recipe = replace(self, labels=coding.labels, missing=coding.missing, rename=coding.rename)
+            coding = Coding("", blank=coding.blank)
+        codings = {each.question: each for each in (*self.codebook, coding)}
+        return replace(recipe, codebook=tuple(each for name, each in codings.items() if each != Coding(name)))
+
+    def for_labels_of(self, question: str) -> Recipe:
+        """As the label editor sees it: with the labels, missing codes and renamings of one question."""
+        if not question:
+            return self
+        own = self.coding(question)
+        missing, rename = dict.fromkeys(self.missing + own.missing), dict(self.rename + own.rename)
+        return replace(
+            self, labels=own.labels, missing=tuple(missing), rename=tuple(rename.items()), seen_from=question
+        )
 
     @property
     def in_use(self) -> tuple[Upload, ...]:

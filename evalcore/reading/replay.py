@@ -122,8 +122,9 @@ def _with_sources_of_roles(file: FilePlan) -> FilePlan:
     if "who" in roles.values() and (file.newcomer is None or roles.get(file.newcomer.column or "") == "ignore"):
         cause = f"The plan of {quoted(file.name)} has a column that says who judged, but no sources in its rows."
         raise InputError(cause, Step("Make it again, using {}.", role="NAME=who"), code="plan-sources")
+    following = {column.name for column in file.columns if column.source}
     for name, role in roles.items():
-        if role in LABEL_ROLES and all(source.column != name for source in sources):
+        if role in LABEL_ROLES and name not in following and all(source.column != name for source in sources):
             kind = None if role == "label" else cast(SourceKind, role)
             sources.append(SourcePlan(name, name, kind, "The plan says so.", name, "user"))
     special = file.layout in ("training", "label names")

@@ -89,6 +89,7 @@ _SUFFIXES = re.compile(
 )
 _FOLD_IN_NAME = re.compile(r"(?i)(?:fold|split|(?<![a-z])cv|(?<![a-z])part)[ _=-]?(\d+)(?:[ _-]?of[ _-]?\d+)?")
 _REPEAT_IN_NAME = re.compile(r"(?i)(?<![a-z])rep(?:eat)?[ _=-]?(\d+)")
+_ROUND_IN_NAME = re.compile(r"(?i)(?<![a-z])(?:round|runde|ronda|wave)[ _=-]?(\d+)")
 _TAG = re.compile(
     r"[BIES]-[\w.-]+|ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|PRON|PROPN|PUNCT|SCONJ|VERB|NN(S|P|PS)?|VB[DGNPZ]?|JJ[RS]?|"
     r"DT|PRP\$?|RB|UH"
@@ -205,6 +206,17 @@ def repeat_in_name(file_name: str) -> str:
     """`1` for `svm_rep1_fold2.csv`."""
     found = _REPEAT_IN_NAME.search(file_name) if fold_in_name(file_name) else None
     return found[1] if found else ""
+
+
+def round_in_name(file_name: str) -> str:
+    """`2` for `ana_round2.csv` and for `round2/ana.csv`."""
+    found = _ROUND_IN_NAME.findall("/".join(file_name.split("/")[-2:]))
+    return str(int(found[-1])) if found else ""
+
+
+def without_round(name: str) -> str:
+    """`ana` for `ana_round2`."""
+    return re.sub(r"([ _.-])[ _.-]+", r"\1", _ROUND_IN_NAME.sub("", name)).strip(" _.-")
 
 
 def without_fold(name: str) -> str:

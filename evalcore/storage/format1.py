@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from evalcore.phrases import first_few, quoted
 from evalcore.reading import tools, words
+from evalcore.reading.build.questions import is_split
 from evalcore.reading.detect.files import detect_file, sniff_table
 from evalcore.reading.detect.guess import step_to
 from evalcore.reading.detect.plans import detect
@@ -62,11 +63,12 @@ class Manifest(Record, frozen=True):
 
 
 def migrated(manifest: Manifest, blobs: Sequence[Blob]) -> Recipe:
-    """The plan is detected once, under the saved overrules."""
+    """The plan is detected once, under the saved overrules. The release read one question and no rounds."""
     chose_ids = any(role == "item" for _, role in manifest.reading.role)
     uploads = (_as_read_then(upload, chose_ids) for upload in map(_upload, manifest.files, blobs))
     recipe = Recipe(tuple(uploads), **asdict(manifest.reading))
     with suppress(InputError):  # Reading the study will give the refusal, where the file can be mended.
+        recipe = replace(recipe, one_question=is_split(detect(recipe)))
         kept = {upload: _named_against_zone(upload, recipe) for upload in recipe.in_use}
         as_then = (replace(upload, kinds=kept.get(upload, ()) + upload.kinds) for upload in recipe.uploads)
         plan = detect(replace(recipe, uploads=tuple(as_then)))

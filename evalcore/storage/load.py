@@ -20,14 +20,15 @@ from evalcore.reading.detect.shapes import is_long_and_narrow
 from evalcore.reading.formats import brat
 from evalcore.reading.formats.separators import SEPARATORS
 from evalcore.reading.frames import frame_upload, with_shared_index
-from evalcore.reading.load import read_study
+from evalcore.reading.load import read_project
 from evalcore.reading.plan import Pairs
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.reading.replay import replayed
-from evalcore.storage import archive, schema
+from evalcore.storage import archive, codebook, schema
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Step
 from evalcore.study.options import Settings
+from evalcore.study.questions import as_asked, in_force
 from evalcore.study.spelling import as_text, as_texts
 
 ByFile = str | int | Sequence[str] | Mapping[str, str | int] | None
@@ -45,6 +46,9 @@ class ReadingOptions(TypedDict, total=False):
     training: Any
     join_on: str | None
     plan: Any
+    codebook: Any
+    file_round: Mapping[str, Any] | None
+    one_question: bool | None
     extract: str | None
     transpose: bool | None
     encoding: ByFile
@@ -54,7 +58,13 @@ class ReadingOptions(TypedDict, total=False):
     shape: ByFile
 
 
-def load(*files: Any, seed: int | None = None, **options: Unpack[ReadingOptions]) -> Study:
+def load(
+    *files: Any,
+    question: str | None = None,
+    round: str | int | None = None,
+    seed: int | None = None,
+    **options: Unpack[ReadingOptions],
+) -> Study:
     """Read paths, file objects or DataFrames into one study. The options are named as the flags are.
 
     `role` maps a column, a file or an annotator to its role; `labels` is the full set, in order; `missing` holds
@@ -64,10 +74,16 @@ def load(*files: Any, seed: int | None = None, **options: Unpack[ReadingOptions]
     model's label from its reply; `transpose` says that annotators are rows. `encoding`, `separator`, `header_row`,
     `sheet` and `shape` take a value for every file, or a mapping from files' names to values.
 
+    With several questions the study is that of `question`, or of the first, and `study.questions` lists them all. With
+    rounds it is that of `round`, or of the latest; `file_round` maps files to rounds. `codebook` is a table of each
+    question's labels and scale. `one_question` looks for neither questions nor rounds.
+
     Raises InputError if the files cannot be read safely.
     """
     recipe, settings = opened(*files, **options)
-    return replace(read_study(recipe), saved=settings.changed(seed=seed))
+    study, settings = in_force(read_project(recipe), settings.changed(seed=seed))
+    study, settings = as_asked(replace(study, saved=settings), {"question": question, "round": round})
+    return replace(study, saved=settings, named=question is not None)
 
 
 def recipe_of(*files: Any, **options: Unpack[ReadingOptions]) -> Recipe:
@@ -95,6 +111,14 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
         written = _upload(plan, 0)
         recipe = replayed(schema.plan_from(written.name, written.blob.data), uploads)
         uploads = list(recipe.uploads)
+    for name, round_ in _pairs(options.get("file_round")):
+        if not any(upload.is_called(name) for upload in uploads):
+            cause = f"No file is called {quoted(name)}. The files are {first_few(each.name for each in uploads)}."
+            raise InputError(cause, Step("Check {}.", file_round=""), code="unknown-file")
+        uploads = [replace(each, round=round_) if each.is_called(name) else each for each in uploads]
+    if (table := options.get("codebook")) is not None:
+        written = _upload(table, 0)
+        recipe, settings = codebook.with_rows(recipe, settings, codebook.rows_in(written.name, written.blob.data))
     labels, missing = options.get("labels"), options.get("missing")
     labels = labels.split(",") if isinstance(labels, str) else labels
     return replace(
@@ -107,6 +131,7 @@ def opened(*given: Any, **options: Unpack[ReadingOptions]) -> tuple[Recipe, Sett
         keep_case=bool(options.get("keep_case") or recipe.keep_case),
         label_separator=options.get("label_separator") or recipe.label_separator,
         map=_tagset_map(options.get("map")) or recipe.map,
+        one_question=bool(options.get("one_question") or recipe.one_question),
         join_on=options.get("join_on") or recipe.join_on,
         extract=options.get("extract") or recipe.extract,
     ), settings

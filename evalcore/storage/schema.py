@@ -5,7 +5,7 @@ Nothing here follows the code's classes by itself, so that renaming one of their
 
 from __future__ import annotations
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -56,6 +56,9 @@ class Choices(Record, frozen=True):
     slide_notes: Lists = ()
     anonymous: bool = False
     decided_as: Lists = ()
+    question: str | None = None
+    round: str | None = None
+    others: tuple[Choices, ...] = ()
     retrain_k: tuple[int, ...] | None = None
     retrain_repeats: int | None = None
     retrain_split: str | None = None
@@ -99,12 +102,13 @@ class _Versioned(msgspec.Struct):
 
 
 def choices_of(settings: Settings) -> Choices:
-    return Choices(**{name: getattr(settings, name) for name in settings.names()})
+    given: dict[str, Any] = {name: getattr(settings, name) for name in settings.names()}
+    return Choices(**given | {"others": tuple(map(choices_of, settings.others))})
 
 
 def settings_of(choices: Choices) -> Settings:
     """Raises InputError for a value that its option does not take."""
-    given = msgspec.structs.asdict(choices)
+    given: dict[str, Any] = msgspec.structs.asdict(choices) | {"others": tuple(map(settings_of, choices.others))}
     Settings().changed(**given)
     return Settings(**given)
 

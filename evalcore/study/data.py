@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints
-from evalcore.phrases import counted
+from evalcore.phrases import counted, quoted
 from evalcore.study.labels import LabelSpace
 from evalcore.study.memo import Memo
 from evalcore.study.notes import InputError, Note
@@ -20,6 +20,9 @@ from evalcore.study.spelling import as_texts, spelled
 from evalcore.study.vocabulary import Rules, encode
 from evalcore.tagging.entities import SchemeName
 from evalcore.tagging.streams import Multiwords
+
+if TYPE_CHECKING:
+    from evalcore.study.project import Project
 
 SourceKind = Literal["annotator", "gold", "model"]
 """Whose labels a source holds."""
@@ -145,7 +148,8 @@ class Source:
 class Study:
     """One set of labelled items. Make one with `evalcore.load` or `Study.from_labels`.
 
-    Public: `items`, `labels`, `annotators`, `models`, `notes` and `from_labels`. The rest may change.
+    Public: `items`, `labels`, `annotators`, `models`, `question`, `questions`, `round`, `rounds`,
+    `notes` and `from_labels`. The rest may change.
     """
 
     items: pd.Index
@@ -174,6 +178,13 @@ class Study:
     notes: tuple[Note, ...] = ()
     saved: Settings = field(default_factory=Settings)
     """The settings of the saved study that this came from. The public functions start from them."""
+    question: str = ""
+    """Empty where the files ask only one; `round` likewise."""
+    round: str = ""
+    project: Project | None = None
+    """All the questions and rounds, where there are several."""
+    named: bool = False
+    """Whether the caller named this question, and so wants no overview of the others."""
     memo: Memo = field(default_factory=Memo, init=False)
 
     @classmethod
@@ -241,6 +252,16 @@ class Study:
         )
 
     @property
+    def questions(self) -> tuple[str, ...]:
+        """All that the files ask; empty where they ask one, which then has no name."""
+        return tuple(self.project.studies) if self.project and self.question else ()
+
+    @property
+    def rounds(self) -> tuple[str, ...]:
+        """Those in which this question was answered, from the earliest."""
+        return self.project.rounds_of(self.question) if self.project else ()
+
+    @property
     def labels(self) -> tuple[str, ...]:
         return self.space.labels
 
@@ -273,4 +294,6 @@ class Study:
             parts.append("gold")
         if self.undecided:
             parts.append(f"{len(self.undecided)} undecided")
+        if self.question:
+            parts.insert(0, f"question {quoted(self.question)} of {len(self.questions):,}")
         return f"<Study: {', '.join(parts)}>"

@@ -28,6 +28,12 @@ INTERVALS = ("guarded", "standard")
 ANNOTATORS_AS = ("fixed", "sampled")
 LEARNERS = ("majority", "bayes", "linear")
 
+PER_QUESTION = (
+    *("scale", "weights", "set_distance", "rule", "fill_gaps", "prefer_votes", "decisions", "decided_as"),
+    *("exclude", "metric", "width"),
+)
+"""The options that name labels or depend on what they are, so that each question has its own."""
+
 T = TypeVar("T")
 Texts = tuple[str, ...]
 Lists = tuple[tuple[str, Texts], ...]
@@ -288,3 +294,39 @@ class Settings(ReportOptions):
     skip_slides: Texts = _option((), _texts)
     slide_notes: Lists = _option((), _lists)
     """A slide's key and the lines of the presenter's note on it."""
+    question: str | None = _option(None, str)
+    """The question in force, to which the options in `PER_QUESTION` belong. None stands for the first."""
+    round: str | None = _option(None, str)
+    """None stands for the latest."""
+    others: tuple[Settings, ...] = _option((), tuple)
+    """For each other question that has any: its name, and its own options."""
+
+    def about(self, question: str) -> Self:
+        """With another question in force. The options of this one are kept until it is in force again."""
+        return self if question == self.question else self.by_question([question])[question]
+
+    def by_question(self, questions: Iterable[str]) -> dict[str, Self]:
+        """As they would be with each of some questions in force. While none is, the first has these options."""
+        kept, plain, found = {other.question: other for other in self.others}, Settings(), {}
+        questions = list(questions)
+        owner = questions[0] if self.question is None and questions[0] not in kept else self.question
+        if owner is not None and self._own() != plain._own():
+            kept[owner] = Settings(question=owner, **self._own())
+        ordered = sorted(kept.values(), key=lambda other: other.question or "")
+        for question in questions:
+            others = tuple(other for other in ordered if other.question != question)
+            found[question] = replace(self, question=question, others=others, **kept.get(question, plain)._own())
+        return found
+
+    def for_question(self, question: str, **given: Any) -> Self:
+        """With some options of any question changed, and the same one in force."""
+        if self.question is not None:
+            return self.about(question).changed(**given).about(self.question)
+        if not question:
+            return self.changed(**given)
+        kept = {other.question: other for other in self.others}
+        kept[question] = kept.get(question, Settings(question=question)).changed(**given)
+        return replace(self, others=tuple(kept.values()))
+
+    def _own(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PER_QUESTION}

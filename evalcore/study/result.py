@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
-from typing import TYPE_CHECKING, Any, SupportsFloat
+from typing import TYPE_CHECKING, Any, Self, SupportsFloat
 
-from evalcore.phrases import decimal, percent
-from evalcore.study.notes import Note
+from evalcore.phrases import decimal, percent, subject, under
+from evalcore.study.notes import Note, Spelling
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +55,18 @@ class Result:
 
     notes: tuple[Note, ...]
     settings: Mapping[str, Any]
+    overview: Result | None = None
+    """The same analysis over every question and round, where there are several."""
+
+    @property
+    def about(self) -> Mapping[str, str]:
+        """The `question` and the `round` that it describes, where there are several."""
+        return next((note.fields for note in self.notes if note.code == "question-in-force"), {})
+
+    def worded(self, spell: Spelling) -> Self:
+        """A copy whose notes are written out in one face's terms."""
+        notes = tuple(note.settled(spell) for note in self.notes)
+        return replace(self, notes=notes, overview=self.overview and self.overview.worded(spell))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The result's tidy frames, by title."""
@@ -71,18 +83,24 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints as JSON."""
         notes = [{"level": note.level, "text": note.text, "code": note.code} for note in self.notes]
-        whole: dict[str, Any] = jsonable(self._payload() | {"notes": notes, "settings": self.settings})
+        payload = self._payload() | (self.overview._payload() if self.overview else {})
+        whole: dict[str, Any] = jsonable(payload | {"notes": notes, "settings": {**self.settings, **self.about}})
         return whole
 
+    def _shown(self) -> dict[str, pd.DataFrame]:
+        heading = subject(self.about.get("question", ""), self.about.get("round", ""))
+        own = {under(heading, title): frame for title, frame in self.main_tables().items()}
+        return (self.overview.main_tables() if self.overview else {}) | own
+
     def __repr__(self) -> str:
-        frames = self.main_tables().items()
+        frames = self._shown().items()
         tables = [f"{title}\n{frame.to_string(index=False, max_rows=20)}" for title, frame in frames]
         return "\n\n".join([*tables, *(f"{note.level}: {note.text}" for note in self.notes)])
 
     def _repr_html_(self) -> str:
         tables = (
             f"<h4>{escape(title)}</h4>{frame.to_html(index=False, max_rows=40, na_rep='', float_format=decimal)}"
-            for title, frame in self.main_tables().items()
+            for title, frame in self._shown().items()
         )
         notes = (f"<p><em>{note.level.capitalize()}:</em> {escape(note.text)}</p>" for note in self.notes)
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join([*tables, *notes])}</div>'

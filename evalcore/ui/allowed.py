@@ -22,6 +22,7 @@ def allowed(asked: Settings, study: Study) -> Settings:
         if name in slices
     )
     people = {*study.annotators, *(source.name for source in study.undecided)}
+    people |= set(study.project.people if study.project else ())
     without = tuple(name for name in asked.without if name in people)
     has_votes, has_sets = len(study.judgments) > 0, study.space.has_sets or study.space.has_spans
     has_groups = bool(study.group or study.tokens or study.space.has_spans)

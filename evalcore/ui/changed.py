@@ -19,9 +19,9 @@ def forget_row() -> None:
     st.session_state.pop(_ROW, None)
 
 
-def make_row() -> None:
+def make_row(hiding: tuple[str, ...] = ()) -> None:
     """Mark the place. It takes no room until something shows in it."""
-    st.session_state[_ROW] = st.container(key="changed", horizontal=True, gap="xsmall"), set(_IN_THE_TOOLBAR)
+    st.session_state[_ROW] = st.container(key="changed", horizontal=True, gap="xsmall"), {*_IN_THE_TOOLBAR, *hiding}
 
 
 def show(*names: str) -> None:

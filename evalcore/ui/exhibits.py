@@ -34,12 +34,15 @@ def download(label: str, make: Callable[[], bytes | str], file_name: str, **opti
     st.download_button(label, make, file_name, on_click="ignore", **options)
 
 
-def table(frame: pd.DataFrame, name: str, *, selectable: bool = False, as_is: bool = False) -> int | None:
+def table(
+    frame: pd.DataFrame, name: str, *, selectable: bool = False, as_is: bool = False, shown: pd.DataFrame | None = None
+) -> int | None:
     """A tidy frame, with readable titles unless `as_is`. Returns the place of the selected row, if any.
 
-    `name` is unique on the page and names the download.
+    `name` is unique on the page and names the download. `shown` is the frame as it should read, if it is ready.
     """
-    shown = frame.head(_MOST_ROWS) if as_is else tables.readable(frame.head(_MOST_ROWS))
+    if shown is None:
+        shown = frame.head(_MOST_ROWS) if as_is else tables.readable(frame.head(_MOST_ROWS))
     formats = {title: _number_format(title) for title in shown.columns if shown[title].dtype.kind == "f"}
     options: dict[str, Any] = {"on_select": "rerun", "selection_mode": "single-row"} if selectable else {}
     state = st.dataframe(shown, hide_index=True, column_config=formats, placeholder="–", key=name, **options)

@@ -95,6 +95,10 @@ def described(before: State, after: State) -> str:
     if before.recipe != after.recipe:
         names = (name for name in _READING if getattr(before.recipe, name) != getattr(after.recipe, name))
         return f"the change to {_READING.get(next(names, ''), 'how the files are read')}"
+    if (question := after.asked.question) not in (None, before.asked.question):
+        before = replace(before, asked=before.asked.about(str(question)))
+        if before.asked == after.asked:
+            return f"turning to {quoted(question)}"
     if items := decided_between(before, after):
         return f"the decision on {quoted(items[0])}" if len(items) == 1 else counted(len(items), "decision")
     names = (name for name in Settings.names() if getattr(before.asked, name) != getattr(after.asked, name))

@@ -29,7 +29,7 @@ def read_as(recipe: Recipe) -> dict[str, str | None]:
 
 def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:
     """Read some labels as others, or as missing (None). A label that is its own target returns to how it was read."""
-    recipe, asked, before = mine.recipe, mine.state.asked, mine.view(read_as)
+    recipe, asked, before = mine.labelling, mine.asked, mine.view_labels(read_as)
     # A file that names numeric labels is applied first, so edits go by those names.
     names = rules_of(recipe.overrides, mine.view(read_files)).names
     targets = {names.get(old, old): names.get(old, old) if new == old else new for old, new in targets.items()}
@@ -51,7 +51,7 @@ def edit(mine: Workspace, targets: Mapping[str, str | None]) -> None:
     # A declared order lists every label, so one that comes back joins its end.
     returned = [new for new in after.values() if new is not None and new not in before.values()]
     order = carried([*recipe.labels, *returned]) if recipe.labels else ()
-    mine.recipe = replace(recipe, labels=order)
+    mine.relabel(labels=order, missing=recipe.missing, rename=recipe.rename)
     decisions, decided_as = _decisions_after(asked, before, after)
     # Merging an excluded class into another must not exclude that other one.
     exclude = carried([label for label in asked.exclude if gone.get(label, "") not in before.values()])

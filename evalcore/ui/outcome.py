@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evalcore.phrases import first_few
 from evalcore.reading.detect.files import detect_file
 from evalcore.reading.detect.plans import detect
+from evalcore.reading.detect.questions import with_questions
 from evalcore.reading.load import read_project
 from evalcore.reading.plan import ReadPlan
 from evalcore.reading.recipe import Recipe, Upload
@@ -29,7 +30,7 @@ class Outcome:
     project: Project | None = None
     problem: str | None = None
     """Why the readable files make no study."""
-    views: dict[Callable[[Recipe], Any], Any] = field(default_factory=dict)
+    views: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
     def study(self) -> Study | None:
@@ -53,7 +54,8 @@ def outcome_of(recipe: Recipe) -> Outcome:
 def fault_of(upload: Upload, recipe: Recipe) -> str | None:
     """Why a file cannot be read, if it cannot."""
     try:
-        fault = detect_file(upload, recipe).plan.fault
+        file = detect_file(upload, recipe)
+        fault = file.plan.fault and with_questions([file], replace(recipe, uploads=(upload,)))[0].plan.fault
     except InputError as error:
         return error.note.worded(as_control)
     return None if fault is None else fault.note().worded(as_control)

@@ -11,6 +11,7 @@ import streamlit as st
 
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import supports
+from evalcore.phrases import first_few, subject
 from evalcore.report.common.in_force import in_force
 from evalcore.report.common.settings import changed_settings, setting_title
 from evalcore.study.data import Study
@@ -34,19 +35,33 @@ _LACKING = {
 }
 
 
-def begin(name: str, *, quietly: bool = False) -> Study:
+def begin(name: str, *, quietly: bool = False, titled: bool = False) -> Study:
     """Return the study, and unless `quietly` draw the page's question and what is in force. Stops if data lacks."""
     question, needs = PAGES[name].question, PAGES[name].needs or "gold"
-    if not quietly:
+    if not (quietly or titled):
         st.title(question, anchor=False)
     with explained():
         study = workspace().study()
+    if study is not None and not supports(study, needs):
+        _offer_other_questions(study, needs)
     if study is None or not supports(study, needs):
         lacking(_LACKING[needs], sample_with="models" if needs == "gold" else needs)
+    text.name_subject(subject(study.question, study.round))
     if not quietly:
         st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=needs != "annotators")))
         changed.make_row()
     return study
+
+
+def _offer_other_questions(study: Study, needs: str) -> None:
+    """Stops if other questions have what this one lacks."""
+    studies = study.project.studies if study.project else {}
+    if others := [name for name, each in studies.items() if supports(each, needs)]:
+        text.info(
+            f"{subject(study.question, study.round)} lacks what this page needs. At the top of the page, pick one "
+            f"that has it: {first_few(others)}."
+        )
+        st.stop()
 
 
 def options() -> Settings:

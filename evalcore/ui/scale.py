@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -55,9 +54,11 @@ def ask_for_order(study: Study) -> None:
     mine, labels = workspace(), page.answer(labels_to_order, study)
 
     def declare() -> None:
-        mine.recipe = replace(mine.recipe, labels=tuple(st.session_state["label order"]))
+        mine.relabel(labels=tuple(st.session_state["label order"]))
 
     text.info("This scale needs the labels in order, and the alphabet is no guide to that. Put them in order here.")
+    if not set(st.session_state.get("label order", ())) <= set(labels):
+        del st.session_state["label order"]
     order = st.multiselect("Pick every label, from the lowest to the highest", labels, key="label order")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Use this order", type="primary", disabled=not set(labels) <= set(order), on_click=declare)

@@ -11,7 +11,7 @@ from evalcore.analysis.common.sources import supports
 from evalcore.ui import changed, toolbar
 from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
-from evalcore.ui.text import STYLES
+from evalcore.ui.text import STYLES, name_subject
 from evalcore.ui.visitors import workspace
 from evalcore.ui.workspace import Workspace
 
@@ -26,7 +26,7 @@ def main() -> None:
     st.html(STYLES)
     st.html(_SHELL_STYLES)
     with st.spinner("Reading the files…", show_time=True):
-        study = mine.outcome().study
+        study = mine.current
         mine.commit()
     changed.forget_row()
     pages = [
@@ -49,6 +49,7 @@ def main() -> None:
         toolbar.draw(mine, study)
         toolbar.notices(mine)
         _sidebar(mine)
+    name_subject("")
     try:
         page.run()
     finally:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from evalcore.phrases import counted, decimal, percent
+from evalcore.phrases import counted, decimal, percent, under
 from evalcore.study.notes import InputError, Note
 from evalcore.study.result import Estimate
 from evalcore.ui.wording import as_control
@@ -23,9 +23,14 @@ def block(kind: str, text: str) -> str:
     return f'<p class="ev-{kind}"{role}>{escape(text)}</p>'
 
 
-def headline(text: str) -> None:
-    """The page's answer."""
-    st.html(block("headline", text))
+def name_subject(words: str) -> None:
+    """Say which question and round the headlines of this run are about."""
+    st.session_state["subject"] = words
+
+
+def headline(text: str, *, named: bool = True) -> None:
+    """The page's answer. Unless it is about every question, it is `named` after the one in force."""
+    st.html(block("headline", under(st.session_state.get("subject", ""), text) if named else text))
 
 
 def say(text: str) -> None:

@@ -14,7 +14,7 @@ from evalcore.storage.archive import SUFFIX
 from evalcore.study.data import Column, Study
 from evalcore.study.memo import remembered
 from evalcore.study.options import Settings
-from evalcore.ui import text
+from evalcore.ui import picker, text
 from evalcore.ui.allowed import set_aside
 from evalcore.ui.history import described
 from evalcore.ui.workspace import Workspace
@@ -24,6 +24,8 @@ _MOST_VALUES = 1000
 
 def draw(mine: Workspace, study: Study | None) -> None:
     with st.container(key="toolbar", horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
+        if study is not None and study.project is not None:
+            picker.draw(mine, study)
         _undo_and_redo(mine)
         if study is not None and study.slices:
             _filters(mine, study)
@@ -42,7 +44,7 @@ def notices(mine: Workspace) -> None:
                 f"Your latest changes could not be written to disk: {mine.autosave.failure}. Nothing is lost while "
                 "Evalcore runs, and each click tries again. Save study, in the sidebar, downloads a copy."
             )
-        asked, in_force = mine.state.asked, mine.choices
+        asked, in_force = mine.asked, mine.choices
         for name in set_aside(asked, in_force):
             with st.container(horizontal=True, vertical_alignment="center"):
                 words = quoted(setting_words(name, getattr(asked, name)), 200)

@@ -5,6 +5,9 @@ _FILES, _LABELS = "the Files tab of the Data page", "the Labels tab of the Data 
 CONTROLS = {
     **dict.fromkeys(("role", "encoding", "separator", "header_row", "sheet", "shape", "training"), _FILES),
     **dict.fromkeys(("labels", "missing", "rename", "keep_case", "label_separator", "extract"), _LABELS),
+    **dict.fromkeys(("codebook", "one_question"), "the Codebook tab of the Data page"),
+    **dict.fromkeys(("question", "round"), "the picker at the top of the page"),
+    "file_round": _FILES,
     "join_on": "the Matching tab of the Data page",
     "map": "the Tagset tab of the Tokens page",
     "where": "Filter, at the top of the page",

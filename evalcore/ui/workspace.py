@@ -5,13 +5,16 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec import structs
 
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.storage.archive import pack
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
+from evalcore.study.questions import in_force
 from evalcore.ui.allowed import allowed
 from evalcore.ui.autosave import Autosave
 from evalcore.ui.history import History, State, new_key
@@ -19,8 +22,15 @@ from evalcore.ui.outcome import Outcome, outcome_of, renamed_sources
 
 T = TypeVar("T")
 
-WORK = ("decisions", "decided_as", "skip_slides", "slide_notes", "anonymous")
+WORK = ("decisions", "decided_as", "skip_slides", "slide_notes", "anonymous", "question", "round")
 """The fields of `Settings` that change no analysis by choice of method, and that a reset leaves alone."""
+
+
+class _InForce(NamedTuple):
+    held: Settings
+    study: Study | None
+    asked: Settings
+    allowed: Settings
 
 
 class Workspace:
@@ -50,9 +60,9 @@ class Workspace:
         """The names in the latest drop. None of them is taken for a new version of another."""
         self.notices: list[str] = []
         """To be shown once."""
-        self._downloaded: frozenset[tuple[str, tuple[str, ...]]] = frozenset()
+        self._downloaded: frozenset[tuple[str, str, tuple[str, ...]]] = frozenset()
         self._outcome: Outcome | None = None
-        self._in_force: tuple[Settings, Settings] | None = None
+        self._in_force: _InForce | None = None
 
     @property
     def recipe(self) -> Recipe:
@@ -73,15 +83,33 @@ class Workspace:
     @property
     def choices(self) -> Settings:
         """The settings in force."""
-        with self._lock:
-            study, asked = self.outcome().study, self.state.asked
-            if self._in_force is None or self._in_force[0] is not asked:
-                self._in_force = asked, asked if study is None else allowed(asked, study)
-            return self._in_force[1]
+        return self._settled().allowed
 
     @choices.setter
     def choices(self, choices: Settings) -> None:
         self._edit(asked=choices)
+
+    @property
+    def asked(self) -> Settings:
+        """The settings as they were chosen, with those of the question in force."""
+        return self._settled().asked
+
+    @property
+    def current(self) -> Study | None:
+        """The question and round in force; None if the files make no study."""
+        return self._settled().study
+
+    def _settled(self) -> _InForce:
+        with self._lock:
+            project, held = self.outcome().project, self.state.asked
+            if self._in_force is None or self._in_force.held is not held:
+                study, asked = (None, held) if project is None else in_force(project, held)
+                self._in_force = _InForce(held, study, asked, asked if study is None else allowed(asked, study))
+            return self._in_force
+
+    def turn_to(self, question: str) -> None:
+        with self._lock:
+            self.choices = self.asked.about(question)
 
     def outcome(self) -> Outcome:
         """Read the files, once for each recipe."""
@@ -96,7 +124,7 @@ class Workspace:
         outcome = self.outcome()
         if outcome.problem is not None:
             raise InputError(outcome.problem, code="no-study")
-        return outcome.study
+        return self.current
 
     def snapshot(self) -> tuple[Study | None, Settings]:
         """The study and the settings of one moment, whatever another tab is doing."""
@@ -111,11 +139,30 @@ class Workspace:
         found: T = outcome.views[describe]
         return found
 
+    @property
+    def labelling(self) -> Recipe:
+        """The recipe as the label editor sees it, for the question in force."""
+        study = self.current
+        return self.recipe.for_labels_of(self.asked.question or "" if study is None else study.question)
+
+    def view_labels(self, describe: Callable[[Recipe], T]) -> T:
+        """As `view`, of the question in force."""
+        outcome, question = self.outcome(), self.labelling.seen_from
+        if (describe, question) not in outcome.views:
+            outcome.views[describe, question] = describe(outcome.readable.for_labels_of(question))
+        found: T = outcome.views[describe, question]
+        return found
+
+    def relabel(self, **said: Any) -> None:
+        """Set the `labels`, `missing` or `rename` of the question in force."""
+        with self._lock:
+            self.recipe = self.recipe.coded(structs.replace(self.recipe.coding(self.labelling.seen_from), **said))
+
     def choose(self, **options: Any) -> None:
         """Set choices; None returns one to its default."""
         defaults = {name: getattr(Settings(), name) for name, value in options.items() if value is None}
         with self._lock:
-            before = self.state.asked
+            before = self.asked
             asked = replace(before.changed(**options), **defaults)
             if before.decided_as and "decided_as" not in options:
                 standing = {item for item, _ in set(before.decisions) & set(asked.decisions)}
@@ -124,7 +171,12 @@ class Workspace:
 
     def without_settings(self) -> Settings:
         """The default choices, with the visitor's adjudications and slides, and with names as hidden as they were."""
-        return Settings(**{name: getattr(self.state.asked, name) for name in WORK})
+
+        def bare(settings: Settings) -> Settings:
+            others = (bare(other) for other in settings.others if other.decisions)
+            return Settings(**{name: getattr(settings, name) for name in WORK}, others=tuple(others))
+
+        return bare(self.state.asked)
 
     def open(self, recipe: Recipe, choices: Settings | None = None, *, sample: str | None = None) -> None:
         """Put another study in the place of this one, which Undo brings back."""
@@ -231,10 +283,14 @@ class Workspace:
         """How many items' adjudications are neither on disk nor as they were last downloaded or opened."""
         if self.is_autosaved():
             return 0
-        return len({item for item, _ in self._downloaded.symmetric_difference(self.state.asked.decisions)})
+        return len({each[:2] for each in self._downloaded.symmetric_difference(self._decisions())})
 
     def mark_saved(self) -> None:
-        self._downloaded = frozenset(self.state.asked.decisions)
+        self._downloaded = frozenset(self._decisions())
+
+    def _decisions(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        asked = self.state.asked
+        return ((own.question or "", *decision) for own in (asked, *asked.others) for decision in own.decisions)
 
     def packed(self) -> bytes:
         """The saved study, with every file and the settings in force."""
@@ -250,7 +306,10 @@ class Workspace:
     def is_empty(self) -> bool:
         """Whether it holds nothing but samples."""
         states = (self.state, *self.history.states)
-        own = any(state.asked.decisions or (state.sample is None and state.recipe.uploads) for state in states)
+        own = any(
+            state.asked.decisions or state.asked.others or (state.sample is None and state.recipe.uploads)
+            for state in states
+        )
         return not (own or self.kept or self.waiting)
 
     def has_much_to_lose(self) -> bool:

@@ -220,7 +220,7 @@ def test_questions_in_rows_are_kept_apart_and_can_be_filtered(header):
         for question, labels in answers.items()
         for worker in range(2)
     ]
-    study = read("\n".join([f"item,worker,{header},answer", *rows]))
+    study = read("\n".join([f"item,worker,{header},answer", *rows]), one_question=True)
     assert (len(study.items), len(study.judgments)) == (24, 48)
     assert f"--where {header}=" in said(study)
     alone = read("\n".join(["item,worker,answer", *(row.replace(",tone", "") for row in rows if ",tone," in row)]))

@@ -42,6 +42,9 @@ RECIPE = Recipe(
     join_on="position",
 )
 CHOICES = Settings(
+    question="tone",
+    round="1",
+    others=(Settings(question="topic", scale="ordinal", decisions=(("1", ("law",)),)),),
     where=(("channel", ("mail", "chat")),),
     without=("a",),
     seed=7,

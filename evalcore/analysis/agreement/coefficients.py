@@ -22,6 +22,7 @@ from evalcore.stats.agreement import coefficients
 from evalcore.stats.agreement.coefficients import COEFFICIENTS, COHEN, FLEISS, OBSERVED, Formula, label_use
 from evalcore.stats.agreement.distances import Nominal
 from evalcore.stats.agreement.intervals import coefficient_intervals, on_line
+from evalcore.stats.intervals.methods import share_interval
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import AgreementOptions
@@ -57,6 +58,8 @@ class Agreement(Result):
     """The coefficient that fits this data: Cohen's kappa for two annotators, else Krippendorff's alpha."""
     exact: float
     """Raw agreement without credit for near misses."""
+    unanimous: Estimate
+    """The share of items on which all judgments are the same."""
     classes: pd.DataFrame
     """For each label: its judgments and their share, its specific agreement, and its alpha against all the others."""
     paradox: str
@@ -89,8 +92,16 @@ class Agreement(Result):
     @property
     def verdict(self) -> Verdict:
         """The lead coefficient's interval against the target."""
-        low, high, target = self.estimate.low, self.estimate.high, self.settings["target"]
-        if self.estimate.value is None:
+        return self.verdict_on(self.lead)
+
+    @property
+    def every_coefficient(self) -> dict[str, Estimate]:
+        return {**self.coefficients, "unanimous": self.unanimous}
+
+    def verdict_on(self, name: str) -> Verdict:
+        estimate = self.coefficients[name]
+        low, high, target = estimate.low, estimate.high, self.settings["target"]
+        if estimate.value is None:
             return "undefined"
         if low is None or high is None or low < target <= high or self.items < FEWEST_FOR_A_VERDICT:
             return "too few items to say"
@@ -137,7 +148,7 @@ class Agreement(Result):
         sizes = {"items": self.items, "annotators": self.annotators, "labels": self.labels}
         return (
             sizes
-            | {"coefficients": self.coefficients, "classes": classes}
+            | {"coefficients": self.every_coefficient, "classes": classes}
             | ({"icc": self.iccs.forms} if self.iccs else {})
             | ({"spans": self.spans.spans_payload()} if self.spans else {})
         )
@@ -179,6 +190,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         chance=chance,
         lead=panel.lead,
         exact=float(1 - ballots.size @ mismatches / n_items),
+        unanimous=Estimate.of(*share_interval((mismatches == 0)[ballots.of_item], panel.design), reason=""),
         classes=classes,
         paradox=paradox,
         noun=panel.noun,

@@ -70,7 +70,8 @@ def _as_models(study: Study) -> Study:
 def judgments_in_force(study: Study, options: Voters) -> Judgments:
     """The judgments of the annotators who are not left out. Filters do not apply: see `selected_items`."""
     judgments, without = study.judgments, options.without
-    if unknown := [name for name in without if name not in judgments.annotators]:
+    known_elsewhere = study.project.people if study.project else ()
+    if unknown := [name for name in without if name not in (*judgments.annotators, *known_elsewhere)]:
         known = f"The annotators are {first_few(judgments.annotators, most=6)}" if judgments.annotators else "None is"
         raise InputError(
             f"No annotator is called {first_few(unknown)}. {known} in the files.",

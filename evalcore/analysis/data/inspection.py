@@ -30,6 +30,9 @@ class Inspection(Result):
     items: int | None
     """None if the files do not make a study; a warning then says why."""
     labels: tuple[str, ...]
+    """Of the first question."""
+    questions: tuple[str, ...] = ()
+    rounds: tuple[str, ...] = ()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         joins = {"Joins": self.joins} if len(self.joins) > 1 else {}
@@ -44,7 +47,8 @@ class Inspection(Result):
             row | {"columns": of(self.columns, row["file"]), "sources": of(self.sources, row["file"])}
             for row in self.files.to_dict("records")
         ]
-        return {"files": files, "items": self.items, "labels": self.labels}
+        asked = {"questions": self.questions, "rounds": self.rounds}
+        return {"files": files, "items": self.items, "labels": self.labels} | asked
 
 
 def inspect_files(recipe: Recipe) -> Inspection:
@@ -84,4 +88,8 @@ def inspect_files(recipe: Recipe) -> Inspection:
         study = read_study(recipe)
     except InputError as error:
         return replace(described, notes=(*described.notes, error.note))
+    if study.questions:
+        asked = [col.question for file in readings for col in file.plan.columns]
+        described = replace(described, columns=described.columns.assign(question=asked))
+    described = replace(described, questions=study.questions, rounds=study.rounds)
     return replace(described, items=len(study.items), labels=study.labels, notes=study.notes)

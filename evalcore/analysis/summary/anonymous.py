@@ -28,7 +28,7 @@ TEXT_COLUMNS = ("text", "token", "example", "quote")
 
 _PLAIN_OPTIONS = """
     seed rule fill_gaps prefer_votes scale weights set_distance target entities project classes exclude
-    zero_division macro_f1 metric margin epsilon width k repeats split anonymous
+    zero_division macro_f1 metric margin epsilon width k repeats split anonymous annotators_as intervals
 """
 """Numbers, switches, words of ours, and labels."""
 
@@ -40,15 +40,26 @@ class Aliases:
     annotators: Mapping[str, str]
     models: Mapping[str, str]
     slices: Mapping[str, str]
+    questions: Mapping[str, str]
+    rounds: Mapping[str, str]
 
     @classmethod
     def of(cls, study: Study) -> Aliases:
+        rounds = (
+            dict.fromkeys(each.round for each in study.project.every_study() if each.round) if study.project else {}
+        )
         return cls(
-            _numbered("Annotator", study.annotators), _numbered("Model", study.models), _numbered("Slice", study.slices)
+            _numbered("Annotator", study.annotators),
+            _numbered("Model", study.models),
+            _numbered("Slice", study.slices),
+            _numbered("Question", study.questions),
+            {name: str(number) for number, name in enumerate(rounds, 1)},
         )
 
     def table(self) -> pd.DataFrame:
-        pairs = [pair for names in (self.annotators, self.models, self.slices) for pair in names.items()]
+        pairs = [
+            pair for names in (self.annotators, self.models, self.slices, self.questions) for pair in names.items()
+        ]
         return pd.DataFrame(pairs, columns=["name", "shown_as"])
 
 
@@ -68,7 +79,7 @@ def anonymised(study: Study, options: ReportOptions) -> tuple[Study, ReportOptio
         (str(item + 1) if item >= 0 else f"unknown {number}", labels)
         for number, (item, (_, labels)) in enumerate(zip(found, options.decisions, strict=True), 1)
     )
-    without = tuple(aliases.annotators[name] for name in options.without)
+    without = tuple(aliases.annotators[name] for name in options.without if name in aliases.annotators)
     return bare, _rebuilt(options, _PLAIN_OPTIONS, where=tuple(where), decisions=decisions, without=without)
 
 
@@ -92,7 +103,12 @@ def _bare_study(study: Study) -> Study:
     return _rebuilt(
         study,
         "gold",
-        "undecided text training_words saved",
+        "undecided text training_words saved project named",
+        question=aliases.questions.get(study.question, ""),
+        round=aliases.rounds.get(study.round, ""),
+        schemes={
+            aliases.models.get(name) or aliases.annotators.get(name, name): own for name, own in study.schemes.items()
+        },
         items=pd.RangeIndex(1, len(study.items) + 1),
         space=_rebuilt(
             study.space, "labels declared between sets", spans=None if spans is None else spans.without_texts()

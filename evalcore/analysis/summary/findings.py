@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -12,6 +12,8 @@ import pandas as pd
 from evalcore.analysis.agreement.annotators import profile_annotators
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
 from evalcore.analysis.agreement.spans import SpanAgreement, measure_span_agreement
+from evalcore.analysis.codebook.models import ModelsByQuestion
+from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.analysis.common.ratings import kinds_of_rating
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_annotators, as_models, supports
@@ -27,6 +29,7 @@ from evalcore.analysis.scores.models import ScoreResult, score_models
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
 from evalcore.analysis.summary.comparison import FullComparison, compare_models
 from evalcore.analysis.tokens.diagnosis import TokenResult, diagnose_tokens
+from evalcore.phrases import subject, under
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import FoldOptions, ReportOptions
@@ -54,6 +57,13 @@ class Findings(Result):
     """Where people labelled only a part of the items."""
     folds: FoldScores | None
     tokens: TokenResult | None
+    reliability: Reliability | None = None
+    by_question: ModelsByQuestion | None = None
+    lists: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
+    """Long tables over every question, which are made only for a workbook."""
+
+    def _overviews(self) -> list[dict[str, pd.DataFrame]]:
+        return [part.tables() for part in (self.reliability, self.by_question) if part]
 
     def _parts(self) -> list[Result]:
         return [
@@ -70,7 +80,9 @@ class Findings(Result):
         ]
 
     def main_tables(self) -> dict[str, pd.DataFrame]:
-        return self._joined([part.main_tables() for part in self._parts()])
+        heading = subject(self.study.question, self.study.round)
+        own = self._joined([part.main_tables() for part in self._parts()])
+        return self._joined([*self._overviews(), {under(heading, title): frame for title, frame in own.items()}])
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Those of every part, and the larger ones that no slide needs."""
@@ -81,7 +93,7 @@ class Findings(Result):
             tables.append(weigh_averages(self.study, self.options).tables())
         if self.scored and len(self.study.judgments):
             tables.append(_gold_tables(self.study, self.options))
-        return self._joined(tables)
+        return self._joined([*self._overviews(), {title: make() for title, make in self.lists.items()}, *tables])
 
     def _joined(self, groups: list[dict[str, pd.DataFrame]]) -> dict[str, pd.DataFrame]:
         hidden = list(TEXT_COLUMNS) if self.options.anonymous else []

@@ -13,13 +13,14 @@ from evalcore.reading.build.assemble import Assembly
 from evalcore.reading.build.join import join
 from evalcore.reading.build.labels import Labelling, rules_of
 from evalcore.reading.build.members import check_connected, members_of
+from evalcore.reading.build.questions import is_split, project_of
 from evalcore.reading.build.spans import SpanLabelling
 from evalcore.reading.file import FileReading, open_file
 from evalcore.reading.plan import FileOverrides, Overrides, ReadPlan
 from evalcore.reading.recipe import Upload
-from evalcore.study.data import GOLD_SCHEME
+from evalcore.study.data import GOLD_SCHEME, Study
 from evalcore.study.notes import InputError, Note, Step
-from evalcore.study.project import ONLY_QUESTION, Project
+from evalcore.study.project import ONLY_QUESTION, ONLY_ROUND, Project
 
 
 def apply(plan: ReadPlan, uploads: Sequence[Upload]) -> Project:
@@ -35,28 +36,39 @@ def apply(plan: ReadPlan, uploads: Sequence[Upload]) -> Project:
     notes = [note for file in readings for note in file.notes]
     notes += [*_unlabelled(readings), *joined.notes, *(remark.note() for remark in plan.notes)]
     notes += check_connected(joined, members)
-    study = Assembly(joined, members, spans or Labelling(files, rules_of(plan.overrides, readings))).study()
-    if not study.labels:
+    if is_split(plan) and spans is None:
+        project = project_of(joined, plan, rules_of(plan.overrides, readings))
+    else:
+        study = Assembly(joined, members, spans or Labelling(files, rules_of(plan.overrides, readings))).study()
+        project = Project({ONLY_QUESTION: {ONLY_ROUND: study}})
+    if not any(study.labels for study in project.every_study()):
         raise InputError(
             f"Every label in {first_few(file.name for file in files)} is missing.",
             Step("Check {}.", role="", missing=""),
             code="all-missing",
         )
     overruled = [f"{file.name}: {text}" for file in plan.files for text in _in_words(file.overrides)]
-    study = replace(
-        study,
-        training_words=_training_words(readings),
-        schemes={
-            GOLD_SCHEME if source.kind == "gold" else source.name: source.scheme
-            for file in files
-            for source in file.sources
-            if source.scheme
-        },
-        digests={file.name: file.sha256 for file in plan.files},
-        overruled=(*_in_words(plan.overrides), *overruled),
-        notes=tuple(dict.fromkeys([*notes, *study.notes])),
-    )
-    return Project({ONLY_QUESTION: tagsets.apply_map(study, plan.overrides.map)})
+    if len(project.rounds) > 1:
+        notes = [note for note in notes if note.code != "other-questions"]
+    said = (*_in_words(plan.overrides), *overruled)
+
+    def finished(study: Study) -> Study:
+        study = replace(
+            study,
+            training_words=_training_words(readings),
+            schemes={
+                GOLD_SCHEME if source.kind == "gold" else source.name: source.scheme
+                for file in files
+                for source in file.sources
+                if source.scheme
+            },
+            digests={file.name: file.sha256 for file in plan.files},
+            overruled=said,
+            notes=tuple(dict.fromkeys([*notes, *study.notes])),
+        )
+        return tagsets.apply_map(study, plan.overrides.map)
+
+    return project.mapped(finished)
 
 
 def open_files(plan: ReadPlan, uploads: Sequence[Upload]) -> list[FileReading]:
@@ -111,6 +123,8 @@ def _in_words(overrides: Overrides | FileOverrides) -> list[str]:
     said = []
     for name, value in msgspec.to_builtins(overrides).items():
         word = name.replace("_", "-")
+        if name == "codebook":
+            value = msgspec.json.encode(value).decode()
         if isinstance(value, tuple):
             value = ",".join("=".join(part) if isinstance(part, tuple) else str(part) for part in value)
         if name != "zone":

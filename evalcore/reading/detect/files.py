@@ -61,7 +61,7 @@ def _afresh(upload: Upload, recipe: Recipe, preferred_id: str | None) -> FileRea
     table = sniff_table(upload, recipe.label_separator)
     given = {column_called(table, name) for name, role in (*recipe.role, *upload.roles) if role != "label"}
     shape, notes = find_shape(table, upload.shape, given)
-    file = _guessed(upload, shaped(upload, table, shape), recipe, {}, preferred_id)
+    file = guess_file(upload, shaped(upload, table, shape), recipe, {}, preferred_id)
     remarks = (remark for remark in (*map(Remark.of, notes), *file.plan.notes) if remark.code not in upload.confirmed)
     return FileReading(replace(file.plan, shape=shape, notes=tuple(remarks)), file.table)
 
@@ -77,6 +77,8 @@ def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
         return None
     notes = tuple(remark for remark in saved.notes if remark.code not in upload.confirmed)
     saved = replace(saved, overrides=upload.overrides, notes=notes)
+    if said.one_question != recipe.one_question:
+        return None
     file, keys = open_file(saved, upload), {source.key for source in saved.sources}
     added = {name: role for name, role in recipe.role if (name, role) not in said.role}
     if not any(name in keys or upload.is_called(name) or column_called(file.table, name) for name in added):
@@ -92,11 +94,11 @@ def _saved_reading(upload: Upload, recipe: Recipe) -> FileReading | None:
         for source in saved.sources
         if source.kind and source.kind not in displaced and source.key not in given
     )
-    fresh = _guessed(dataclasses.replace(upload, roles=(), kinds=kinds), file.table, recipe, roles, None)
+    fresh = guess_file(dataclasses.replace(upload, roles=(), kinds=kinds), file.table, recipe, roles, None)
     return FileReading(replace(fresh.plan, overrides=saved.overrides, shape=saved.shape), file.table)
 
 
-def _guessed(
+def guess_file(
     upload: Upload, table: Table, recipe: Recipe, planned: Mapping[str, str], preferred_id: str | None
 ) -> FileReading:
     given = dict(planned)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -15,6 +16,17 @@ from evalcore.reading.build.realign import are_folds
 from evalcore.reading.file import FileReading
 from evalcore.reading.words import folder_of, without_fold
 from evalcore.study.notes import InputError, Note, Step
+
+
+def identify_by_round(joined: Joined) -> tuple[list[Member], list[Note]]:
+    """Files of different rounds hold the same people again, so names need only differ within a round."""
+    members: list[Member] = []
+    notes: list[Note] = []
+    for name in dict.fromkeys(file.plan.round for file in joined.files if file.plan.round) or [""]:
+        pieces = {file: own for file, own in joined.pieces.items() if file.plan.round in ("", name)}
+        found, more = identify(replace(joined, files=list(pieces), pieces=pieces))
+        members, notes = members + found, notes + more
+    return members, list(dict.fromkeys(notes))
 
 
 def identify(joined: Joined) -> tuple[list[Member], list[Note]]:

@@ -13,8 +13,9 @@ from evalcore.reading.build.members import Member
 from evalcore.reading.build.project import labelled_files
 from evalcore.reading.detect.classes import with_classes
 from evalcore.reading.detect.files import detect_file
-from evalcore.reading.detect.identities import identify
+from evalcore.reading.detect.identities import identify_by_round
 from evalcore.reading.detect.keys import choose_keys, common_id
+from evalcore.reading.detect.questions import with_questions
 from evalcore.reading.detect.schemes import with_schemes
 from evalcore.reading.file import FileReading, checked_role, column_called
 from evalcore.reading.plan import KINDS, ReadPlan, Remark, SourcePlan
@@ -24,7 +25,7 @@ from evalcore.study.notes import InputError, Step
 
 def detect(recipe: Recipe) -> ReadPlan:
     """Raises InputError for a file that cannot be read. If the files do not fit together, the plan says why."""
-    readings, saved = _each_file(recipe), recipe.plan
+    readings, saved = with_questions(_each_file(recipe), recipe), recipe.plan
     plan = ReadPlan(tuple(file.plan for file in readings), recipe.overrides)
     if saved and (saved.files, saved.overrides) == (plan.files, plan.overrides):
         return saved
@@ -40,7 +41,7 @@ def detect(recipe: Recipe) -> ReadPlan:
         else:
             keys, notes = choose_keys(files, recipe.join_on)
             files = [FileReading(replace(file.plan, key=keys[file]), file.table) for file in files]
-            members, more = identify(join(files, recipe.in_use[0].blob))
+            members, more = identify_by_round(join(files, recipe.in_use[0].blob))
             stacked = tuple(member.name for member in members if member.stacked)
             plan = replace(plan, stacked=stacked, notes=tuple(map(Remark.of, [*notes, *more])))
             files = _as_identified(files, members)
@@ -84,6 +85,8 @@ def _check_given_roles(recipe: Recipe, readings: Sequence[FileReading]) -> None:
     for name, role in (pair for pair in recipe.role if pair not in earlier):
         role = checked_role(name, role)
         if any(column_called(file.table, name) is not None for file in readings):
+            continue
+        if any(name == source.key for file in readings for source in file.plan.sources):
             continue
         is_file = any(upload.is_called(name) for upload in recipe.uploads)
         if not is_file and not any(file.who and name in file.who.names for file in readings):

@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.common.sources import describe_filters
-from evalcore.phrases import counted, first_few
+from evalcore.phrases import counted, first_few, subject
 from evalcore.report.common.settings import changed_settings
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
@@ -44,7 +44,7 @@ def in_force(study: Study, options: ReportOptions, *, with_gold: bool = True) ->
         parts.append(f"Averages exclude {first_few(options.exclude)}")
     if options.where:
         parts.append(f"Filter: {describe_filters(options)}")
-    return " · ".join(parts)
+    return " · ".join(filter(None, [subject(study.question, study.round), *parts]))
 
 
 def in_force_in_full(study: Study, options: ReportOptions) -> str:
@@ -68,7 +68,7 @@ def _scoring(study: Study, options: ReportOptions) -> list[str]:
 
 
 def _judging(study: Study, options: ReportOptions) -> list[str]:
-    n_annotators = len(study.annotators) + len(study.undecided) - len(options.without)
+    n_annotators = len({*study.annotators, *(each.name for each in study.undecided)} - set(options.without))
     who = "Counts of votes" if study.judgments.annotator is None else counted(n_annotators, "annotator")
     if study.space.has_spans:
         return [who, counted(len(study.items), "document"), "Gold and models play no part"]

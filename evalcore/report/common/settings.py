@@ -40,7 +40,7 @@ _VALUES: dict[tuple[str, Any], str] = {
     ("project", True): "projected onto gold's",
     ("anonymous", True): "hidden",
 }
-_NOT_METHOD = ("decisions", "decided_as", "skip_slides", "slide_notes", "anonymous")
+_NOT_METHOD = ("decisions", "decided_as", "skip_slides", "slide_notes", "anonymous", "question", "round", "others")
 
 
 def setting_title(name: str) -> str:

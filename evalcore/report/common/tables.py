@@ -86,13 +86,13 @@ def to_markdown(frame: pd.DataFrame, signature: str = "") -> str:
     return line(list(frame.columns)) + rule + body + (f"\n{markdown_text(signature)}\n" if signature else "")
 
 
-def to_latex(frame: pd.DataFrame, signature: str = "") -> str:
+def to_latex(frame: pd.DataFrame, signature: str = "", *, to_right: list[bool] | None = None) -> str:
     """A tabular environment that needs the booktabs package."""
 
     def line(cells: list[str]) -> str:
         return " & ".join(map(latex_text, cells)) + " \\\\\n"
 
-    columns = "".join("r" if right else "l" for right in numeric_columns(frame))
+    columns = "".join("r" if right else "l" for right in to_right or numeric_columns(frame))
     body = "".join(map(line, as_text(frame).to_numpy().tolist()))
     head = f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(list(frame.columns))}\\midrule\n"
     return (f"% {printable(signature)}\n" if signature else "") + f"{head}{body}\\bottomrule\n\\end{{tabular}}\n"

@@ -17,4 +17,8 @@ def headline(result: Inspection) -> str:
     )
     parts += [counted(sizes[party], noun) for party, noun in nouns.items() if party in sizes]
     labels = f"{counted(len(result.labels), 'label')} ({first_few(result.labels, most=5)})"
+    if result.questions:
+        labels = f"{counted(len(result.questions), 'question')} ({first_few(result.questions, most=5)})"
+    if result.rounds:
+        labels += f" in {counted(len(result.rounds), 'round')}"
     return f"Read {files}: {counted(result.items, 'item')} with {labels}, from {listed(parts)}."

@@ -6,7 +6,8 @@ import io
 import zipfile
 from collections.abc import Callable
 
-from evalcore.analysis.summary.findings import Findings, gather_findings
+from evalcore.analysis.summary.findings import Findings
+from evalcore.analysis.summary.questions import all_findings
 from evalcore.phrases import listed, printable, quoted
 from evalcore.report.common import tables
 from evalcore.report.common.in_force import in_force_in_full
@@ -18,12 +19,15 @@ from evalcore.report.export.powerpoint import to_powerpoint
 from evalcore.report.export.signature import signature
 from evalcore.report.export.slides import slides_of
 from evalcore.report.export.web import to_html
+from evalcore.report.export.word import to_word
 from evalcore.report.export.workbook import to_workbook
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
 
 _MOST_ROWS_AS_TEXT = 100
+_WIDE = 8
+"""A table with more columns is set in smaller type."""
 
 
 def document_of(findings: Findings, settings: Settings) -> Document:
@@ -41,7 +45,7 @@ def export(study: Study, options: Settings, suffix: str) -> tuple[bytes, Finding
             f"A report cannot be a {quoted(suffix)} file. End its name in {listed(WRITERS, 'or')}.",
             code="unknown-report-format",
         )
-    findings = gather_findings(study, options)
+    findings = all_findings(study, options)
     return WRITERS[suffix.lower()](document_of(findings, options)), findings
 
 
@@ -54,10 +58,16 @@ def _to_markdown(document: Document) -> bytes:
 
 def _to_latex(document: Document) -> bytes:
     parts = [f"% Needs the booktabs package.\n% {printable(document.signature)}", tables.latex_text(document.methods)]
-    for title, frame, rest in document.short_tables(_MOST_ROWS_AS_TEXT):
-        caption = f"\\caption{{{tables.latex_text(f'{title}. {rest}'.strip())}}}"
-        parts.append(f"\\begin{{table}}\n\\centering\n{tables.to_latex(frame)}{caption}\n\\end{{table}}")
+    for title, cells, figures, note in document.paper_tables(_MOST_ROWS_AS_TEXT):
+        caption = f"\\caption{{{tables.latex_text(f'{title}. {note}'.strip())}}}"
+        size = "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" if len(figures) > _WIDE else ""
+        body = tables.to_latex(cells, to_right=figures)
+        parts.append(f"\\begin{{table}}\n\\centering\n{size}{body}{caption}\n\\end{{table}}")
     return "\n\n".join([*parts, ""]).encode()
+
+
+def _to_word(document: Document) -> bytes:
+    return to_word(document.paper_tables(_MOST_ROWS_AS_TEXT), document.methods, document.signature)
 
 
 def _to_charts(document: Document) -> bytes:
@@ -76,6 +86,7 @@ WRITERS: dict[str, Callable[[Document], bytes]] = {
     ".html": to_html,
     ".pptx": to_powerpoint,
     ".xlsx": to_workbook,
+    ".docx": _to_word,
     ".md": _to_markdown,
     ".tex": _to_latex,
     ".zip": _to_charts,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from evalcore.analysis.agreement.coefficients import Agreement
 from evalcore.analysis.agreement.icc import MEANINGS
 from evalcore.analysis.common.metric import metric_title
@@ -10,7 +12,8 @@ from evalcore.analysis.common.sources import describe_filters
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.summary.comparison import FullComparison
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import counted, listed, quoted
+from evalcore.phrases import counted, listed, quoted, subject
+from evalcore.report.codebook.paper import on_changes, on_questions
 from evalcore.report.export.intervals import on_intervals
 from evalcore.stats.scores.formulas import METRICS, RATING_METRICS
 from evalcore.version import VERSION
@@ -42,6 +45,10 @@ def methods(findings: Findings) -> str:
             f"{counted(found.items, found.noun)} as the mean F1 over pairs of annotators (Hripcsak and Rothschild "
             f"2005): {found.exact.text()} for exact matches, and {found.overlap.text()} for overlaps of the same type."
         )
+    if findings.reliability:
+        sentences += [*on_questions(findings.reliability), *on_changes(findings.reliability)]
+    if (findings.agreement or scored) and (heading := subject(findings.study.question, findings.study.round)):
+        sentences.append(f"What follows concerns {heading[0].lower()}{heading[1:]}.")
     if findings.agreement:
         sentences.append(_agreement(findings.agreement))
         if (iccs := findings.agreement.iccs) and (single := iccs.forms[iccs.fitting]).value is not None:
@@ -58,8 +65,16 @@ def methods(findings: Findings) -> str:
         )
     if findings.folds:
         sentences.append(_folds(findings.folds))
-    sentences += on_intervals(findings)
+    sentences += on_intervals(_with_ordered_question(findings))
     return " ".join([*sentences, f"All figures were computed with Evalcore {VERSION} (seed {options.seed})."])
+
+
+def _with_ordered_question(findings: Findings) -> Findings:
+    """The words on intervals must cover the reliability table, where an ordered scale takes more of them."""
+    if findings.reliability is None or not findings.reliability.questions:
+        return findings
+    found = max(findings.reliability.questions.values(), key=lambda each: each.on_line)
+    return replace(findings, agreement=replace(found, iccs=findings.agreement.iccs if findings.agreement else None))
 
 
 def _agreement(found: Agreement) -> str:

@@ -32,6 +32,8 @@ def signature_parts(study: Study, options: ReportOptions) -> dict[str, str]:
         "Version": f"Evalcore {VERSION}",
         "Files": ", ".join(f"{name} (SHA-256 {digest[:16]})" for name, digest in study.digests.items()) or "none",
         "Reading": ", ".join(study.overruled),
+        "Question": study.question,
+        "Round": study.round,
         "Gold": gold,
         "Adjudications": _decisions(options),
         "Settings": ", ".join(f"{name.replace('_', '-')}={_word(choices[name])}" for name in shown),

@@ -17,7 +17,7 @@ from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted
+from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted, subject, under
 from evalcore.report.agreement.spans import headline as span_headline
 from evalcore.report.agreement.spans import main_cause
 from evalcore.report.common import style
@@ -28,6 +28,7 @@ from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.export.document import Slide
 from evalcore.report.export.judge_slides import people_slide, rate_slide
 from evalcore.report.export.pictures import MOST_BARS, Grid, Points, bars, ink_on, shade
+from evalcore.report.export.question_slides import question_slides
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
 from evalcore.report.spans.overview import forgiven
@@ -42,7 +43,9 @@ _MOST_CAVEATS = 5
 def slides_of(findings: Findings, notes: Iterable[tuple[str, tuple[str, ...]]] = ()) -> list[Slide]:
     """Every slide that the data supports, with the presenter's notes."""
     by_key = {key: " ".join(lines) for key, lines in notes}
-    return [replace(slide, note=by_key.get(slide.key, "")) for make in _SLIDES if (slide := make(findings))]
+    heading = subject(findings.study.question, findings.study.round)
+    own = [replace(slide, headline=under(heading, slide.headline)) for make in _SLIDES if (slide := make(findings))]
+    return [replace(slide, note=by_key.get(slide.key, "")) for slide in (*question_slides(findings), *own)]
 
 
 def _of_many(shown: int, total: int, what: str) -> str:

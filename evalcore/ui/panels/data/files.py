@@ -43,6 +43,8 @@ ROLE_TITLES = {
     "group": "Group",
     "fold": "Fold",
     "repeat": "Repeat",
+    "question": "Which question",
+    "round": "Round",
     "slice": "Slice to filter by",
     "ignore": "Ignored",
 }
@@ -92,6 +94,8 @@ def _card(mine: Workspace, upload: Upload, contents: Contents | None) -> None:
     roles = {column.name: column.role for column in reading.plan.columns}
     # The zone or a name may have settled whose labels a column holds.
     roles |= {source.key: source.kind for source in reading.sources if source.kind and source.key == source.column}
+    kinds = {source.column: source.kind for source in reading.sources if source.kind and not source.in_rows}
+    roles |= {col.name: kinds.get(col.source or col.name) or col.role for col in reading.plan.columns if col.question}
     st.html(_preview(reading, roles))
     title = "Each column's role: see why, or change it"
     fold = st.expander(title, key=f"roles of {name}", on_change="rerun", type="compact")
@@ -178,6 +182,9 @@ def _dialect(mine: Workspace, upload: Upload, reading: FileReading | None) -> No
     link = mirror(f"content of {file}", "training" if upload.training else upload.kind or "", hold)
     st.selectbox("The file holds", list(_CONTENTS), format_func=_CONTENTS.__getitem__, **link)
     select("Shape", "shape", SHAPES)
+    held = (reading and reading.plan.round) or ""
+    link = mirror(f"round of {file}", held, lambda name: change(mine, file, round=name))
+    st.text_input("Round", placeholder="None", help="Such as 1 or pilot, if the files are rounds of coding.", **link)
     dialect = None if reading is None else reading.plan.dialect
     if upload.sheet or (reading and reading.table.sheets):
         select("Sheet", "sheet", {sheet: sheet for sheet in (reading.table.sheets if reading else ())})

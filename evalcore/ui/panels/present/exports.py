@@ -20,6 +20,7 @@ _FORMATS = {
     ".pptx": "PowerPoint deck",
     ".html": "Web page",
     ".xlsx": "Workbook",
+    ".docx": "Word tables",
     ".zip": "Charts, SVG and PNG",
     ".tex": "LaTeX tables",
     ".md": "Markdown tables",
@@ -45,8 +46,8 @@ def file_of(mine: Workspace, suffix: str) -> bytes:
 
 def what_is_hidden(study: Study) -> None:
     text.aside(
-        "Hidden: texts, ids, groups, slices, and the names of annotators, models and files. Kept: the labels, with "
-        "any reply of a model that counts as one, and your notes on slides."
+        "Hidden: texts, ids, groups, slices, and the names of annotators, models, questions and files. Kept: the "
+        "labels, with any reply of a model that counts as one, and your notes on slides."
     )
     if (fold := st.expander("Who is who (never exported)", type="compact", key="aliases", on_change="rerun")).open:
         fold.dataframe(Aliases.of(settled(study)).table().set_axis(["Name", "Shown as"], axis=1), hide_index=True)

@@ -1,0 +1,1 @@
+"""An analysis over every question and round. It stands above the analyses of one."""

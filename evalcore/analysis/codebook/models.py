@@ -1,0 +1,73 @@
+"""Every model on every question."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
+
+from evalcore.analysis.codebook.overview import Overview, answers, on_refusals, on_warnings
+from evalcore.analysis.common.bound import BoundMetric
+from evalcore.analysis.common.metric import bind_metric, metric_title
+from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.scores.models import ScoreResult, score_models
+from evalcore.study.data import Study
+from evalcore.study.options import Settings
+from evalcore.study.questions import each_question
+from evalcore.study.result import Estimate
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class ModelsByQuestion(Overview[ScoreResult]):
+    """Public: `table`, `grid`, and each question's own result in `questions`."""
+
+    shown_as: Mapping[str, str] = field(default_factory=dict)
+    """Stand-ins for the models' names."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(model for bound in self._bound.values() for model in bound.models))
+
+    @cached_property
+    def _bound(self) -> dict[str, BoundMetric]:
+        return {question: bind_metric(scored_items(*self.asked[question])) for question in self.questions}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """question, model, items, accuracy, and the question's own metric with its value; each with its interval."""
+        rows = []
+        for question, bound in self._bound.items():
+            result = self.questions[question]
+            for model in bound.models:
+                known = result.models[model].sheet.metrics if model in result.models else {}
+                row = {"question": question, "model": self.shown_as.get(model, model), "items": result.items}
+                row |= known.get("accuracy", Estimate(None)).cells("accuracy")
+                estimate = known.get(bound.metric) or bound.estimate(model)
+                rows.append(row | {"metric": metric_title(bound.metric, capital=True)} | estimate.cells())
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def grid(self) -> pd.DataFrame:
+        """A row for each question, and a column for each model."""
+        table = self.table
+        values = table.pivot(index="question", columns="model", values="value")[table["model"].unique()]
+        about = table.drop_duplicates("question").set_index("question")[["items", "metric"]]
+        about = about.rename_axis("Question").rename(columns=str.capitalize)
+        return about.join(values, rsuffix=" (model)").reset_index(allow_duplicates=True)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"Models by question": self.table} if len(self.asked) > 1 and self.questions else {}
+
+
+def score_questions(study: Study, options: Settings, *, alone: bool = False) -> ModelsByQuestion:
+    """Scores on every question of a study's project, or `alone` on its own."""
+    asked = {
+        each.question: (each, own) for each, own in ([(study, options)] if alone else each_question(study, options))
+    }
+    found, refused = answers(score_models, asked)
+    notes = [*on_refusals(refused, "no model answered, or there is no gold"), *on_warnings(found)]
+    return ModelsByQuestion(
+        asked=asked, questions=found, refused=refused, notes=tuple(notes if len(asked) > 1 else ()), settings={}
+    )

@@ -1,0 +1,55 @@
+"""Numbers stay nominal until the user says otherwise. These are the scales that they look like."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evalcore.analysis.common.panel import nominal_panel
+from evalcore.phrases import listed_at_most, quoted
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import Selection, Settings
+from evalcore.study.spelling import numeric_values
+
+_MOST_STEPS = 11
+_FEWEST_DISPUTES = 5
+_NEARER = 0.8
+
+
+@remembered
+def suggested_scale(study: Study) -> str | None:
+    """For three or more numbers: interval if they are many or fractional, else ordinal. Numbers that only code
+    categories get none, and show by disagreements that are no nearer than those of chance."""
+    try:
+        panel = nominal_panel(study, Selection())
+    except InputError:
+        return None
+    numbers = None if study.space.has_sets else numeric_values(panel.names)
+    if numbers is None or len(numbers) < 3:
+        return None
+    values, pairs = np.array(numbers), panel.ballots.coincidences().tocoo()
+    if (values != np.round(values)).any():
+        return "interval"
+    if len(values) > 3 and pairs.data.sum() >= 2 * _FEWEST_DISPUTES:
+        by_chance = np.outer(panel.ballots.totals, panel.ballots.totals) * (1 - np.eye(len(values)))
+        expected = np.average(np.abs(values[:, None] - values), weights=by_chance)
+        if np.average(np.abs(values[pairs.row] - values[pairs.col]), weights=pairs.data) > _NEARER * expected:
+            return None
+    return "interval" if len(values) > _MOST_STEPS else "ordinal"
+
+
+def suggestions(asked: Mapping[str, tuple[Study, Settings]]) -> dict[str, str]:
+    """For the questions that are still nominal."""
+    found = {name: suggested_scale(study) for name, (study, own) in asked.items() if own.scale == "nominal"}
+    return {name: scale for name, scale in found.items() if scale}
+
+
+def on_scales(asked: Mapping[str, tuple[Study, Settings]]) -> list[Note]:
+    if not (found := suggestions(asked)):
+        return []
+    looks = listed_at_most([f"{quoted(name)} looks {scale}" for name, scale in found.items()])
+    step = Step("To give near misses part credit, use {}.", scale="=".join(next(iter(found.items()))))
+    return [Note.info(f"Numbers were taken for categories, but {looks}.", step, code="scale-suggested")]

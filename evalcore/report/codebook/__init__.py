@@ -1,0 +1,1 @@
+"""Every question and round together, in sentences and charts."""

@@ -1,0 +1,83 @@
+"""A Word document with tables in the manner of APA: a number and a title above, three rules, and a note below."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import docx
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Inches, Pt
+
+from evalcore.phrases import printable
+from evalcore.report.codebook.paper import PaperTable
+
+_WIDTH = 6.5
+"""Of the text, in inches."""
+_WIDEST = 28
+"""A column is as wide as its longest cell, up to so many characters."""
+
+
+def to_word(tables: Sequence[PaperTable], methods: str, signature: str) -> bytes:
+    document = docx.Document()
+    properties = document.core_properties
+    properties.author = properties.last_modified_by = properties.comments = ""
+    font = document.styles["Normal"].font
+    font.name, font.size = "Times New Roman", Pt(11)
+    page = document.sections[0]
+    page.left_margin = page.right_margin = Inches(1)
+    for number, table in enumerate(tables, 1):
+        _add_table(document, number, table)
+    heading = document.add_paragraph()
+    heading.add_run("Methods").bold = heading.paragraph_format.keep_with_next = True
+    document.add_paragraph(printable(methods))
+    document.add_paragraph().add_run(printable(signature)).font.size = Pt(8)
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def _add_table(document: Any, number: int, table: PaperTable) -> None:
+    caption = document.add_paragraph()
+    caption.add_run(f"Table {number}\n").bold = True
+    caption.add_run(printable(table.title)).italic = True
+    caption.paragraph_format.keep_with_next = True
+
+    rows = [list(table.cells.columns), *table.cells.to_numpy().tolist()]
+    lengths = [min(max(map(len, [*header.split(), *cells])), _WIDEST) + 2 for header, *cells in zip(*rows, strict=True)]
+    size = Pt(min(10, max(7, int(2 * 72 * _WIDTH / sum(lengths)))))
+    grid = document.add_table(len(rows), len(lengths))
+    grid.autofit = False
+    widths = [Inches(_WIDTH * length / sum(lengths)) for length in lengths]
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = width
+    margins = "".join(f'<w:{side} w:w="40" w:type="dxa"/>' for side in ("left", "right"))
+    grid._tbl.tblPr.insert_element_before(
+        parse_xml(f"<w:tblCellMar {nsdecls('w')}>{margins}</w:tblCellMar>"), "w:tblLook"
+    )
+    grid.rows[0]._tr.get_or_add_trPr().append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
+    for at, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
+        rules = ("top", "bottom") if at == 0 else ("bottom",) if at == len(rows) - 1 else ()
+        for cell, text, width, is_figure in zip(row.cells, texts, widths, table.figures, strict=True):
+            cell.width = width
+            _rule(cell, rules)
+            paragraph = cell.paragraphs[0]
+            paragraph.add_run(printable(text)).font.size = size
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_figure else WD_ALIGN_PARAGRAPH.LEFT
+            paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
+
+    below = document.add_paragraph()
+    below.paragraph_format.space_before = Pt(4)
+    if table.note:
+        lead, rest = below.add_run("Note. "), below.add_run(printable(table.note))
+        lead.italic, lead.font.size, rest.font.size = True, Pt(9), Pt(9)
+
+
+def _rule(cell: Any, sides: Sequence[str]) -> None:
+    """python-docx has no interface for borders."""
+    if sides:
+        lines = "".join(f'<w:{side} w:val="single" w:sz="6" w:space="0" w:color="000000"/>' for side in sides)
+        cell._tc.get_or_add_tcPr().append(parse_xml(f"<w:tcBorders {nsdecls('w')}>{lines}</w:tcBorders>"))

@@ -1,0 +1,111 @@
+"""Which question and round are in force, and the settings of each question."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from evalcore.phrases import first_few, quoted
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Step
+from evalcore.study.options import PER_QUESTION, Settings
+from evalcore.study.project import ONLY_QUESTION, Project
+from evalcore.study.spelling import as_text
+
+EVERY_QUESTION = ""
+"""In a mapping from questions to scales, the key for all that it does not name."""
+
+
+def in_force(project: Project, settings: Settings) -> tuple[Study, Settings]:
+    """The study that the settings are about. A question or round that the files lack gives way to the default."""
+    first = next(iter(project.studies))
+    if settings.question is None and first == ONLY_QUESTION:
+        return project.study(first, settings.round), settings
+    question = settings.question if settings.question in project.studies else first
+    assert question is not None
+    return project.study(question, settings.round), settings.about(question)
+
+
+def each_question(study: Study, settings: Settings) -> Iterator[tuple[Study, Settings]]:
+    """Every question of a study's project that has the round in force, each with its own settings."""
+    if study.project is None or len(study.project.studies) < 2:
+        yield study, settings
+        return
+    for question, own in settings.by_question(study.project.studies).items():
+        if settings.round is None or settings.round in study.project.rounds_of(question):
+            yield study.project.study(question, settings.round), own
+
+
+def as_asked(study: Study, given: Mapping[str, Any]) -> tuple[Study, Settings]:
+    """The study and settings that a caller asks for. The given options outrank the saved ones.
+
+    An option that each question has for itself goes to the question that is named, or without one to all.
+    """
+    given = {name: value for name, value in given.items() if value is not None}
+    saved, project = study.saved, study.project
+    question, round_ = given.pop("question", None), given.pop("round", None)
+    if (
+        project is not None
+        and project.pooled is not None
+        and _filters_by_split(project, saved.changed(**_where(given)))
+    ):
+        study, project = replace(project.pooled(), saved=saved), None
+    questions = [] if project is None else [name for name in project.studies if name != ONLY_QUESTION]
+    scales = given.pop("scale") if isinstance(given.get("scale"), Mapping) else {}
+    given |= {"scale": scales[EVERY_QUESTION]} if EVERY_QUESTION in scales else {}
+    scales = {_known("question", name, questions): scale for name, scale in scales.items() if name != EVERY_QUESTION}
+    if question is not None:
+        question = _known("question", question, questions)
+    if project is None:
+        if round_ is not None:
+            _known("round", round_, ())
+        return study, saved.changed(**given)
+
+    own = {name: given.pop(name) for name in PER_QUESTION if name in given}
+    settings = saved.changed(**given).about(study.question)
+    chosen = question or study.question
+    if round_ is not None:
+        settings = replace(settings, round=_known("round", round_, project.rounds_of(chosen)))
+    targets = [chosen] if question or study.named else list(project.studies)
+    for name in dict.fromkeys([*(targets if own else ()), *scales]):
+        mine = _concerning(own, project, name, chosen) if name in targets else {}
+        settings = settings.about(name).changed(**mine).changed(scale=scales.get(name))
+    found, settings = in_force(project, settings.about(chosen))
+    same = (found.question, found.round) == (study.question, study.round)
+    return study if same else found, settings
+
+
+def _where(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {"where": given.get("where")}
+
+
+def _filters_by_split(project: Project, settings: Settings) -> bool:
+    """A filter on the column of questions or rounds was the released way to choose some, so it reads as released."""
+    return any(name in project.split_by for name, _ in settings.where)
+
+
+def _concerning(own: Mapping[str, Any], project: Project, question: str, chosen: str) -> dict[str, Any]:
+    """Adjudications are for one question, and an excluded label for those that have it."""
+    mine = {name: value for name, value in own.items() if name != "decisions" or question == chosen}
+    if "exclude" in mine:
+        labels = Settings().changed(exclude=mine["exclude"]).exclude
+        elsewhere = {label for study in project.studies.values() for label in study.labels}
+        elsewhere -= set(project.studies[question].labels)
+        mine["exclude"] = [label for label in labels if label not in elsewhere]
+    return mine
+
+
+def _known(kind: str, name: object, names: Collection[str]) -> str:
+    """A question's or a round's name as the files spell it."""
+    name = as_text(name)
+    if name in names:
+        return name
+    if len(loose := [known for known in names if known.casefold() == name.casefold()]) == 1:
+        return loose[0]
+    cause = f"No {kind} is called {quoted(name)}."
+    if not any(names):
+        step = Step("If they have several, name the column that tells them apart using {}.", role=f"NAME={kind}")
+        raise InputError(f"{cause} The files were read as one {kind}.", step, code=f"unknown-{kind}")
+    cause += f" The {kind}s are {first_few(names, most=60)}."
+    raise InputError(cause, Step("Check {}.", **{kind: ""}), code=f"unknown-{kind}")

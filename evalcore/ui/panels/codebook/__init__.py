@@ -1,0 +1,1 @@
+"""Panels over every question and round."""

@@ -1,0 +1,76 @@
+"""Agreement and Scores open with every question, and turn to one on request."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from evalcore.analysis.codebook.models import score_questions
+from evalcore.analysis.codebook.reliability import measure_reliability
+from evalcore.analysis.common.sources import supports
+from evalcore.report.codebook import charts, sentences
+from evalcore.study.data import Study
+from evalcore.study.options import PER_QUESTION
+from evalcore.ui import changed, controls, exhibits, page, picker, text
+from evalcore.ui.pages import PAGES
+from evalcore.ui.panels.codebook import reliability, rounds
+from evalcore.ui.visitors import workspace
+
+
+def begin_agreement() -> Study:
+    """As `page.begin`, but it stops after the reliability table unless one question was asked for."""
+    study = workspace().current
+    if study is not None and len(study.rounds) > 1 and not _has(study, "annotators"):
+        st.title(PAGES["agreement"].question, anchor=False)
+        rounds.draw(page.answer(measure_reliability, study))
+        st.stop()
+    if _shows_all("agreement", study):
+        assert study is not None
+        reliability.draw(study)
+        st.stop()
+    return page.begin("agreement", titled=_has_overview("agreement", study))
+
+
+def begin_scores() -> Study:
+    """As `page.begin`, but it stops after the table of models by questions unless one question was asked for."""
+    study = workspace().current
+    if _shows_all("scores", study):
+        assert study is not None
+        _models(study)
+        st.stop()
+    return page.begin("scores", titled=_has_overview("scores", study))
+
+
+def _has(study: Study, need: str | None) -> bool:
+    return study.project is not None and any(supports(each, need) for each in study.project.studies.values())
+
+
+def _has_overview(name: str, study: Study | None) -> bool:
+    return study is not None and len(study.questions) > 1 and _has(study, PAGES[name].needs)
+
+
+def _shows_all(name: str, study: Study | None) -> bool:
+    if not _has_overview(name, study):
+        return False
+    st.title(PAGES[name].question, anchor=False)
+    if controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name]) == "one":
+        return False
+    changed.make_row(hiding=PER_QUESTION)
+    return True
+
+
+def _models(study: Study) -> None:
+    result = page.answer(score_questions, study)
+    text.headline(sentences.models_headline(result), named=False)
+    text.notes(result.notes)
+    if not result.questions:
+        return
+    if result.table["accuracy"].notna().any():
+        exhibits.chart(charts.models_chart(result), "Accuracy by question")
+    text.aside("Each question is scored on its own scale and by its own metric. Tick a row to open its question.")
+    if (row := exhibits.table(result.grid, "Models by question", selectable=True, as_is=True)) is not None:
+        question = list(result.questions)[row]
+        st.button(
+            f"Open {text.literal(question)}", type="primary", on_click=picker.turn_to, args=(workspace(), question)
+        )
+    with st.expander("With accuracy and intervals", type="compact"):
+        exhibits.table(result.table, "Scores by question and model")

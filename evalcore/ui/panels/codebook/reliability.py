@@ -1,0 +1,119 @@
+"""Agreement over every question: the reliability table, the coders, the rounds, and the disagreements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from evalcore.analysis.codebook.lists import find_disagreements
+from evalcore.analysis.codebook.reliability import Reliability, measure_reliability
+from evalcore.analysis.codebook.scales import suggestions
+from evalcore.analysis.summary.questions import reliability_findings
+from evalcore.phrases import counted, quoted
+from evalcore.report.codebook import charts, paper, sentences
+from evalcore.report.export.methods import methods
+from evalcore.report.export.reliability import export_reliability
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError
+from evalcore.ui import controls, exhibits, page, picker, text
+from evalcore.ui.panels.codebook import rounds
+from evalcore.ui.places import page_path
+from evalcore.ui.visitors import workspace
+from evalcore.ui.workspace import Workspace
+
+_FORMATS = {".docx": "Word", ".tex": "LaTeX", ".xlsx": "Excel", ".pptx": "Slides"}
+_MOST_SUGGESTIONS = 4
+
+
+def draw(study: Study) -> None:
+    result = page.answer(measure_reliability, study)
+    if not result.questions:
+        page.lacking("No question was answered by two or more people on the same items.", sample_with="annotators")
+    text.headline(sentences.headline(result), named=False)
+    if why := sentences.without_alpha(result):
+        text.say(why)
+    text.notes(result.notes)
+    _controls(result)
+    table = paper.reliability_table(result)
+    row = exhibits.table(result.table, "Reliability", selectable=True, shown=table.cells)
+    if row is not None:
+        question = result.table["question"][row]
+        st.button(
+            f"Open {text.literal(question)}", type="primary", on_click=picker.turn_to, args=(workspace(), question)
+        )
+    text.aside(f"{table.note} Tick a row to open its question.")
+    if result.table["alpha"].notna().any():
+        exhibits.chart(charts.reliability_chart(result), "Alpha by question")
+
+    parts: dict[str, Callable[[], object]] = {"Rounds": partial(rounds.draw, result)} if result.rounds else {}
+    parts |= {
+        "Coders": partial(_coders, study, result),
+        "Disagreements": partial(disagreements, study),
+        "Methods": partial(_methods, study),
+    }
+    controls.sections(parts, "reliability sections")
+
+
+def _controls(result: Reliability) -> None:
+    mine = workspace()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        hint = "The alpha that is good enough for your use. Krippendorff asks for 0.8, or 0.667 for tentative findings."
+        st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=130, **controls.bound("target"))
+        with st.popover("For the paper", icon=":material/download:", type="primary"):
+            for suffix, title in _FORMATS.items():
+                exhibits.download(title, partial(_file_of, mine, suffix), f"reliability-table{suffix}", type="tertiary")
+        if st.button("Edit the codebook", icon=":material/edit:"):
+            st.session_state["data sections"] = "Codebook"
+            st.switch_page(page_path("data"))
+        for question, scale in list(suggestions(result.asked).items())[:_MOST_SUGGESTIONS]:
+            st.button(
+                f"Treat {text.literal(question)} as {scale}",
+                icon=":material/lightbulb:",
+                type="tertiary",
+                help="Its answers are numbers. As categories, a near miss counts as much as a far one.",
+                key=f"suggested scale {question}",
+                on_click=partial(_set_scale, mine, question, scale),
+            )
+
+
+def _set_scale(mine: Workspace, question: str, scale: str) -> None:
+    mine.choices = mine.asked.for_question(question, scale=scale)
+
+
+def _file_of(mine: Workspace, suffix: str) -> bytes:
+    """Made from the work as it stands at the click."""
+    study, settings = mine.snapshot()
+    if study is None:
+        raise InputError("The study has been closed. Reload the page.", code="no-study")
+    return export_reliability(study, settings, suffix)
+
+
+def _coders(study: Study, result: Reliability) -> None:
+    text.say(sentences.weakest_coder(result))
+    if not len(result.coders):
+        return
+    cell = exhibits.chart(charts.coders_chart(result), "Coders by question", clickable=True)
+    text.aside("Each coder's kappa against the others. Click a cell for the items on which that question is disputed.")
+    if cell and cell["row"] in result.questions:
+        found = page.answer(find_disagreements, study)
+        text.heading(f"Where {quoted(cell['column'])} differs from someone on {quoted(cell['row'])}")
+        exhibits.items(found.rows(cell["row"], cell["column"]), found.describe, "Disagreements of a coder")
+    exhibits.table(result.coders, "Coders across questions")
+
+
+def disagreements(study: Study) -> None:
+    found = page.answer(find_disagreements, study)
+    text.say(
+        f"The coders differ on {counted(len(found.place), 'answer')}, in {counted(found.n_items, 'item')}. Items with "
+        "most disputes come first, with every coder's answer side by side."
+    )
+    question = st.selectbox(
+        "Only the question", found.panels, None, placeholder="All", key="disputed question", width=260
+    )
+    exhibits.items(found.rows(question), found.describe, "Disagreements")
+
+
+def _methods(study: Study) -> None:
+    st.code(methods(page.answer(reliability_findings, study)), language=None, wrap_lines=True)
