@@ -106,7 +106,8 @@ def build_vocabulary(tallies: Sequence[Tally], rules: Rules) -> Vocabulary:
         if not rules.tags and (separator := set_separator(labels)):
             examples = first_few(label for label in labels if separator in label)
             text = f"Some labels look like sets of labels ({examples}); each was kept as one label."
-            step = Step("To split them, use {}.", label_separator=separator)
+            packed = {"shape": "packed"} if all(":" in label for label in labels) else {}
+            step = Step("To split them, use {}.", **packed, label_separator=separator)
             notes.append(Note.warning(text, step, code="labels-like-sets"))
     return Vocabulary(LabelSpace(labels, declared, sets), tables, places, (*notes, *speller.lookalikes()))
 
@@ -139,8 +140,8 @@ def _as_sets(coded: list[list[tuple[int, ...] | None]], n_labels: int) -> tuple[
 def _lists_of_votes(tallies: Sequence[Tally], parsed: list[list[tuple[str, ...] | None]]) -> list[Note]:
     return [
         Note.warning(
-            f"Some cells of {quoted(tally.name)} repeat a label. Each cell was read as one set of labels; if it holds "
-            "several people's votes, give each person a column or a row.",
+            f"Some cells of {quoted(tally.name)} repeat a label. Each cell was read as one set of labels.",
+            Step("If it holds several people's votes, use {}.", shape="packed"),
             code="votes-in-a-cell",
         )
         for tally, cells in zip(tallies, parsed, strict=True)

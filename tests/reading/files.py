@@ -1,5 +1,7 @@
 """Small studies from text, and what they hold, for the reader's tests."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,12 +70,16 @@ def simulated(n=60, seed=0, labels=("neg", "neu", "pos"), skill=0.7):
     return truth, [np.where(random.random(n) < skill, truth, random.choice(labels, n)) for _ in range(6)]
 
 
+def majority(columns):
+    return [Counter(row).most_common(1)[0][0] for row in zip(*columns, strict=True)]
+
+
 def panel(n=60, seed=0, labels=("neg", "neu", "pos"), **columns):
     """A column is an annotator's number, `truth`, the first three's `majority`, None for a date, or its cells."""
     truth, people = simulated(n, seed, labels)
     named = {
         "truth": truth,
-        "majority": pd.DataFrame(people[:3]).mode().iloc[0],
+        "majority": majority(people[:3]),
         None: "2024-01-01",
         **dict(enumerate(people)),
     }

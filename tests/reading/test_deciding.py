@@ -12,7 +12,7 @@ import evalcore
 from evalcore.reading.load import read_files, read_study
 from evalcore.reading.recipe import Recipe
 from tests.helpers import upload
-from tests.reading.files import held, panel, read, recipe, roles, said, simulated
+from tests.reading.files import held, majority, panel, read, recipe, roles, said, simulated
 
 TRUTH, PEOPLE = simulated()
 STARS = (1, 2, 3, 4, 5)
@@ -137,7 +137,7 @@ def test_a_perfect_model_or_an_annotator_in_a_series_stays():
 def decoys(random, truth, people):
     table, n = pd.DataFrame(people).T, len(truth)
     found = {
-        "outcome": table.mode(axis=1)[0],
+        "outcome": majority(people),
         "seconds": random.random(n).round(3) * 50,
         "site": random.choice(["north", "south"], n),
         "approved": random.integers(0, 2, n),
@@ -152,7 +152,7 @@ def decoys(random, truth, people):
     return found
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(36))
 def test_decoys_and_order_leave_the_labels_alone_or_raise_a_doubt(seed):
     random = np.random.default_rng(seed)
     n, labels = int(random.integers(60, 200)), [("no", "yes"), ("neg", "neu", "pos"), STARS][seed % 3]

@@ -26,6 +26,9 @@ SHAPED = {
     "transposed": WIDE.T.rename_axis("coder").assign(Timestamp="2024-01-01 10:00").to_csv(),
     "packed": by_row(judgments=lambda row: ";".join(f"{who}:{label}" for who, label in row.items())),
     "packed as JSON": by_row(annotations=lambda row: row.to_json()),
+    "packed as records": by_row(
+        annotators=lambda row: json.dumps([{"label": said, "annotator_id": who} for who, said in row.items()])
+    ),
     "lists": by_row(times=lambda _: "3,3,9", annotators=lambda row: ",".join(row.index), labels=",".join),
     "lists as Python": by_row(workers=lambda row: list(row.index), answers=list),
     "ticks": pd.get_dummies(LONG, dtype=int).to_csv(),
@@ -78,6 +81,18 @@ def test_ticks_of_gold_and_a_model_and_ticks_that_are_sets():
     sets = "item,annotator,toxic,insult\n1,ana,1,1\n1,ben,0,0\n2,ana,0,1\n2,ben,,\n"
     study = evalcore.load(named("f.csv", sets), shape="ticks")
     assert held(study) == {"ana": {"1": "insult|toxic", "2": "insult"}, "ben": {"1": ""}}
+
+
+def test_dummy_variables_beside_annotators_are_not_their_labels():
+    assert held(read(WIDE.assign(male=[0, 1] * 15, female=[1, 0] * 15).to_csv())) == held(read(PLAIN))
+
+
+def test_replies_beside_gold_are_offered_for_extraction():
+    content = panel(
+        30, label="truth", response=[f"I would say {label}, on {item}." for item, label in WIDE["ana"].items()]
+    )
+    assert "--extract label" in said(read(content))
+    assert held(read(content, extract="label"))["f"] == dict(WIDE["ana"])
 
 
 def test_a_row_that_breaks_the_shape_is_named():

@@ -41,8 +41,11 @@ def contents_of(recipe: Recipe) -> dict[str, Contents]:
 
 
 def _n_items(file: FileReading) -> int:
+    if file.layout == "counts":
+        return file.n_rows
     if ids := list(file.having("item").values()):
-        return joint_codes(ids)[1]
+        n_blank = int(np.logical_and.reduce([cells.distinct.codes < 0 for cells in ids]).sum())
+        return joint_codes(ids)[1] + max(n_blank - 1, 0)  # Each row without an id is an item of its own.
     runs = [*file.having("who").values(), *file.having("repeat").values()]
     return int(np.bincount(joint_codes(runs)[0]).max()) if runs else file.n_rows
 

@@ -60,8 +60,12 @@ class Labelling:
         notes, labels = list(self.vocabulary.notes), self.space.labels
         if self.rules.tags:
             return notes
-        self._check_shared()
-        notes += self._on_replies()
+        on_replies = self._on_replies()
+        if any(note.code == "wordy-replies" for note in on_replies):
+            notes = [note for note in notes if note.code != "labels-like-sets"]
+        else:
+            self._check_shared()
+        notes += on_replies
         if "O" in labels and len(labels) > 1 and all(map(TAGSETS["entities"].fullmatch, labels)):
             text = (
                 "The labels are BIO tags, but no column holds the tokens, so each tag is scored alone. To score "
@@ -82,8 +86,9 @@ class Labelling:
                     f"such as {first_few(unread.index[:2])}. Each is scored as wrong."
                 )
                 notes.append(Note.warning(text, code="unread-replies", unread=unread, source=tally.name))
-            elif not self.rules.extract and (how := way_to_extract(tally, self.tallies.values(), self.rules)):
-                text = f"The replies of {quoted(tally.name)} hold more than a label, as {quoted(tally.cells[0])} does."
+            elif not self.rules.extract and (way := way_to_extract(tally, self.tallies.values(), self.rules)):
+                how, example = way
+                text = f"The replies of {quoted(tally.name)} hold more than a label, as {quoted(example)} does."
                 step = Step("To take the label from each, use {}.", extract=how)
                 notes.append(Note.warning(text, step, code="wordy-replies", extract=how))
         return notes

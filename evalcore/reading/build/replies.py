@@ -43,8 +43,8 @@ def known_labels(tallies: Collection[Tally], rules: Rules) -> set[str]:
     return (used | set(map(spelled, named))) - {""}
 
 
-def way_to_extract(tally: Tally, tallies: Collection[Tally], rules: Rules) -> str | None:
-    """What would find a known label in a good part of a source's cells, which are none as they stand."""
+def way_to_extract(tally: Tally, tallies: Collection[Tally], rules: Rules) -> tuple[str, str] | None:
+    """What would find a known label in a good part of a source's cells, which are none as they stand; and one such."""
     replies = {cell: n for cell, n in zip(tally.cells[:200], tally.counts, strict=False) if re.search(r"\w\W+\w", cell)}
     labels = {label.casefold() for label in known_labels(tallies, rules)} if replies else ()
     if not 0 < len(labels) <= 200 or rules.separator:
@@ -53,9 +53,9 @@ def way_to_extract(tally: Tally, tallies: Collection[Tally], rules: Rules) -> st
     for how in (*(f"json:{key}" for key in keys), "label"):
         take = extractor(how, labels)
         wordy = (cell for cell in replies if cell.casefold() not in labels and len(members_of(cell) or ()) == 1)
-        found = sum(replies[cell] for cell in wordy if (take(cell) or "").casefold() in labels)
-        if found > 0.2 * sum(tally.counts[:200]):
-            return how
+        found = [cell for cell in wordy if (take(cell) or "").casefold() in labels]
+        if sum(map(replies.__getitem__, found)) > 0.2 * sum(tally.counts[:200]):
+            return how, found[0]
     return None
 
 

@@ -41,14 +41,16 @@ def parts_of(cell: str, separator: str) -> list[str]:
     return [part.strip() for part in (cell.split(separator or None) if parts is None else parts)]
 
 
-def judgments_in(cell: str, separator: str, mark: str) -> list[tuple[str, str]] | None:
-    """Who gave which label in `ana:pos;ben:neg` or `{"ana": "pos"}`; None if the cell is something else."""
-    if cell.lstrip().startswith("{"):
-        try:
+def judgments_in(cell: str, shape: Shape) -> list[tuple[str, str]] | None:
+    """Who gave which label, in `ana:pos;ben:neg` or in JSON; None if the cell is something else."""
+    try:
+        if shape.who:
+            return [(as_text(record[shape.who]), as_text(record.get(shape.mark))) for record in json.loads(cell)]
+        if cell.lstrip().startswith("{"):
             return [(name, as_text(label)) for name, label in json.loads(cell).items()]
-        except (ValueError, RecursionError):
-            return None
-    parts = [part.partition(mark) for part in parts_of(cell, separator) if part]
+    except (ValueError, RecursionError, TypeError, KeyError):
+        return None
+    parts = [part.partition(shape.mark) for part in parts_of(cell, shape.separator) if part]
     return [(name.strip(), label.strip()) for name, _, label in parts] if all(part[1] for part in parts) else None
 
 
@@ -85,8 +87,8 @@ def _packed(table: Table, shape: Shape) -> Table:
         return _with_columns(table, shape.columns, counts, ["count"] * len(counts))
     cells = []
     for cell in column.names:
-        if (judgments := judgments_in(cell, shape.separator, shape.mark)) is None:
-            raise _misfit(table, f"{quoted(cell)} in {quoted(shape.columns[0])} is not like ana{shape.mark}yes")
+        if (judgments := judgments_in(cell, shape)) is None:
+            raise _misfit(table, f"{quoted(cell)} in {quoted(shape.columns[0])} does not say who gave which label")
         cells.append(judgments)
     return _row_for_each(table, shape, cells, column.codes)
 

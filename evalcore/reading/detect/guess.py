@@ -59,6 +59,17 @@ class Guess:
         cause = f"In {quoted(self.table.name)}, {text}."
         self.notes.append(Note.warning(cause, step_to(answers[0]), code=code, answers=answers))
 
+    def settle(self, column: Profile) -> None:
+        """Take back the doubts that offered to read this column alone as labels."""
+
+        def offers_it(note: Note) -> bool:
+            offered = (
+                [name for name, role in other.roles if role == "label"] for other in note.fields.get("answers", ())
+            )
+            return [column.name] in offered
+
+        self.notes = [note for note in self.notes if not offers_it(note)]
+
     def warn(self, code: str, text: str, step: Step | None = None) -> None:
         self.notes.append(Note.warning(f"{quoted(self.table.name)} {text}.", step, code=code))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from evalcore.phrases import quoted
 from evalcore.reading import words
+from evalcore.reading.build.replies import extractor
 from evalcore.reading.detect.guess import Guess, answer, names
 from evalcore.reading.detect.label_rules import names_labels
 from evalcore.reading.detect.number_rules import class_of
@@ -85,14 +86,24 @@ def replies(guess: Guess) -> None:
     named = [col for col in wordy if has(col.header, words.REPLY, words.MODEL, words.MODEL_NAMES)]
     named = [col for col in named if not has(col.header, words.BOOKKEEPING, words.GOLD, frozenset({"prompt", "input"}))]
     others = guess.open(lambda col: col not in wordy and (names_labels(col) or words.names_model(col.header)))
-    if any(words.kind_named(col.header) == "model" for col in others) or (others and not guess.extracting):
+    if any(words.kind_named(col.header) == "model" for col in others):
+        return
+    if others and not guess.extracting:
+        if len(others[0].labels) <= 50:
+            take = extractor("label", others[0].labels)
+            guess.assign((col for col in named if col.share(take) > 0.8), "reply", "")
         return
     if not named and guess.extracting and not others and guess.owner in ("model", None):
         named = [col for col in wordy if not has(col.header, words.TEXT, words.MAYBE_TEXT)][-1:]
     if guess.extracting or (
         guess.owner == "model" and not guess.open(lambda col: col.categorical and col not in named)
     ):
-        guess.assign(named, "model", "It holds a model's replies.")
+        guess.assign(named, "reply", "")
+
+
+def replies_as_models(guess: Guess) -> None:
+    """Only now, since replies share no value with the labels and would have led the search for those astray."""
+    guess.assign(guess.having("reply"), "model", "It holds a model's replies.")
 
 
 def named_slots(guess: Guess) -> None:

@@ -167,6 +167,7 @@ def labels_by_values(guess: Guess) -> None:
         found = []
     else:
         found = _best_cluster(guess, pool)
+        found = [] if len(found) == 1 and guess.having("reply") else found
     guess.assign(
         found,
         "label",

@@ -134,6 +134,10 @@ def _with_total(guess: Guess, pool: list[Profile]) -> list[Profile]:
 def class_probabilities(guess: Guess) -> None:
     """Numbers under the names of classes, with or without a mark such as `prob_`."""
     numeric = guess.open(lambda col: col.numeric and col.named and words.kind_named(col.header) != "annotator")
+    shares = [col for col in numeric if col.within_one and has(col.header, frozenset({"soft"}))]
+    if any(has(col.header, words.ANNOTATOR) for col in guess.columns):
+        guess.assign(shares, "ignore", "It is the share of the votes that a label got.")
+        numeric = [col for col in numeric if col not in shares]
     classes = _classes_in(
         col for col in guess.columns if col.categorical and not col.fractional and not has(col.header, words.ID)
     )

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
-from itertools import permutations
+from itertools import combinations, permutations, product
 
 import numpy as np
+from msgspec.structs import replace
 
 from evalcore.phrases import first_few, listed, quoted
 from evalcore.reading import words
 from evalcore.reading.build.shapes import TICKED, UNTICKED, judgments_in, parts_of
 from evalcore.reading.detect.label_rules import names_labels, shares
+from evalcore.reading.detect.who_rules import names_an_item
 from evalcore.reading.plan import AS_IS, Shape
 from evalcore.reading.profile import Profile, profiles_of
 from evalcore.reading.span_cells import holds_spans
@@ -58,7 +60,8 @@ def find_shape(table: Table, asked: str | None, given: Collection[str | None]) -
         spare = f", without {first_few(shape.columns)}" if shape.columns else ""
         text = f"{quoted(table.name)} was read with a row for each annotator and a column for each item{spare}."
     else:
-        text = f"In {quoted(table.name)}, {first_few(shape.columns)} was read as {SHAPES[shape.kind].lower()}."
+        what, was = SHAPES[shape.kind].lower(), "were" if len(shape.columns) > 1 else "was"
+        text = f"In {quoted(table.name)}, {first_few(shape.columns)} {was} read as {what}."
     return shape, [Note.info(text, None if asked else Step("If it is not, use {}.", shape=AS_IS), code="reshaped")]
 
 
@@ -69,11 +72,14 @@ def is_long_and_narrow(table: Table) -> bool:
 
 
 def _transposed(columns: list[Profile], sure: bool) -> Shape | None:
-    """Plain if the first column names people, and more columns than there are rows share their values."""
+    """Plain if a column names people or the headers name items, and the columns outnumber the rows."""
+    if len(columns) < 3 or not (sure or len(columns[0].cells) < len(columns) - 1):
+        return None
     if len(columns) < 3 or not (sure or len(columns[0].cells) < len(columns) - 1):
         return None
     named = [col for col in columns[:20] if _names_people(col)]
-    if not (sure or named):
+    things = all(map(names_an_item, columns[1:])) and not only(columns[0].header, words.ID, words.MAYBE_ID - {"name"})
+    if not (sure or named or things):
         return None
     uses = Counter(label for col in columns for label in col.labels)
     items = [col for col in columns if not col.dates and not (col.variety == 1 and col in named)]
@@ -86,7 +92,9 @@ def _transposed(columns: list[Profile], sure: bool) -> Shape | None:
     who = next((col for col in (*named, *others) if col in others and col.variety == 1 and not col.dates), None)
     if who is None and columns[0].counts_rows and len(columns[0].cells) > 2:
         who = columns[0]
-    if not sure and (who not in named or len(items) < 4 or any(has(col.header, words.ID) for col in items)):
+    if not sure and (
+        not (who in named or things) or len(items) < 4 or any(only(col.header, words.ID) for col in items)
+    ):
         return None
     left_out = [col for col in columns if col in others or only(col.header, words.SLICE, words.BOOKKEEPING)]
     return Shape("transposed", tuple(col.name for col in left_out if col is not who), who=who.name if who else None)
@@ -104,11 +112,14 @@ def _packed(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | 
     """Plain if each cell names people once each, who recur and give few labels; or lists votes that often repeat."""
     for column in _listing(free):
         cells = list(column.texts)[:_CELLS_TRIED]
-        for separator in _SEPARATORS[:-1]:
-            for mark in ":=":
-                rows = [judgments_in(cell, separator, mark) for cell in cells]
-                if all(rows) and _are_judgments([row for row in rows if row], column, sure):
-                    return Shape("packed", (column.name,), separator, mark, numbered=_lacks_id(columns))
+        keys = re.findall(r'"(\w+)":', cells[0]) if cells[0].startswith("[{") else []
+        who = [key for key in keys if has(key, words.ANNOTATOR, words.PEOPLE)][:1]
+        said = [key for key in keys if only(key, words.LABEL, words.MAYBE_LABEL)][:1]
+        ways = [Shape("packed", (column.name,), *marks) for marks in product(_SEPARATORS[:-1], ":=")]
+        for shape in [Shape("packed", (column.name,), mark=said[0], who=who[0])] if who and said else ways:
+            rows = [judgments_in(cell, shape) for cell in cells]
+            if all(rows) and _are_judgments([row for row in rows if row], column, sure or bool(shape.who)):
+                return replace(shape, numbered=_lacks_id(columns))
     if not sure and any(has(col.header, words.TOKEN) for col in columns):
         return None
     for column in _listing(free):
@@ -192,7 +203,9 @@ def _ticks(columns: list[Profile], free: list[Profile], sure: bool) -> Shape | N
             return Shape("ticks", tuple(col.name for some in groups for col in some), mark=mark)
     labelled = any(names_labels(col) and not _names_people(col) and not shares(col, flags) for col in columns)
     named = any(words.kind_named(col.header) or has(col.header, words.PROBABILITY, words.LABEL) for col in flags)
-    if not labelled and not named:
+    rest = [col for col in columns[:_MOST_COLUMNS] if col not in flags and col.categorical and len(col.texts) > 1]
+    pairs = (first.agreement(second) for first, second in combinations(rest[:8], 2))
+    if not (labelled or named or any(seen > chance + 0.1 for seen, chance in pairs)):
         spares = [None, *flags] if 2 < len(flags) <= 20 else [None]
         for chosen in ([col for col in flags if col is not spare] for spare in spares):
             if _one_in_each_row(chosen):

@@ -172,6 +172,7 @@ def _settled(sources: list[SourcePlan], upload: Upload, *, alone: bool) -> list[
 
 def _by_who(table: Table, who: str, sources: list[SourcePlan], upload: Upload) -> tuple[list[SourcePlan], SourcePlan]:
     theirs = [source for source in sources if source.kind is None or source.scores]
+    theirs = [source for source in theirs if source.column] or theirs
     theirs = theirs or [source for source in sources if source.kind != "gold"]
     if len(theirs) != 1:
         has = f"several: {first_few(source.key for source in theirs)}" if theirs else "none"

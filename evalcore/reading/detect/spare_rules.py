@@ -14,6 +14,7 @@ from evalcore.reading import words
 from evalcore.reading.detect.guess import Guess, answer, names
 from evalcore.reading.detect.label_rules import names_labels, shares
 from evalcore.reading.detect.number_rules import counted_label
+from evalcore.reading.plan import Answer
 from evalcore.reading.profile import Profile, joint_codes
 from evalcore.reading.words import has, only
 from evalcore.study.spelling import spelled
@@ -32,7 +33,7 @@ def came_with_the_task(guess: Guess) -> None:
     if not (items and who) or has(who[0].header, words.MODEL, words.MAYBE_MODEL):
         return
     pool = guess.open(lambda col: col.categorical and not words.kind_named(col.header))[:_MOST_COLUMNS]
-    if len(pool) + len(guess.label_columns) < 2 or not any(map(names_labels, pool)):
+    if len(pool) + len(guess.label_columns) < 2:
         return
     n_items = joint_codes(items)[1]
     fixed = [col for col in pool if joint_codes([*items, col.cells])[1] == n_items]
@@ -40,12 +41,12 @@ def came_with_the_task(guess: Guess) -> None:
     answers = [col for col in varying if names_labels(col) or shares(col, fixed)]
     if len(guess.table) - n_items < _FEWEST_ROWS or not answers:
         return
-    for column in filter(names_labels, fixed):
-        if shares(column, answers):
+    for column in fixed:
+        if shares(column, answers) and not has(column.header, words.SLICE, words.AGGREGATE):
             guess.assign([column], "ignore", "It never varies within an item, so it came with the task.")
             text = f"{quoted(column.name)} never varies within an item, so it is no one's judgment and was left out"
             guess.doubt("task-data", text, answer("Take it for gold", gold=[column]))
-        else:
+        elif names_labels(column):
             guess.assign([column], "slice", "It never varies within an item, so it came with the task.")
 
 
@@ -84,10 +85,14 @@ def derived_columns(guess: Guess) -> None:
         said = f"is the {formula} of {names(others)} in every row"
         if column in spare:
             guess.assign([column], "ignore", f"It is the {formula} of the labels.")
+            guess.settle(column)
+            guess.tell(
+                "summary-column", f"{names([column])} {said}, and was left out", answer("Read it", label=[column])
+            )
         elif misses >= _misses_needed(column, others):
             _leave_out(guess, [column], said, f"It is the {formula} of the other labels.")
             people.remove(column)
-        elif misses >= 3 and not _in_series(column, others):
+        elif misses >= 2.5 and not _in_series(column, others):
             text = f"{quoted(column.name)} {said}, but was kept, as a careful annotator may be so too"
             guess.doubt("maybe-derived", text, answer("Leave it out", ignore=[column]))
 
@@ -117,7 +122,7 @@ def _formula_of(column: Profile, others: Sequence[Profile]) -> tuple[str, float]
     if len(own) < _FEWEST_ROWS or (own == own[0]).all():
         return None
     for name, breaks in formulas.items():
-        if breaks(own, rest).any():
+        if breaks(own[:50], rest[:50]).any() or breaks(own, rest).any():
             continue
         if len(others) == 2:  # Between two, a third would now and then differ from both.
             return name, float(breaks(rest[:, 0], rest[:, 1:]).sum() / 4)
@@ -169,9 +174,10 @@ def unrelated_columns(guess: Guess) -> None:
         named = guess.is_given(column) or _in_series(column, people) or column in guess.having("annotator")
         if named or words.names_model(column.header) or not among_others >= max(0.3, noise[at]):
             continue
-        if abs(pairs[at].mean()) < min(noise[at], among_others / 2):
+        own = pairs[at].mean()
+        if abs(own) < min(noise[at], among_others / 2) and among_others - own > 1.2 * noise[at]:
             said = "has the labels' values but bears no relation to them, as a confidence or a grade would"
-            if numeric:
+            if numeric and among_others - own > 1.6 * noise[at]:
                 _leave_out(guess, [column], said, "It bears no relation to the labels.")
             else:
                 text = f"{quoted(column.name)} was read as a source, but agrees with the others only by chance"
@@ -188,6 +194,17 @@ def _kappas(codes: Floats) -> Floats:
             chance = np.bincount(ours, minlength=size) @ np.bincount(theirs, minlength=size) / len(ours) ** 2
             kappas[first, second] = kappas[second, first] = ((ours == theirs).mean() - chance) / max(1 - chance, 1e-9)
     return kappas
+
+
+def ticks_as_sources(guess: Guess) -> None:
+    """People who answer one yes-or-no question say yes about as often; `toxic,threat` are ticked at other rates."""
+    flags = [col for col in guess.having("label") if col.labels.keys() == {"0", "1"} and not guess.is_given(col)]
+    if not 2 < len(flags) == len(guess.label_columns) or len(guess.table) < 50 or _in_series(flags[0], flags):
+        return
+    shares_of_yes = [col.labels["1"] / col.labels.total() for col in flags]
+    if max(shares_of_yes) > 3 * min(shares_of_yes) and not guess.having("who"):
+        text = f"{names(flags)} were read as sources that answer one question, but may each be a label to tick"
+        guess.doubt("maybe-ticks", text, Answer("Read them as one set of labels", shape="ticks"))
 
 
 def labels_beside_counts(guess: Guess) -> None:
@@ -219,8 +236,10 @@ def other_spellings(guess: Guess) -> None:
     if not labels or guess.having("who", "token", "count"):
         return
     for column in guess.open(lambda col: col.categorical and 1 < len(col.texts) <= len(labels[0].texts) + 1):
-        meant = _by_spelling(column, labels) or _by_company(column, labels[0])
-        if not meant or has(column.header, words.SLICE, words.ID):
+        if has(column.header, words.SLICE, words.ID):
+            continue
+        meant = _by_spelling(column, labels) or _by_company(column, labels)
+        if not meant:
             continue
         if len(guess.label_columns) == 1 and (guess.owner or "annotator") == "annotator" and not guess.having("gold"):
             guess.assign([column], "label", "It holds the same labels in another spelling.")
@@ -244,16 +263,20 @@ def _by_spelling(column: Profile, labels: Sequence[Profile]) -> dict[str, str]:
     return {} if column.numeric or len(set(meant.values())) < 2 else meant
 
 
-def _by_company(column: Profile, labels: Profile) -> dict[str, str]:
-    """Each cell stands for another label, and mostly goes with that one."""
-    pairs = pd.crosstab(np.array(column.sample.texts()), np.array(labels.sample.texts()))
+def _by_company(column: Profile, labels: Sequence[Profile]) -> dict[str, str]:
+    """Each cell stands for another label, and goes with it about as well as the sources go with each other."""
+    if len(column.texts) != len(labels[0].texts):
+        return {}
+    pairs = pd.crosstab(np.array(column.sample.texts()), np.array(labels[0].sample.texts()))
     pairs = pairs.drop(index="", columns="", errors="ignore")
     total = pairs.to_numpy().sum()
     if total < 2 * _FEWEST_ROWS or len(pairs) != pairs.shape[1] or not (meant := pairs.idxmax(axis=1)).is_unique:
         return {}
-    chance = pairs.sum().max() / total
-    gain = (pairs.max(axis=1).sum() / total - chance) / (1 - chance)
-    return {old: new for old, new in meant.items() if old != new} if gain > max(0.5, 3 / total**0.5) else {}
+    chance = pairs.sum(axis=1).to_numpy() @ pairs.sum()[meant].to_numpy() / total**2
+    kappa = (pairs.max(axis=1).sum() / total - chance) / (1 - chance)
+    usual = np.nan_to_num(_kappas(_coded(labels[:2]))[0, -1], nan=1)
+    enough = max(min(0.5, 0.7 * usual), 0.3, 3 / total**0.5)
+    return {old: new for old, new in meant.items() if old != new} if kappa > enough else {}
 
 
 def _leave_out(guess: Guess, columns: Sequence[Profile], said: str, reason: str) -> None:

@@ -15,6 +15,7 @@ from evalcore.reading.words import has, only
 
 _SURE_WHO = words.ANNOTATOR | {"model", "models", "classifier", "llm"}
 _ANY_WHO = _SURE_WHO | words.MAYBE_MODEL | words.MAYBE_WHO | {"completed", "labeled", "labelled", "annotated"}
+_THINGS = frozenset({"item", "stim", "stimulus", "sentence", "text", "image", "clip", "case", "trial", "q"})
 _ADJECTIVES = frozenset({"anonymised", "anonymized", "anon", "crowd", "mturk", "unique", "hashed"})
 
 
@@ -146,6 +147,12 @@ def one_label_when_long(guess: Guess) -> None:
         guess.doubt("other-question", f"{names(spare)} also looks like labels, and was left out", *others)
 
 
+def names_an_item(column: Profile) -> bool:
+    """`item3` and `stim_12`, as a survey heads the things that it asks about."""
+    parts = words.words_in(column.header)
+    return len(parts) == 2 and parts[0] in _THINGS and parts[1].isdigit()
+
+
 def transposed(guess: Guess) -> None:
     """Far more sources than items, rows named like annotators, or columns named like a form's questions."""
     n_sources, n_rows, first = len(guess.label_columns), len(guess.table), guess.columns[0]
@@ -156,6 +163,12 @@ def transposed(guess: Guess) -> None:
     many = n_sources >= max(2 * n_rows, 8) and len(guess.having("annotator", "model")) < n_sources / 2
     questions = sum(len(col.header.split()) > 3 or col.header.endswith("?") for col in guess.columns)
     people = n_sources > 1 and first.variety == 1 and (rows_are_people or headed)
-    if many or people or (questions > max(2, len(guess.columns) / 2) and not guess.having("who", "text", "model")):
+    things = n_sources > 2 and all(map(names_an_item, guess.label_columns))
+    if (
+        many
+        or people
+        or things
+        or (questions > max(2, len(guess.columns) / 2) and not guess.having("who", "text", "model"))
+    ):
         text = f"which looks transposed, the rows were read as {n_rows:,} items with {n_sources:,} sources each"
         guess.doubt("transposed", text, Answer("Read the rows as annotators", shape="transposed"))

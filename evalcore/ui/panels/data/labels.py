@@ -57,6 +57,8 @@ def offer_mapping(mine: Workspace) -> None:
     study = mine.outcome().study
     if mine.recipe.map is not None or (study is not None and (study.tokens is not None or not study.models)):
         return
+    if study is not None and any(note.code == "wordy-replies" for note in study.notes):
+        return
     counts, read_as, uses = mine.view(label_counts), mine.view(label_edits.read_as), mine.view(label_counts_by_source)
     known = _known(counts, read_as)
     replies = uses[(uses["kind"] == "model") & uses["label"].map(read_as).notna()]

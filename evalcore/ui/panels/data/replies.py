@@ -22,6 +22,9 @@ _ARGUMENTS = {
 
 
 def extraction(mine: Workspace) -> None:
+    study = mine.outcome().study
+    if study is not None and not (study.models or study.undecided or mine.recipe.extract):
+        return
     way, _, argument = (mine.recipe.extract or "").partition(":")
 
     def choose(new: str, given: str = "") -> None:
