@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import json
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -53,6 +56,11 @@ def command(context: click.Context) -> None:
     """Judge labels, and the models scored against them. With no command, open the dashboard."""
     if context.invoked_subcommand is None:
         app.main([], prog_name="evalcore app", standalone_mode=False)
+    elif context.invoked_subcommand != "app":
+        # Searching the imported libraries for garbage, as they load and again at exit, is a sixth of a short run.
+        context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
 
 
 @command.command()

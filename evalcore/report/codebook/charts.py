@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.codebook.models import ModelsByQuestion
 from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.report.codebook.sentences import OPEN
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 VERDICT_COLOURS = {"met": style.GOOD, OPEN: style.NEUTRAL, "not met": style.BAD}
 MOST_QUESTIONS = 60
