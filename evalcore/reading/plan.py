@@ -89,9 +89,12 @@ class Shape(Record, frozen=True):
     separator: str = ""
     """Between the members of a cell; empty for white space."""
     mark: str = ""
-    """Between whose label it is and the label: in a packed cell, or in the header of a 0/1 column."""
+    """Between whose label it is and the label: in a packed cell, or in the header of a 0/1 column.
+
+    Where a packed cell lists JSON objects, the key of the label.
+    """
     who: str | None = None
-    """The column that names the rows of a transposed table."""
+    """The column that names the rows of a transposed table, or the key of the annotator in those JSON objects."""
     numbered: bool = False
     """The rows have no id, so they are numbered before each becomes several."""
 

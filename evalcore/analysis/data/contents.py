@@ -37,7 +37,9 @@ def contents_of(recipe: Recipe) -> dict[str, Contents]:
     files, labelling = read_files(recipe), None
     with suppress(InputError):
         labelling = Labelling(files, rules_of(recipe.overrides, files))
-    return {file.name: Contents(file, _n_items(file), labelling and _n_labels(file, labelling)) for file in files}
+    return {
+        file.name: Contents(file, _n_items(file), _n_labels(file, labelling) if labelling else None) for file in files
+    }
 
 
 def _n_items(file: FileReading) -> int:

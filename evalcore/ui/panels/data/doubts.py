@@ -29,11 +29,11 @@ def ask(mine: Workspace) -> set[Note]:
         buttons |= {_title(other): partial(_take, mine, name, other) for other in note.fields["answers"]}
         _question(f"{note.cause} Is that right?", buttons.items(), f"doubt {at}")
     others = {note.code: note for note in (study.notes if study else ()) if note.code in _ON_THE_STUDY}
-    if note := others.get("wordy-replies"):
-        take = partial(mine.read_with, extract=note.fields["extract"])
-        _question(note.cause, [("Take the label from each reply", take)], note.code)
-    if note := others.get("names-alike"):
-        _question(note.cause, [("They are one person", partial(_join_names, mine, note.fields["names"]))], note.code)
+    if found := others.get("wordy-replies"):
+        take = partial(mine.read_with, extract=found.fields["extract"])
+        _question(found.cause, [("Take the label from each reply", take)], found.code)
+    if found := others.get("names-alike"):
+        _question(found.cause, [("They are one person", partial(_join_names, mine, found.fields["names"]))], found.code)
     return {*(note for _, note in doubts), *others.values()}
 
 

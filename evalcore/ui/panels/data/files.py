@@ -77,7 +77,7 @@ def files(mine: Workspace) -> None:
 
 
 def _card(mine: Workspace, upload: Upload, contents: Contents | None) -> None:
-    name, reading = upload.name, contents and contents.file
+    name, reading = upload.name, None if contents is None else contents.file
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f"<b>{escape(name)}</b>{text.block('aside', _description(reading)) if reading else ''}")
         if upload != _as_dropped(upload):
