@@ -194,6 +194,18 @@ def test_json_by_rater_or_by_item(raters, items, by_rater):
     assert held(read({"people.json": json.dumps(truth if by_rater else by_item)})) == truth
 
 
+def test_json_by_rater_item_and_question():
+    rated = {
+        who: {f"d{n}": {"fluency": 1 + (n + k) % 5, "coherence": 1 + (n + k) % 4} for n in range(20)}
+        for k, who in enumerate(["e0", "e1"])
+    }
+    study = evalcore.load(io.StringIO(json.dumps(rated)))
+    assert study.questions == ("fluency", "coherence")
+    assert held(study) == {
+        who: {item: str(both["fluency"]) for item, both in items.items()} for who, items in rated.items()
+    }
+
+
 def test_conllu_plus_names_its_columns():
     text = "# global.columns = FORM UPOS ID NER\n# sent_id = 1\n"
     text += "du\t_\t1-2\t_\nde\tADP\t1\tO\nle\tDET\t2\tO\n#\tSYM\t3\tB-X\n\n"

@@ -24,6 +24,9 @@ LAYOUTS: dict[str, Callable[[Record], Iterable[Any]]] = {
     "columns": lambda whole: [dict(zip(whole, row, strict=True)) for row in zip(*whole.values(), strict=True)],
     "record by id": lambda whole: [{"id": key} | record for key, record in whole.items()],
     "label by id": lambda whole: [{"id": key, "label": value} for key, value in whole.items()],
+    "record by source and id": lambda whole: [
+        {"id": key, "source": source} | record for source, records in whole.items() for key, record in records.items()
+    ],
     "column by id": lambda whole: [
         {"": key} | {name: column[key] for name, column in whole.items() if key in column}
         for key in dict.fromkeys(key for column in whole.values() for key in column)
@@ -172,6 +175,11 @@ def _by_id(whole: Record, given: Dialect) -> Dialect:
 
     outside, inside = named_as_columns(whole), named_as_columns(inner)
     dialect = given.but(layout="record by id" if (inside, len(whole)) > (outside, len(inner)) else "column by id")
+    records = (record for column in whole.values() for record in column.values())
+    if dialect.layout == "column by id" and all(
+        isinstance(record, dict) and record.keys().isdisjoint(("id", "source", "choices")) for record in records
+    ):
+        dialect = dialect.but(layout="record by source and id")
     return dialect.doubting(
         "layout", outside == inside and max(len(whole), len(inner)) < 3 * min(len(whole), len(inner))
     )
