@@ -5,7 +5,6 @@ Each size runs in a process of its own, which loads two CSVs and computes every 
 
 from __future__ import annotations
 
-import resource
 import sys
 import tempfile
 import time
@@ -43,6 +42,8 @@ def measure(paths: tuple[Path, Path]) -> list[str]:
     for step in STEPS.values():
         kept.append(step(study))
         marks.append(time.perf_counter())
+    import resource  # Windows lacks it, and must still be able to import this module.
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     steps = [later - earlier for earlier, later in pairwise(marks)]
     return [*map(duration, steps), duration(sum(steps)), f"{peak / 1e9:.2f} GB"]

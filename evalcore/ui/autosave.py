@@ -104,6 +104,8 @@ class Autosave:
                 self._desk = desk
         except OSError as error:
             self.failure = error.strerror or str(error)
+        except UnicodeError:
+            self.failure = "a name or a note holds a broken character"
         else:
             self.failure = None
 

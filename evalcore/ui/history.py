@@ -76,9 +76,14 @@ class History:
 
 def decided_between(before: State, after: State) -> list[str]:
     """The ids of the items whose adjudication differs, if that is all that a step did."""
-    if (before.key, before.recipe) != (after.key, after.recipe):
+    if (before.key, before.recipe) != (after.key, after.recipe) or _turns(before, after):
         return []
     return sorted({item for item, _ in set(before.asked.decisions) ^ set(after.asked.decisions)})
+
+
+def _turns(before: State, after: State) -> bool:
+    """Whether a step put another question in force, which brings other decisions and options with it."""
+    return before.asked.others != after.asked.others and before.asked.question != after.asked.question
 
 
 def described(before: State, after: State) -> str:
@@ -99,6 +104,8 @@ def described(before: State, after: State) -> str:
         before = replace(before, asked=before.asked.about(str(question)))
         if before.asked == after.asked:
             return f"turning to {quoted(question)}"
+    if _turns(before, after):
+        return f"turning to {quoted(after.asked.question)}"
     if items := decided_between(before, after):
         return f"the decision on {quoted(items[0])}" if len(items) == 1 else counted(len(items), "decision")
     names = (name for name in Settings.names() if getattr(before.asked, name) != getattr(after.asked, name))

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.phrases import quoted
+from evalcore.reading.load import read_project
+from evalcore.storage.archive import SUFFIX, unpack
 from evalcore.storage.load import opened
 from evalcore.study.notes import InputError, Step
 from evalcore.ui.environment import is_loopback
@@ -64,10 +66,13 @@ def first_workspace(files: Sequence[str], reading_options: Mapping[str, Any], ch
     """The work that each visitor starts with."""
     first = Workspace()
     if files:
-        first.open(*opened(*files, **reading_options))
-        if refused := first.outcome().refused:
-            raise InputError(next(iter(refused.values())))
-        first.study()
+        recipe, settings = opened(*files, **reading_options)
+        first.open(recipe, settings)
+        if first.outcome().refused or first.outcome().problem:
+            read_project(recipe)  # It raises the refusal, with its step still to be worded for the command.
+        if len(files) == 1 and not reading_options and Path(files[0]).suffix == SUFFIX:
+            whole = unpack(Path(files[0]).name, Path(files[0]).expanduser().read_bytes(), whole=True)[0]
+            first.open(whole, settings)
     elif reading_options:
         step = Step("Name them after the command, or leave out {}.", **{next(iter(reading_options)): ""})
         raise InputError("An option says how to read files, but none was given.", step, code="no-files")

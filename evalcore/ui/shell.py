@@ -12,7 +12,7 @@ from evalcore.ui import changed, toolbar
 from evalcore.ui.pages import PAGES
 from evalcore.ui.places import page_path
 from evalcore.ui.text import STYLES, name_subject
-from evalcore.ui.visitors import workspace
+from evalcore.ui.visitors import how_long_work_lasts, workspace
 from evalcore.ui.workspace import Workspace
 
 # An image of our own: for a Material icon in the browser's tab, Streamlit would call a font host.
@@ -49,11 +49,19 @@ def main() -> None:
         toolbar.draw(mine, study)
         toolbar.notices(mine)
         _sidebar(mine)
+        with st.sidebar:
+            _rerun_on_reconnecting()
     name_subject("")
     try:
         page.run()
     finally:
         mine.commit()
+
+
+@st.fragment(run_every="1d")
+def _rerun_on_reconnecting() -> None:
+    """Streamlit draws a page afresh after a lost connection only if a fragment is on a timer. Without that, a tab that
+    outlasts a restart has widgets which the server does not know, and the first click on one is lost."""
 
 
 def showing_slides() -> bool:
@@ -75,3 +83,4 @@ def _sidebar(mine: Workspace) -> None:
                 help="Return every filter and option to its default. Files, adjudications, slides and Hide stay.",
                 on_click=lambda: setattr(mine, "choices", mine.without_settings()),
             )
+        st.caption(how_long_work_lasts(mine))

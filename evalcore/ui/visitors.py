@@ -71,9 +71,7 @@ class VisitorCookie:
             return
         token = _valid(request.cookies.get(COOKIE)) or _new_token()
         secure = "https" in (scope["scheme"], request.headers.get("x-forwarded-proto"))
-        cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax" + (
-            "; Secure" if secure else ""
-        )
+        cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; {_reach(secure)}"
 
         async def send_with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -102,6 +100,21 @@ async def sweeping(_app: object) -> AsyncIterator[None]:
         yield
     finally:
         task.cancel()
+
+
+def _reach(secure: bool) -> str:
+    """Where the operator lets Streamlit's own cookie into frames on other sites, ours goes with it."""
+    if st.get_option("server.xsrfCookieSameSite").lower() == "none":
+        return "SameSite=None; Secure; Partitioned"
+    return "SameSite=Lax; Secure" if secure else "SameSite=Lax"
+
+
+def how_long_work_lasts(mine: Workspace) -> str:
+    if mine.autosave is not None:
+        return "Changes are not being saved." if mine.autosave.failure else "Every change is saved."
+    if _valid(st.context.cookies.get(COOKIE)):
+        return "This server keeps nothing on disk. Save the study to keep it."
+    return "No cookie reaches this server, so a reload ends your work. Save the study to keep it."
 
 
 def _new_token() -> str:

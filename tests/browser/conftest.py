@@ -15,7 +15,8 @@ def browser():
 
 @pytest.fixture(scope="session")
 def address(browser):
-    with harness.serve() as started:
+    """As on a shared host that keeps work, so that no visitor meets the studies of another test."""
+    with harness.serve(EVALCORE_KEEP_DAYS="1") as started:
         yield started
 
 

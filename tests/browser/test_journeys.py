@@ -1,14 +1,16 @@
 """Whole visits, from the upload to the numbers."""
 
 import csv
-import re
+import os
+import zipfile
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import accuracy_score, cohen_kappa_score, f1_score
 
-from tests.browser import harness
+from tests.browser import firefox, harness
 
 LABELS = np.array(["bird", "cat", "dog"])
 
@@ -34,30 +36,51 @@ def gold_and_model(path, wrong, size=100):
     return write(path, id=range(1, size + 1), gold=gold, prediction=model)
 
 
-@pytest.mark.parametrize("models_first", [False, True])
-def test_two_files_in_either_order(new_visitor, tmp_path, models_first):
+def pets(folder):
+    """Two files with their zones, and what the pages must show for them."""
     random = np.random.default_rng(0)
     ids, truth = np.array([f"pet-{n:03}" for n in range(120)]), random.choice(LABELS, 120, p=[0.2, 0.3, 0.5])
     ann, bo, fast, slow = (noisy(LABELS, truth, share, random) for share in (0.1, 0.15, 0.5, 0.2))
     mixed, agreed = random.permutation(120), ann == bo
     drops = [
-        ("annotator", write(tmp_path / "one.csv", id=ids, ann=ann, bo=bo)),
-        ("model", write(tmp_path / "two.csv", id=ids[mixed], fast=fast[mixed], slow=slow[mixed])),
+        ("annotator", write(folder / "one.csv", id=ids, ann=ann, bo=bo)),
+        ("model", write(folder / "two.csv", id=ids[mixed], fast=fast[mixed], slow=slow[mixed])),
     ]
-    accuracy = f"{accuracy_score(ann[agreed], fast[agreed]):.1%}"
+    kappa, accuracy = f"{cohen_kappa_score(ann, bo):.3f}", f"{accuracy_score(ann[agreed], fast[agreed]):.1%}"
     macro = f"{f1_score(ann[agreed], fast[agreed], average='macro'):.3f}"
+    return drops, kappa, accuracy, macro, agreed, ids[agreed & (ann == "dog") & (fast == "cat")]
 
+
+def test_two_files_in_firefox(address, tmp_path):
+    if not firefox.find_firefox():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Firefox is not on PATH; install it to run this test.")
+    drops, kappa, accuracy, macro, _, confused = pets(tmp_path)
+    with firefox.firefox(tmp_path) as tab:
+        tab.open(address)
+        for zone, path in drops:
+            tab.upload(harness.ZONES[zone], path)
+        tab.click("[data-testid=stSidebarNavLink]", "Agreement").sees(kappa)
+        tab.click("[data-testid=stSidebarNavLink]", "Scores").sees(accuracy).sees(macro)
+        tab.click("[aria-label*='Gold: dog'][aria-label*='Predicted: cat']")
+        tab.click("button", f"Download {len(confused)} items")
+        cell = tmp_path / "items-in-the-cell.csv"
+        lines = firefox.until(lambda: cell.exists() and cell.read_text("utf-8").splitlines(), "the download")
+        assert sorted(line.split(",")[0] for line in lines[1:]) == list(confused)
+        tab.open(f"{address}/scores").sees(accuracy)
+
+
+def test_two_files_with_the_models_first(new_visitor, tmp_path):
+    drops, kappa, accuracy, macro, agreed, confused = pets(tmp_path)
     visitor = new_visitor()
-    for zone, path in reversed(drops) if models_first else drops:
+    for zone, path in reversed(drops):
         visitor.upload(zone, path)
     visitor.sees("120 items with 3 labels, from 2 annotators and 2 models.")
-    visitor.click("Do the annotators agree?").sees(f"{cohen_kappa_score(ann, bo):.3f}")
+    visitor.click("Do the annotators agree?").sees(kappa)
     for title in pages_of(visitor)[2:]:
         visitor.go(title).sees(f"2 models · {agreed.sum()} items")
         expect(visitor.main.locator(".ev-error")).to_have_count(0)
 
     visitor.go("Scores").sees(accuracy).sees(macro)
-    confused = ids[agreed & (ann == "dog") & (fast == "cat")]
     cell = visitor.main.locator("[aria-label*='Gold: dog'][aria-label*='Predicted: cat']").first
     cell.scroll_into_view_if_needed()
     cell.click(force=True)
@@ -97,15 +120,12 @@ def test_one_corrected_label_in_a_large_file_changes_the_result(new_visitor, tmp
 def test_an_adjudication_outlasts_a_reload_and_comes_back_from_a_saved_study(new_visitor, tmp_path):
     visitor = new_visitor().open_sample("tickets").go("Gold standard").sees("12 ties left out")
     visitor.main.locator("[class*='st-key-option-1-for'] button").first.click()
-    visitor.sees("1 unsaved adjudication").sees("11 ties left out")
-    visitor.reload().sees("1 unsaved adjudication").sees("11 ties left out")
-    visitor.download(re.compile("Save$"), tmp_path / "study.evalcore")
-    expect(visitor.main).not_to_contain_text("unsaved adjudication")
+    visitor.sees("11 ties left out").reload().sees("11 ties left out")
+    visitor.download("Save study", tmp_path / "study.evalcore")
 
     other = new_visitor()
     other.drop("gold", tmp_path / "study.evalcore").sees("375 items")
     other.go("Gold standard").sees("11 ties left out").reload().sees("11 ties left out")
-    expect(other.main).not_to_contain_text("unsaved adjudication")
 
 
 def test_a_filter_is_in_view_on_every_page_until_it_is_removed(new_visitor, tmp_path):
@@ -140,4 +160,24 @@ def test_the_command_serves_its_files_with_the_theme_from_any_folder(browser, tm
         visitor = harness.Visitor(browser, address, path="/scores", scheme="dark").sees("93.0%")
         expect(visitor.page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(18, 21, 29)")
         assert "Tokens" not in pages_of(visitor)
+        visitor.context.close()
+
+
+def test_an_open_tab_on_a_phone_goes_on_after_the_server_is_killed(browser, tmp_path):
+    folder = {"EVALCORE_DATA_DIR": str(tmp_path / "kept")}
+    with harness.serve(**folder) as address:
+        visitor = harness.Visitor(browser, address, size=(390, 800))
+        visitor.upload("model", gold_and_model(tmp_path / "zebu.csv", wrong=7))
+        visitor.page.get_by_test_id("stExpandSidebarButton").click()
+        visitor.go("Present").sees("100 items").page.set_viewport_size({"width": 1280, "height": 800})
+    with harness.serve(port=urlsplit(address).port, **folder):
+        expect(visitor.page.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED")
+        visitor.settle().sees("zebu.csv")
+        # With no pause after the switch.
+        visitor.page.get_by_text("Hide names and text").click()
+        visitor.page.get_by_role("button", name="Export").first.click()
+        visitor.download("Workbook", tmp_path / "findings.xlsx")
+        with zipfile.ZipFile(tmp_path / "findings.xlsx") as book:
+            words = book.read("xl/sharedStrings.xml")
+        assert (b"100 items" in words, b"zebu" in words) == (True, False)
         visitor.context.close()

@@ -51,3 +51,8 @@ def test_work_expires_with_no_traffic(monkeypatch):
 
     asyncio.run(serve_nobody())
     assert len(store) == 0
+
+
+def test_the_cookie_follows_streamlits_own_into_frames(monkeypatch):
+    monkeypatch.setattr(visitors.st, "get_option", {"server.xsrfCookieSameSite": "none"}.get)
+    assert visitors._reach(secure=False) == "SameSite=None; Secure; Partitioned"

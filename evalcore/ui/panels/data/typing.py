@@ -9,7 +9,7 @@ import streamlit as st
 
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.report.common.tables import to_csv
-from evalcore.ui import exhibits, text
+from evalcore.ui import controls, exhibits, text
 from evalcore.ui.panels.data.zones import closing_warning
 from evalcore.ui.places import page_path
 from evalcore.ui.workspace import Workspace
@@ -46,12 +46,12 @@ def grid(mine: Workspace) -> None:
     text.aside("Type labels, or paste cells from a spreadsheet, one item to a row. Leave unused columns empty.")
     # The editor keeps its own edits on top of the frame that it began with, and forgets them when it is left.
     if "grid" not in st.session_state:
-        blank = pd.DataFrame("", index=range(_BLANK_ROWS), columns=list(GRID))
-        st.session_state["grid start"] = mine.kept.get("grid", blank)
+        rows = mine.views.get("grid") or [[""] * len(GRID)] * _BLANK_ROWS
+        st.session_state["grid start"] = pd.DataFrame(rows, columns=list(GRID))
     cells = st.data_editor(
         st.session_state["grid start"], num_rows="dynamic", hide_index=True, placeholder="", key="grid"
     )
-    mine.kept["grid"] = cells.reset_index(drop=True)
+    mine.views["grid"] = cells.fillna("").astype(str).to_numpy().tolist()
     upload = typed_upload(cells)
     if mine.sample is not None:
         closing_warning(mine, "Using these labels")
@@ -76,15 +76,13 @@ def _has_other_files(mine: Workspace) -> bool:
 
 def _use(mine: Workspace, upload: Upload) -> None:
     if mine.sample is not None:
-        cells = mine.kept.get("grid")
-        mine.open(Recipe())
-        mine.kept["grid"] = cells
+        mine.close()
     mine.put(upload)
 
 
 def exercise(mine: Workspace) -> None:
     """The first person's answers stay on the server, so the second cannot see them."""
-    first: tuple[str, ...] | None = mine.kept.get("exercise")
+    first: list[str] | None = mine.views.get("exercise")
     if first is None:
         text.say(
             "Two people label the same ten restaurant reviews, one after the other. Then see kappa worked out on "
@@ -95,7 +93,7 @@ def exercise(mine: Workspace) -> None:
     answers = _answers(PEOPLE[first is not None])
     with st.container(horizontal=True, vertical_alignment="center"):
         if first is None:
-            hide = partial(mine.kept.update, exercise=answers)
+            hide = partial(mine.views.update, exercise=answers)
             st.button("Hide my answers", type="primary", disabled=answers is None, key="hide answers", on_click=hide)
             blank = pd.DataFrame({"id": range(1, len(REVIEWS) + 1), "text": REVIEWS, "label": ""})
             hint = "Each fills in a copy and names it after themselves. Then drop both under People's labels."
@@ -103,26 +101,34 @@ def exercise(mine: Workspace) -> None:
             exhibits.download(label, partial(to_csv, blank), "reviews.csv", type="tertiary", help=hint)
         else:
             if st.button("Work out our kappa", type="primary", disabled=answers is None, key="our kappa") and answers:
-                mine.open(_exercise_recipe(first, answers), sample="exercise")
+                mine.open(_exercise_recipe(first, answers))
+                _start_again(mine)
                 st.session_state["agreement sections"] = "Step by step"
                 st.switch_page(page_path("agreement"))
-            st.button("Start again", type="tertiary", on_click=mine.kept.pop, args=("exercise", None))
+            st.button("Start again", type="tertiary", on_click=_start_again, args=(mine,))
     closing_warning(mine, "Finishing the exercise")
 
 
-def _answers(person: str) -> tuple[str, ...] | None:
+def _start_again(mine: Workspace) -> None:
+    mine.views.pop("exercise", None)
+    for key in (f"{person} {number}" for person in PEOPLE for number in range(1, len(REVIEWS) + 1)):
+        mine.views.pop(key, None)
+        st.session_state.pop(key, None)
+
+
+def _answers(person: str) -> list[str] | None:
     """One person's labels, once all are given."""
     answers = []
     with st.container(width=780, gap="xsmall"):
         for number, review in enumerate(REVIEWS, 1):
             with st.container(horizontal=True, vertical_alignment="center"):
                 text.say(review)
-                key = f"{person} {number}"
-                answers.append(st.segmented_control(review, MOODS, label_visibility="collapsed", key=key))
-    return tuple(filter(None, answers)) if all(answers) else None
+                link = controls.view(f"{person} {number}", (None, *MOODS), None)
+                answers.append(st.segmented_control(review, MOODS, label_visibility="collapsed", **link))
+    return list(filter(None, answers)) if all(answers) else None
 
 
-def _exercise_recipe(first: tuple[str, ...], second: tuple[str, ...]) -> Recipe:
+def _exercise_recipe(first: list[str], second: list[str]) -> Recipe:
     table = pd.DataFrame({"text": REVIEWS, PEOPLE[0]: first, PEOPLE[1]: second})
     roles = (("text", "text"), *((person, "annotator") for person in PEOPLE))
     return Recipe((Upload("exercise.csv", Blob.of(to_csv(table)), zone="annotator", header_row=1, roles=roles),))

@@ -29,19 +29,26 @@ _FORMATS = {
 
 def menu() -> None:
     st.html(Path(__file__).with_suffix(".css"))
-    with st.popover("Export", icon=":material/download:"), st.container(key="exports", gap="xsmall"):
+    hidden = workspace().choices.anonymous
+    with st.popover("Export", icon=":material/download:"):
+        place = st.container(key="exports-hidden" if hidden else "exports-with-names", gap="xsmall")
+    with place:
         for suffix, title in _FORMATS.items():
-            exhibits.download(title, partial(file_of, workspace(), suffix), f"findings{suffix}", type="tertiary")
+            make, name = partial(file_of, workspace(), suffix, hidden=hidden), f"findings{suffix}"
+            exhibits.download(title, make, name, type="tertiary", key=f"export {suffix} {hidden}")
     hides = "In these slides and their exports, only the labels, the numbers and your notes on slides are kept."
     st.toggle("Hide names and text", help=hides, **controls.bound("anonymous"))
 
 
-def file_of(mine: Workspace, suffix: str) -> bytes:
-    """Made from the work as it stands at the click, which another tab may have changed since this one was drawn."""
+def file_of(mine: Workspace, suffix: str, *, hidden: bool = False) -> bytes:
+    """Made from the work as it stands at the click, which another tab may have changed since this one was drawn.
+
+    It is hidden if either tab says so.
+    """
     study, settings = mine.snapshot()
     if study is None:
         raise InputError("The study has been closed. Reload the page.", code="no-study")
-    return export(study, settings, suffix)[0]
+    return export(study, settings.changed(anonymous=hidden or settings.anonymous), suffix)[0]
 
 
 def what_is_hidden(study: Study) -> None:
