@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import leaderboard, peers, ratings
+from benchmarks import leaderboard, peers, ratings, slice_speed
 from benchmarks.timing import header
 
 
@@ -26,6 +26,7 @@ def main() -> None:
         peers.sweep,
         peers.intervals,
         peers.reading,
+        slice_speed.slices,
         ratings.iccs,
         ratings.rating_scores,
         leaderboard.models,

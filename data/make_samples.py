@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from data import make_answers, make_bug_reports, make_codebook, make_digits, make_news, make_tickets
+from data import make_answers, make_bug_reports, make_codebook, make_digits, make_moderation, make_news, make_tickets
 
 FOLDER = Path(__file__).parent
 SEED = 0
@@ -26,6 +26,7 @@ def tables() -> dict[str, pd.DataFrame]:
         **make_answers.tables(SEED),
         **make_digits.tables(SEED),
         **make_bug_reports.tables(SEED),
+        **make_moderation.tables(SEED),
         **make_codebook.tables(SEED),
         "tags/ten_tags.csv": pd.DataFrame(TEN_TAGS),
         "tags/five_tags.csv": pd.DataFrame(FIVE_TAGS),

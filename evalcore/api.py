@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from evalcore.cli.options import with_costs
 from evalcore.cli.wording import as_flag
 from evalcore.phrases import listed
 from evalcore.study.data import Study
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from evalcore.analysis.gold.spans import SpanGold
     from evalcore.analysis.judges.prevalence import Prevalence
     from evalcore.analysis.scores.models import ScoreResult
+    from evalcore.analysis.slices.finder import SliceResult
+    from evalcore.analysis.slices.verdict import Verdict
     from evalcore.analysis.summary.comparison import FullComparison
 
     Data: TypeAlias = Study | str | PathLike[str] | IO[Any] | pd.DataFrame | Sequence[Any]
@@ -53,6 +56,7 @@ def _run(
     **extras: Any,
 ) -> R:
     """The given options outrank those of a saved study. Notes name flags, since `to_dict()` is the command's JSON."""
+    given = with_costs(given)
     from evalcore.study.questions import as_asked
 
     study, given = _loaded(data, given)
@@ -181,3 +185,26 @@ def cross_validate(
     from evalcore.analysis.folds.retrain import cross_validate
 
     return _run(cross_validate, study, options, learner=learner, curve=curve, leakage=leakage, progress=progress)
+
+
+def find_slices(study: Data, **options: Any) -> SliceResult:
+    """Where each model is worse than on the rest of the items, and where the annotators agree less.
+
+    Every value of every slice column is tested, with numbers and text length in bins, and every pair of values. False
+    discoveries are held to 5% over the whole scan (Benjamini and Yekutieli 2001). `by` names the columns, `metric`
+    is accuracy by default, and with `baseline` each other model is held against that one on each slice.
+    """
+    from evalcore.analysis.slices.finder import find_slices
+
+    return _run(find_slices, study, options)
+
+
+def judge_candidate(study: Data, **options: Any) -> Verdict:
+    """Whether `candidate` is better, no worse, mixed, worse or unclear against `baseline`, by `metric`.
+
+    It is mixed if some class's recall or some slice loses significantly more than `tolerance`, which is 0.01 by
+    default. The result's `passes` is true for better and no worse.
+    """
+    from evalcore.analysis.slices.verdict import judge_candidate
+
+    return _run(judge_candidate, study, options)

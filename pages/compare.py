@@ -12,6 +12,7 @@ from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.compare.ranks import groups_sentence, ranks_chart
 from evalcore.ui import controls, exhibits, page, scale, text
 from evalcore.ui.panels.compare import models
+from evalcore.ui.panels.slices import verdict
 from evalcore.ui.places import page_path
 
 study = page.begin("compare")
@@ -20,9 +21,11 @@ scale.draw(study, top)
 scored = page.scored(study)
 with top:
     controls.metric(scored)
+    verdict.choose(scored)
     with controls.options_popover():
         controls.scoring(scored, default_classes="gold")
 
+verdict.section(study)
 quick = is_quick(study)
 whole = page.answer(compare_models, study) if quick else None
 result = whole or page.answer(rank_models, study)

@@ -20,6 +20,7 @@ def test_a_sample_has_what_it_promises(sample):
         "models": study.models,
         "text": study.text or study.tokens,
         "tokens": study.tokens,
+        "slices": study.slices,
         "spans": study.space.spans,
         "folds": study.folds or any(source.folds for source in study.predictions),
         "probabilities": any(source.probabilities for source in study.predictions),

@@ -192,6 +192,37 @@ def prevalence(files: tuple[str, ...], as_json: bool, by: str | None, **given: A
 
 
 @command.command()
+@options.slice_columns
+@options.baseline
+@options.metric
+@options.scoring
+@options.common
+def slices(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find where models fail. The metric is accuracy by default."""
+    from evalcore.analysis.slices.finder import find_slices
+    from evalcore.report.slices.overview import headline
+
+    _show(find_slices(*_study(files, given)), headline, as_json)
+
+
+@command.command()
+@options.verdict
+@click.option("--check", is_flag=True, help="Exit 1 unless the candidate is better or no worse.")
+@options.metric
+@options.scoring
+@options.common
+def verdict(files: tuple[str, ...], as_json: bool, check: bool, **given: Any) -> None:
+    """Say whether a candidate should replace a baseline."""
+    from evalcore.analysis.slices.verdict import judge_candidate
+    from evalcore.report.slices.verdict import full_headline
+
+    result = judge_candidate(*_study(files, given))
+    _show(result, full_headline, as_json)
+    if check and not result.passes:
+        sys.exit(1)
+
+
+@command.command()
 @options.folds
 @options.common
 def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
@@ -226,6 +257,7 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
 @click.option("--anonymous", is_flag=True, default=None, help="Leave out items' text and replace annotators' names.")
 @options.agreement
 @options.judging
+@options.verdict
 @options.folds
 @options.common
 def report(files: tuple[str, ...], as_json: bool, output: Path, **given: Any) -> None:
@@ -250,6 +282,7 @@ def _reading(given: dict[str, Any]) -> dict[str, Any]:
 
 def _study(files: tuple[str, ...], given: dict[str, Any]) -> tuple[Study, Settings]:
     """The flags outrank the settings of a saved study."""
+    given = options.with_costs(given)
     from evalcore.storage.load import load
     from evalcore.study.questions import as_asked
 

@@ -21,6 +21,15 @@ READING = (
 """The options that go to the reader; all others are choices or belong to one command."""
 
 
+def with_costs(given: dict[str, Any]) -> dict[str, Any]:
+    """The options, with a table of costs read if it was given as a file or a DataFrame."""
+    if given.get("costs") is None:
+        return given
+    from evalcore.reading.costs import read_costs
+
+    return given | {"costs": read_costs(given["costs"])}
+
+
 def _together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
@@ -54,7 +63,7 @@ def _pairs(_context: click.Context, parameter: click.Parameter, values: Sequence
     """`NAME=VALUE` words. A role never holds `=`, so its name may; elsewhere the first `=` after the start splits."""
     pairs: dict[str, Any] = {}
     for word in values:
-        at = word.rfind("=") if parameter.name == "role" else word.find("=", 1)
+        at = word.rfind("=") if parameter.name in ("role", "threshold") else word.find("=", 1)
         if at < 0:
             raise InputError(
                 f"{parameter.opts[0]} got {quoted(word)}. Write it as {parameter.metavar}.", code="bad-option"
@@ -145,12 +154,16 @@ scoring = _together(
     _repeatable("--exclude", "LABEL", "Leave a class out of the averages."),
     one_of("--macro-f1", choices.MACRO_F1S, "The mean of F1s, or the F1 of macro precision and recall."),
     one_of("--entities", choices.ENTITY_MODES, "How BIO tags become entities.  [default: lenient]"),
+    _pair_option(
+        "--threshold", "MODEL=X", "Predict a column's class from X up; or precision:0.9, recall:0.9, cost, f1."
+    ),
+    click.option("--costs", metavar="FILE", help="A table with the columns gold, predicted and cost."),
     _switch("--project", "Score taggers on gold's tokens, in place of the CoNLL 2018 rule."),
 )
 metric = click.option(
     "--metric",
     metavar="NAME",
-    help="accuracy, macro-f1, micro-recall, spearman, mae, ...  "
+    help="accuracy, macro-f1, recall:LABEL, auc, cost, spearman, mae, ...  "
     "[default: macro-f1; for BIO, entity-f1; for ratings, spearman if ordinal, else mae]",
 )
 judging = _together(
@@ -158,6 +171,14 @@ judging = _together(
     click.option("--margin", type=float, help="How far below people's agreement a model may fall.  [default: 0.05]"),
 )
 width = click.option("--width", type=float, help="The width that a corrected interval should reach.  [default: 0.05]")
+baseline = click.option("--baseline", metavar="MODEL", help="The model in use, which others are held against.")
+slice_columns = _repeatable("--by", "COLUMN", "Scan only this slice column.")
+verdict = _together(
+    baseline,
+    click.option("--candidate", metavar="MODEL", help="The model that might replace it.  [default: the best other]"),
+    click.option("--tolerance", type=float, help="The loss that is accepted, in the metric's unit.  [default: 0.01]"),
+    slice_columns,
+)
 folds = _together(
     click.option("--k", metavar="2,5,10", callback=_whole_numbers, help="The numbers of folds."),
     click.option("--repeats", type=int, help="How many times to split for each k."),

@@ -121,6 +121,8 @@ class Probabilities:
     classes: Ints
     values: Floats
     """Items by `classes`."""
+    mirrored: bool = False
+    """Whether the user gave one column, for the first class, and the second's scores were worked out from it."""
 
 
 @dataclass(frozen=True, eq=False)

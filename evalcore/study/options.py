@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 
 from evalcore.phrases import listed, quoted
 from evalcore.study.notes import InputError, Step
+from evalcore.study.thresholds import FORMS, Threshold
 
 RULES = ("majority", "unanimous", "dawid-skene", "bwa")
 RATING_RULES = ("mean", "median")
@@ -30,7 +31,7 @@ LEARNERS = ("majority", "bayes", "linear")
 
 PER_QUESTION = (
     *("scale", "weights", "set_distance", "rule", "fill_gaps", "prefer_votes", "decisions", "decided_as"),
-    *("exclude", "metric", "width"),
+    *("exclude", "metric", "width", "costs", "threshold", "tolerance"),
 )
 """The options that name labels or depend on what they are, so that each question has its own."""
 
@@ -38,6 +39,8 @@ T = TypeVar("T")
 Texts = tuple[str, ...]
 Lists = tuple[tuple[str, Texts], ...]
 """A mapping from a text to some texts, in order."""
+Costs = tuple[tuple[str, str, float], ...]
+"""Rows of gold, the predicted label (empty for a blank) and the cost."""
 
 
 class _Needs(Exception):
@@ -54,7 +57,9 @@ def _one_of(words: Sequence[str], value: Any) -> str:
 def _metric(value: Any) -> str:
     from evalcore.stats.scores.formulas import METRICS  # It loads NumPy, which help texts do without.
 
-    return _one_of(list(METRICS), value)
+    if str(value) not in METRICS:
+        raise _Needs(listed([*METRICS, "precision:LABEL", "recall:LABEL", "f1:LABEL"], "or"))
+    return str(value)
 
 
 def _whole(least: int, value: Any) -> int:
@@ -88,6 +93,30 @@ def _lists(value: Any) -> Lists:
         return tuple((str(key), _texts(values)) for key, values in dict(value).items())
     except (TypeError, ValueError):
         raise _Needs("a mapping from names to values") from None
+
+
+def _size(value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
+        raise _Needs("a number of 0 or more")
+    return float(value)
+
+
+def _thresholds(value: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        return tuple((str(model), str(Threshold.of(str(given)))) for model, given in dict(value).items())
+    except (TypeError, ValueError):
+        raise _Needs(f"each model {FORMS}") from None
+
+
+def _costs(value: Any) -> Costs:
+    try:
+        rows = [(*pair, cost) for pair, cost in value.items()] if isinstance(value, Mapping) else list(value)
+        costs = tuple(dict.fromkeys((str(gold), str(predicted), _size(cost)) for gold, predicted, cost in rows))
+    except (TypeError, ValueError):
+        raise _Needs("rows of gold, predicted and cost") from None
+    if len({row[:2] for row in costs}) < len(costs):
+        raise _Needs("each pair of gold and predicted one cost")
+    return costs
 
 
 def _fold_counts(value: Any) -> tuple[int, ...] | None:
@@ -129,7 +158,9 @@ class Options:
 
     def pick(self, *names: str) -> dict[str, Any]:
         """Some of the options, for the `settings` of a result."""
-        return {name: dict(getattr(self, name)) if name == "where" else getattr(self, name) for name in names}
+        return {
+            name: dict(getattr(self, name)) if name in ("where", "threshold") else getattr(self, name) for name in names
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,7 +222,16 @@ class Adjudicated(VoteOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GoldSelection(Adjudicated, PanelOptions):
+class Deciding(Adjudicated):
+    """How models' scores become labels. A threshold may be chosen on gold, for the least cost."""
+
+    threshold: tuple[tuple[str, str], ...] = _option((), _thresholds)
+    """A model, and its threshold as `Threshold` writes it."""
+    costs: Costs = _option((), _costs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoldSelection(Deciding, PanelOptions):
     """All that decides which items are scored, and against what."""
 
 
@@ -270,7 +310,27 @@ class FoldOptions(MetricOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReportOptions(AgreementOptions, CompareOptions, PrevalenceOptions, FoldOptions):
+class Slicing(Options):
+    by: Texts = _option((), _texts)
+    """The slice columns to go by; without any, all."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceOptions(AgreementOptions, MetricOptions, Slicing):
+    baseline: str | None = _option(None, str)
+    """The model in use, which the others are held against."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictOptions(MetricOptions, Slicing):
+    baseline: str | None = _option(None, str)
+    candidate: str | None = _option(None, str)
+    tolerance: float = _option(0.01, _size)
+    """The loss that is accepted, in the metric's own unit."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(SliceOptions, VerdictOptions, CompareOptions, PrevalenceOptions, FoldOptions):
     """Those of every analysis."""
 
     anonymous: bool = _option(False, bool)
@@ -278,7 +338,13 @@ class ReportOptions(AgreementOptions, CompareOptions, PrevalenceOptions, FoldOpt
 
     def with_sources(self, names: Mapping[str, str]) -> Self:
         """With some annotators or models called by new names, in every option that names one."""
-        return replace(self, without=tuple(names.get(name, name) for name in self.without))
+        return replace(
+            self,
+            without=tuple(names.get(name, name) for name in self.without),
+            threshold=tuple((names.get(model, model), value) for model, value in self.threshold),
+            baseline=self.baseline and names.get(self.baseline, self.baseline),
+            candidate=self.candidate and names.get(self.candidate, self.candidate),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

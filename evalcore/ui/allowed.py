@@ -7,20 +7,23 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from evalcore.analysis.common.costs import has_label
 from evalcore.analysis.common.ratings import is_rated
-from evalcore.stats.scores.formulas import RATING_METRICS
+from evalcore.analysis.common.slicing import is_value_of, slice_columns
+from evalcore.analysis.common.thresholds import why_no_threshold
+from evalcore.stats.scores.formulas import METRICS, RATING_METRICS
 from evalcore.study.data import Study
 from evalcore.study.options import RATING_RULES, Settings
 
 
 def allowed(asked: Settings, study: Study) -> Settings:
     """Adjudications are work, so they always stay. So does a scale that lacks its order: the page asks for that."""
-    slices = study.slices
     where = (
-        (name, tuple(value for value in values if value in slices[name].names))
-        for name, values in asked.where
-        if name in slices
+        (name, tuple(value for value in values if is_value_of(study, name, value))) for name, values in asked.where
     )
+    models = {*study.models, *(source.name for source in study.undecided)}
+    baseline = asked.baseline if asked.baseline in models and len(models) > 1 else None
+    thresholds = (pair for pair in asked.threshold if pair[0] in study.models and not why_no_threshold(study, pair[0]))
     people = {*study.annotators, *(source.name for source in study.undecided)}
     people |= set(study.project.people if study.project else ())
     without = tuple(name for name in asked.without if name in people)
@@ -30,10 +33,17 @@ def allowed(asked: Settings, study: Study) -> Settings:
     return replace(
         asked,
         rule=Settings.rule if asked.rule in RATING_RULES and not rated else asked.rule,
-        metric=None if asked.metric in RATING_METRICS and not rated else asked.metric,
+        metric=None
+        if (asked.metric in RATING_METRICS and not rated) or _lacks_class(study, asked.metric)
+        else asked.metric,
         where=tuple((name, values) for name, values in where if values),
         without=without,
         exclude=tuple(label for label in asked.exclude if label in study.labels),
+        by=tuple(name for name in asked.by if name in slice_columns(study)),
+        baseline=baseline,
+        candidate=asked.candidate if asked.candidate in models - {baseline} else None,
+        threshold=tuple(thresholds),
+        costs=tuple(row for row in asked.costs if all(has_label(study.space, label) for label in row[:2] if label)),
         fill_gaps=asked.fill_gaps and has_votes,
         prefer_votes=asked.prefer_votes and has_votes,
         scale=Settings.scale if has_sets else asked.scale,
@@ -41,6 +51,12 @@ def allowed(asked: Settings, study: Study) -> Settings:
         split=None if asked.split == "grouped" and not has_groups else asked.split,
         retrain_split=None if asked.retrain_split == "grouped" and not has_groups else asked.retrain_split,
     )
+
+
+def _lacks_class(study: Study, metric: str | None) -> bool:
+    """The class of a metric such as `recall:spam` may be a label or, with a prefix, a type of entity."""
+    label = METRICS[metric].label if metric else None
+    return label is not None and not has_label(study.space, label) and label not in (tag[2:] for tag in study.labels)
 
 
 def set_aside(asked: Settings, in_force: Settings) -> list[str]:

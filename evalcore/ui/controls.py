@@ -10,7 +10,7 @@ import streamlit as st
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import default_metric, metric_title, metrics_for
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.ui import text
+from evalcore.ui import costs, text
 from evalcore.ui.visitors import workspace
 
 
@@ -67,9 +67,11 @@ def options_popover(label: str = "Options") -> Any:
     return st.popover(label, icon=":material/tune:")
 
 
-def metric(scored: ScoredItems) -> None:
+def metric(scored: ScoredItems, *, default: str | None = None) -> None:
     titles = {name: metric_title(name, capital=True) for name in metrics_for(scored)}
-    select("Metric", "metric", titles, default=default_metric(scored), width=220)
+    select("Metric", "metric", titles, default=default or default_metric(scored), width=220)
+    if scored.options.metric == "cost":
+        costs.editor(scored)
 
 
 def intervals() -> None:

@@ -24,6 +24,7 @@ PAGES = {
     "scores": Page("Scores", "analytics", "How good is this model, class by class?", "models"),
     "averaging": Page("Averaging", "balance", "Does the way of averaging change the story?", "models"),
     "folds": Page("Folds", "view_week", "Does the split change the story?", "gold"),
+    "slices": Page("Slices", "troubleshoot", "Where does it fail?", "gold"),
     "compare": Page("Compare", "leaderboard", "Which model is better?", "models"),
     "judges": Page("Judges", "gavel", "Can this model stand in for people, and what is the true rate?", "models"),
     "tokens": Page("Tokens", "match_word", "Is it the tokenizer, the tagset or the tagger?", "tokens", niche=True),

@@ -23,7 +23,7 @@ class Sample:
     origin: str
     """Where its texts and labels come from."""
     has: list[str]
-    """What it can show: annotators, models, text, folds, probabilities, tokens."""
+    """What it can show: annotators, models, text, folds, probabilities, slices, tokens."""
     files: list[dict[str, str]]
     map: str | None = None
     settings: dict[str, str] = field(default_factory=dict)

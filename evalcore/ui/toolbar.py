@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from evalcore.analysis.common.slicing import is_value_of, slice_columns
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.report.common.settings import setting_words
 from evalcore.storage.archive import SUFFIX
@@ -27,7 +28,7 @@ def draw(mine: Workspace, study: Study | None) -> None:
         if study is not None and study.project is not None:
             picker.draw(mine, study)
         _undo_and_redo(mine)
-        if study is not None and study.slices:
+        if study is not None and slice_columns(study):
             _filters(mine, study)
         if unsaved := mine.unsaved():
             st.html(text.block("unsaved", counted(unsaved, "unsaved adjudication")), width="content")
@@ -95,7 +96,7 @@ def _filters(mine: Workspace, study: Study) -> None:
     if menu.open:
         with menu, st.container(width=360):
             text.aside("Keep only some items, on every page.")
-            for name, column in study.slices.items():
+            for name, column in slice_columns(study).items():
                 _filter(mine, study, name, column)
     for number, (name, values) in enumerate(where.items()):
         st.button(
@@ -122,13 +123,15 @@ def _filter(mine: Workspace, study: Study, name: str, column: Column) -> None:
         placeholder="Pick one of the commonest, or type a value" if partial else "All",
         accept_new_options=partial,
         key=key,
-        on_change=lambda: _keep(mine, name, [value for value in st.session_state[key] if value in column.names]),
+        on_change=lambda: _keep(
+            mine, name, [value for value in st.session_state[key] if is_value_of(study, name, value)]
+        ),
     )
 
 
 @remembered
 def _commonest(study: Study, name: str) -> dict[str, int]:
-    column = study.slices[name]
+    column = slice_columns(study)[name]
     sizes = np.bincount(column.codes[column.codes >= 0], minlength=len(column.names))
     order = np.argsort(-sizes, kind="stable")[:_MOST_VALUES]
     return {str(column.names[code]): int(sizes[code]) for code in order if sizes[code]}

@@ -21,6 +21,10 @@ CONTROLS = {
     "fill_gaps": "the choice of gold on the Gold standard page",
     "prefer_votes": "the choice of gold on the Gold standard page",
     "classes": '"Classes that count in an average" under Options',
+    "threshold": 'the tab "Curves and threshold" of the Scores page',
+    "costs": '"Costs", beside the metric Expected cost',
+    "by": '"Scan only these columns" under Options on the Slices page',
+    "tolerance": '"Tolerated loss" on the Compare page',
     "exclude": '"Exclude classes" under Options',
     "project": '"Score differing tokens by" under Options',
 }

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 import evalcore
 from evalcore.analysis.scores.curves import confident_errors, curves, thresholds
+from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.scores.curves import Ranking, average_precision, roc_auc
 from evalcore.study.data import Probabilities
 from tests.helpers import settings
@@ -39,16 +40,18 @@ def test_intervals_of_areas_cover(shift, n, prevalence):
 
     whole, samples = ranking(200_000), [ranking(n) for _ in range(400)]
     for area in (roc_auc, average_precision):
-        truth = area(whole).value
-        assert np.mean([found.low <= truth <= found.high for found in map(area, samples)]) >= 0.92
+        truth = area(whole, Design(200_000)).value
+        assert (
+            np.mean([found.low <= truth <= found.high for found in (area(each, Design(n)) for each in samples)]) >= 0.92
+        )
 
 
 def test_copies_of_an_item_in_one_group_add_no_certainty():
     rng = np.random.default_rng(0)
     positive = rng.random(100) < 0.5
     scores = rng.normal(positive)
-    once = roc_auc(Ranking.of(scores, positive))
-    copied = roc_auc(Ranking.of(scores.repeat(9), positive.repeat(9)), np.arange(100).repeat(9))
+    once = roc_auc(Ranking.of(scores, positive), Design(100))
+    copied = roc_auc(Ranking.of(scores.repeat(9), positive.repeat(9)), Design(900, np.arange(100).repeat(9)))
     assert copied.high - copied.low == pytest.approx(once.high - once.low, rel=0.1)
 
 

@@ -156,6 +156,15 @@ class CountedMetric(BoundMetric):
 
 
 @dataclass(frozen=True, eq=False)
+class ClassMetric(CountedMetric):
+    """Precision, recall or F1 of the one class that its averaging allows, with the interval that Scores shows."""
+
+    def interval(self, model: str) -> Interval:
+        found = intervals.class_intervals(self.outcomes[model], self.scored.design)[self.definition.measure or ""]
+        return found.at(int(np.argmax(self.averaging.allowed)))
+
+
+@dataclass(frozen=True, eq=False)
 class ItemMetric(BoundMetric):
     """A function of each item's gold and predicted number, such as MAE or Spearman's correlation."""
 

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from evalcore.analysis.common.bound import BoundMetric, CountedMetric, ItemMetric
+from evalcore.analysis.common.bound import BoundMetric, ClassMetric, CountedMetric, ItemMetric
+from evalcore.analysis.common.chances import bind_area, bind_cost, ranked_labels, scored_labels
+from evalcore.analysis.common.costs import label_code
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
 from evalcore.analysis.common.exclusions import excluded_share
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.arrays import Floats, mean_defined
 from evalcore.phrases import first_few
-from evalcore.stats.scores.formulas import METRICS, RATING_METRICS, Averaging
+from evalcore.stats.scores.formulas import MEASURES, METRICS, RATING_METRICS, Averaging
 from evalcore.stats.scores.itemwise import ItemScores
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Matching, MetricOptions
+
+_MOST_CLASSES_OFFERED = 200
 
 
 def default_metric(scored: ScoredItems) -> str:
@@ -34,6 +39,12 @@ def bind_metric(scored: ScoredItems, metric: str | None = None) -> BoundMetric:
         if metric in RATING_METRICS and not scored.rated:
             step = Step("If they are ratings, set {}.", scale="ordinal")
         raise InputError(reason, step, code="metric-does-not-apply")
+    if METRICS[metric].label is not None:
+        return _bind_class(scored, metric)
+    if metric == "cost":
+        return bind_cost(scored)
+    if "probabilities" in METRICS[metric].needs and (area := METRICS[metric].of_pairs):
+        return bind_area(scored, metric, area)
     if metric in RATING_METRICS:
         return ItemMetric(scored, metric, {model: _rating_scores(scored, model, metric) for model in study.models})
     if METRICS[metric].of_entities:
@@ -46,6 +57,18 @@ def bind_metric(scored: ScoredItems, metric: str | None = None) -> BoundMetric:
 @depends_on(Matching)
 def _rating_scores(scored: ScoredItems, model: str, metric: str) -> ItemScores:
     return scored.ratings(model).scores(METRICS[metric])
+
+
+def _bind_class(scored: ScoredItems, metric: str) -> ClassMetric:
+    """The class is a label, or a type of entity. A score of 0/0 is undefined, as in the table of classes."""
+    study, (measure, _, label) = scored.study, metric.partition(":")
+    if label in entity_types(scored) and label not in study.labels:
+        classes, outcomes = entity_types(scored), {model: entity_outcomes(scored, model) for model in study.models}
+    else:
+        label = study.labels[label_code(study.space, label, Step("Change {}.", metric=""))]
+        classes, outcomes = study.labels, {model: scored.outcomes(model) for model in study.models}
+    alone = Averaging(np.arange(len(classes)) == classes.index(label), "declared", np.nan)
+    return ClassMetric(scored, f"{measure}:{label}", classes, alone, outcomes)
 
 
 def ranking_metric(study: Study, options: MetricOptions) -> BoundMetric:
@@ -100,10 +123,17 @@ def why_not(metric: str, scored: ScoredItems) -> str:
         return f"{title} needs ratings on an ordered scale, and the scale of these labels is nominal."
     if "steps" in needs and scored.between_steps:
         return f"{title} needs gold on the steps of the scale, and some falls between them."
-    if METRICS[metric].formula and not scored.has_classes:
+    if (METRICS[metric].formula or metric == "cost") and not scored.has_classes:
         return f"{title} counts exact matches. {scored.why_no_classes()}"
     if "entities" in needs and not entity_types(scored):
         return "Entity scores need spans, or tokens with BIO or BIOES tags."
+    if "probabilities" in needs:
+        if bare := [model for model in scored.study.models if not scored_labels(scored.study, model)]:
+            return (
+                f"{title} needs each model's scores, such as a column prob_CLASS; there are none of {first_few(bare)}."
+            )
+        if not scored.study.models or not ranked_labels(scored):
+            return f"{title} needs scores for a class of gold from every model."
     if "label sets" in needs and not has_sets:
         return "The samples average needs label sets; with one label on an item it equals accuracy."
     if "single labels" in needs and has_sets:
@@ -118,7 +148,13 @@ def _has_extra_tokens(scored: ScoredItems) -> bool:
 
 
 def metrics_for(scored: ScoredItems) -> tuple[str, ...]:
-    usable = (metric for metric in METRICS if not why_not(metric, scored))
+    """Those of the table that apply, then each class's own, for the commonest classes."""
+    classes: Sequence[str] = entity_types(scored)
+    if scored.has_classes and not classes:
+        commonest = np.argsort(-scored.study.space.support(scored.gold), kind="stable")[:_MOST_CLASSES_OFFERED]
+        classes = [scored.study.labels[code] for code in sorted(commonest)]
+    own = [f"{measure}:{label}" for label in classes for measure in MEASURES]
+    usable = (metric for metric in (*METRICS, *own) if not why_not(metric, scored))
     return tuple(sorted(usable, key=lambda metric: metric not in RATING_METRICS))
 
 

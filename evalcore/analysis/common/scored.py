@@ -23,6 +23,7 @@ from evalcore.analysis.common.ratings import (
 )
 from evalcore.analysis.common.sources import as_models, groups_of, selected_items
 from evalcore.analysis.common.span_counts import Compared
+from evalcore.analysis.common.thresholds import thresholded
 from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import counted, first_few, listed, percent, quoted
 from evalcore.stats.counts import Outcomes, count_labels, count_sets
@@ -221,6 +222,7 @@ class ScoredItems:
         names = ["scale", "rule", "without", "where", "zero_division", "exclude", "macro_f1", *Sampling.names()]
         if self.study.tokens is not None:
             names += Matching.names()
+        names += [name for name in ("threshold", "costs") if getattr(self.options, name)]
         gold = {"gold": self.gold_standard.description, "unresolved": self.unresolved}
         return gold | {"classes": self.options.classes or "seen", "unit": self.unit} | self.options.pick(*names)
 
@@ -247,7 +249,7 @@ def predictions_of(source: Source, options: Matching) -> Ints:
 
 def scored_items(study: Study, options: GoldSelection, *, need_models: bool = True) -> ScoredItems:
     """Settle the sources, find gold, and keep the selected items that have gold and a row in every model."""
-    scored = replace(_select(as_models(study), options), options=MetricOptions.of(options))
+    scored = replace(_select(thresholded(as_models(study), options), options), options=MetricOptions.of(options))
     if need_models and not scored.study.predictions:
         step = Step("Add a model's file, or name its column with {}.", role="NAME=model")
         raise InputError("There are no predictions to score.", step, code="no-models")

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalcore.analysis.common.slicing import having
 from evalcore.arrays import ABSENT, Bools, Ints, compact
 from evalcore.phrases import counted, first_few, listed, quoted
-from evalcore.study.data import Column, Judgments, Study
+from evalcore.study.data import Judgments, Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Selection, Voters
@@ -88,14 +89,7 @@ def selected_items(study: Study, options: Selection) -> tuple[Bools, tuple[Note,
     """The items that pass the filters on slice columns, and a note if there are filters."""
     selected = np.ones(len(study.items), dtype=bool)
     for name, values in options.where:
-        column = slice_column(study, name)
-        if unknown := [value for value in values if value not in column.names]:
-            raise InputError(
-                f"No item has {first_few(unknown)} in {quoted(name)}. Filter by one of its values: "
-                f"{first_few(column.names, len(column.names), most=6)}.",
-                code="unknown-slice-value",
-            )
-        selected &= np.append(column.names.isin(values), False)[column.codes]
+        selected &= having(study, name, values)
     if not options.where:
         return selected, ()
     if not selected.any():
@@ -104,14 +98,6 @@ def selected_items(study: Study, options: Selection) -> tuple[Bools, tuple[Note,
         )
     kept = f"{int(selected.sum()):,} of {counted(len(selected), 'item')}"
     return selected, (Note.info(f"Filtered to {kept}: {describe_filters(options)}.", code="filtered"),)
-
-
-def slice_column(study: Study, name: str) -> Column:
-    if name not in study.slices:
-        known = f" The slice columns are {first_few(study.slices, most=6)}." if study.slices else ""
-        step = Step("Make it one with {}.", role="NAME=slice")
-        raise InputError(f"{quoted(name)} is not a slice column.{known}", step, code="unknown-slice")
-    return study.slices[name]
 
 
 def describe_filters(options: Selection) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.slicing import slice_columns
 from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.study.data import Column, Judgments, Source, Study, Tokens
 from evalcore.study.labels import LabelSpace
@@ -52,7 +53,7 @@ def as_spans(study: Study) -> Study | None:
         ),
         text=Column(np.arange(len(markings.texts), dtype=np.int32), markings.texts),
         group=sentences.at_start(study.group) if study.group else None,
-        slices={name: sentences.at_start(column) for name, column in study.slices.items()},
+        slices={name: sentences.at_start(column) for name, column in slice_columns(study).items()},
         notes=study.notes,
     )
 

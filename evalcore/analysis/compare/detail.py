@@ -11,6 +11,7 @@ from evalcore.analysis.common.bound import CountedMetric
 from evalcore.analysis.common.describe import spell_votes
 from evalcore.analysis.common.metric import ranking_metric, shortfall
 from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.common.sources import judgments_in_force
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Bools, Ints, mean_defined
@@ -67,7 +68,8 @@ def slice_differences(study: Study, options: MetricOptions, a: str, b: str, colu
     """The metric in force within each of the commonest values of a slice column, as a filter on it would give."""
     bound = ranking_metric(study, options)
     scored, metric = bound.scored, bound.metric
-    codes, names = scored.take(study.slices[column].codes), study.slices[column].names
+    values = slice_columns(study)[column]
+    codes, names = scored.take(values.codes), values.names
     sizes = np.bincount(codes[codes >= 0], minlength=len(names))
     present = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     rows = []
@@ -92,7 +94,7 @@ def only_right(
     scored = bound.scored
     found = shortfall(scored, model) < shortfall(scored, other) - 1e-9
     if part and part[0] is not None:
-        column = study.slices[part[0]]
+        column = slice_columns(study)[part[0]]
         found &= scored.take(column.codes) == column.names.get_loc(part[1])
     elif part:
         assert isinstance(bound, CountedMetric)

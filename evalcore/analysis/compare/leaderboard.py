@@ -11,6 +11,7 @@ import pandas as pd
 
 from evalcore.analysis.common.bound import BoundMetric
 from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.chances import chance_notes
 from evalcore.analysis.common.metric import bind_metric, entity_notes, metric_title, ranking_metric
 from evalcore.analysis.common.scored import ScoredItems, depends_on
 from evalcore.analysis.compare.pairs import MOST_PERMUTED, Pair, compare_pairs, permutations_for, why_no_mcnemar
@@ -148,6 +149,7 @@ def rank_models(study: Study, options: MetricOptions) -> Leaderboard:
     notes = (
         *scored.notes,
         *entity_notes(scored),
+        *chance_notes(bound),
         *score_caveats(scored),
         *(_class_set_notes(bound) if options.classes is None else ()),
         *_pair_notes(bound, pairs),

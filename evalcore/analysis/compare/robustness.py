@@ -219,6 +219,9 @@ def _slow_to_fit(study: Study, rule: str | None) -> bool:
 def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
     """The averagings of the measure in force, each over every class set; then any other metric in force."""
     scored, metric = bound.scored, bound.metric
+    if bound.definition.label is not None or metric == "cost" or "probabilities" in bound.definition.needs:
+        yield Scoring(metric)  # A decision that rests on such a metric does not rest on any average of classes.
+        return
     if metric in RATING_METRICS:
         yield from map(Scoring, dict.fromkeys((*_METRICS_FOR_RATINGS, metric)))
         return

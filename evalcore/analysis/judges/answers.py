@@ -9,6 +9,7 @@ from evalcore.analysis.common.describe import describe_items, spell_votes
 from evalcore.analysis.common.ratings import is_rated, rating_scale
 from evalcore.analysis.common.scored import predictions_of
 from evalcore.analysis.common.sources import as_models, judgments_in_force
+from evalcore.analysis.common.thresholds import thresholded
 from evalcore.analysis.common.voting import votes_of
 from evalcore.arrays import Floats, Ints
 from evalcore.study.data import Study
@@ -17,20 +18,20 @@ from evalcore.study.notes import InputError, Step
 from evalcore.study.options import AnswerOptions, Scaled
 
 
-def with_models(study: Study) -> Study:
-    """With every source settled. Refuses a study without a model."""
-    study = as_models(study)
+def with_models(study: Study, options: AnswerOptions) -> Study:
+    """With every source settled, and thresholds applied. Refuses a study without a model."""
+    study = thresholded(as_models(study), options)
     if not study.predictions:
         step = Step("Add a model's file, or name its column with {}.", role="NAME=model")
         raise InputError("There is no model to judge.", step, code="no-models")
     return study
 
 
-def with_labels(study: Study) -> Study:
+def with_labels(study: Study, options: AnswerOptions) -> Study:
     """The same, and refuses spans."""
     if study.space.has_spans:
         raise InputError("This needs a label or a rating for each item, and these are spans.", code="not-for-spans")
-    return with_models(study)
+    return with_models(study, options)
 
 
 @remembered
@@ -48,7 +49,7 @@ def codes_of(study: Study, options: AnswerOptions, model: str) -> list[Ints]:
 
 def describe_answers(study: Study, options: AnswerOptions, items: Ints) -> pd.DataFrame:
     """Some of the study's items for people to read: any uploaded gold, the votes and each model's answers."""
-    study = as_models(study)
+    study = thresholded(as_models(study), options)
     frame = describe_items(study, items)
     if study.gold is not None:
         frame["gold"] = study.space.spell(study.gold[items])

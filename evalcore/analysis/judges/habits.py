@@ -55,7 +55,7 @@ class Habits:
 
 
 def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
-    study = with_labels(study)
+    study = with_labels(study, options)
     selected, rated = selected_items(study, options)[0], is_rated(study, options)
     codes = np.where(selected, np.stack(codes_of(study, options, model)), ABSENT)
     answers = answer_of_code(study, options)[codes]

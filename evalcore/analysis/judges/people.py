@@ -14,6 +14,7 @@ from evalcore.analysis.common.gold_standard import gold_standard_of
 from evalcore.analysis.common.scored import predictions_of
 from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_force, selected_items
 from evalcore.analysis.common.span_pairs import SpanPeers, anyone_marked, document_f1
+from evalcore.analysis.common.thresholds import thresholded
 from evalcore.analysis.common.voting import rule_outcome, votes_of
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
 from evalcore.phrases import quoted
@@ -120,7 +121,7 @@ def against_people(study: Study, options: JudgeOptions) -> dict[str, Standing]:
 
     Empty where the study has neither.
     """
-    study = as_models(study)
+    study = thresholded(as_models(study), options)
     matched = AnswerOptions(**vars(SampleOptions.of(options)), project=options.project)
     found = {
         PEERS: _standing(study, matched, PEERS),
@@ -255,7 +256,7 @@ def _model_credit(study: Study, options: AnswerOptions, model: str, reference: _
 
 def departures(study: Study, options: AnswerOptions, against: str, name: str, kind: str) -> Ints:
     """The study's items on which a row of `Standing.scores` lost credit, the most lost first."""
-    study = as_models(study)
+    study = thresholded(as_models(study), options)
     reference, votes = _reference(study, options, against), judgments_in_force(study, options)
     assert reference is not None
     peers = reference.peers

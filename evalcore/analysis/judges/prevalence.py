@@ -15,7 +15,8 @@ from scipy import sparse
 from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of
 from evalcore.analysis.common.ratings import is_rated, rating_scale
 from evalcore.analysis.common.scored import check_labels
-from evalcore.analysis.common.sources import groups_of, selected_items, slice_column
+from evalcore.analysis.common.slicing import chosen_columns
+from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of
 from evalcore.analysis.judges.answers import codes_of, with_labels
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, mean_defined, ratio
@@ -145,8 +146,8 @@ class _Evidence:
 @remembered
 def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None = None) -> Prevalence:
     """Each class's share and the mean rating, by the model alone, by people alone, and by both (PPI++)."""
-    study = with_labels(study)
-    column = None if by is None else slice_column(study, by)
+    study = with_labels(study, options)
+    column = None if by is None else chosen_columns(study, [by])[by]
     evidence, (selected, filter_notes) = _evidence(study, options), selected_items(study, options)
     study, labelled = evidence.study, selected & evidence.labelled
     if not labelled.any():
@@ -181,14 +182,14 @@ def has_unlabelled(study: Study, options: AnswerOptions) -> bool:
     """Whether people labelled only a part of the selected items."""
     if study.space.has_spans:
         return False
-    study = with_labels(study)
+    study = with_labels(study, options)
     labelled = _evidence(study, options).labelled[selected_items(study, options)[0]]
     return bool(labelled.any() and not labelled.all())
 
 
 def corrected_items(study: Study, options: AnswerOptions, model: str, label: str | None) -> Ints:
     """The labelled items behind a correction: those where the model and gold differ about a label, or a rating."""
-    evidence = _evidence(with_labels(study), options)
+    evidence = _evidence(with_labels(study, options), options)
     worth = _worth(evidence.study, options, label)
     gap = np.abs(evidence.of_people(worth) - _of_model(evidence.study, options, model, worth))
     items = np.flatnonzero(selected_items(evidence.study, options)[0] & (gap > 1e-9))

@@ -110,7 +110,7 @@ class Replacement(Result):
 @remembered
 def judge_replacement(study: Study, options: JudgeOptions) -> Replacement:
     """Each model against each annotator, for closeness to the remaining people. Gold plays no part in the test."""
-    study = with_models(study)
+    study = with_models(study, options)
     noun, people = "item" if study.tokens is None else "token", _people(study, options)
     notes: list[Note] = []
     if people is None:
@@ -137,7 +137,7 @@ def judge_replacement(study: Study, options: JudgeOptions) -> Replacement:
 
 def lost_items(study: Study, options: JudgeOptions, model: str, annotator: str) -> Ints:
     """The study's items on which an annotator is closer to the other people than the model is, in some repeat."""
-    study = with_models(study)
+    study = with_models(study, options)
     people = _people(study, options)
     assert people is not None
     lost = np.logical_or.reduce([people.lead(answers) < 0 for answers in _answers(study, options, model)])

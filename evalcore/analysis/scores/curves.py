@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.chances import scored_labels, scores_of
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.arrays import Bools, Floats, Ints, ratio
 from evalcore.phrases import counted, quoted
@@ -42,13 +43,8 @@ class Thresholds:
     step: float
     best_threshold: float
     best_f1: float
-
-
-def scored_labels(study: Study, model: str) -> tuple[str, ...]:
-    """The classes for which a model gives a score in every repeat."""
-    sources = study.repeats_of(model)
-    given = [set(source.probabilities.classes.tolist()) if source.probabilities else set() for source in sources]
-    return tuple(study.labels[code] for code in sorted(set.intersection(*given)))
+    column_of: str
+    """The class that the user's column is for. If that is the other class, `label` is predicted up to a threshold."""
 
 
 def areas(scored: ScoredItems, model: str) -> tuple[dict[str, dict[str, Estimate]], list[Note]]:
@@ -60,7 +56,7 @@ def areas(scored: ScoredItems, model: str) -> tuple[dict[str, dict[str, Estimate
             ranking, given = _ranking(scored, source, label)
             unscored |= ~given
             for name, area in AREAS.items():
-                intervals[name].append(area(ranking, None if scored.groups is None else scored.groups[given]))
+                intervals[name].append(area(ranking, scored.design.among(given)))
         reason = "gold needs items of this class, and of others"
         found[label] = {name: Estimate.of(*np.array(each).mean(0), reason=reason) for name, each in intervals.items()}
     text = f"{quoted(model)} lacks a probability on {counted(int(unscored.sum()), 'item')}, which its curves leave out."
@@ -71,8 +67,8 @@ def curves(study: Study, options: ScoreOptions, label: str) -> Curves:
     scored, frames = scored_items(study, options), []
     for model in scored.study.models:
         if label in scored_labels(scored.study, model):
-            ranking, _ = _ranking(scored, scored.study.repeats_of(model)[0], label)
-            columns = {"threshold": ranking.thresholds, "precision": ranking.precision, "recall": ranking.recall}
+            ranking, sign, _ = _on_own_column(scored, scored.study.repeats_of(model)[0], label)
+            columns = {"threshold": sign * ranking.thresholds, "precision": ranking.precision, "recall": ranking.recall}
             whole = pd.DataFrame({"model": model, **columns, "false_positive_rate": ranking.false_positive_rate})
             frames.append(whole.iloc[ranking.thinned(_POINTS_DRAWN)])
     return Curves(label, pd.concat(frames, ignore_index=True), float(_is_of(scored, scored.gold, label).mean()))
@@ -81,16 +77,16 @@ def curves(study: Study, options: ScoreOptions, label: str) -> Curves:
 def thresholds(study: Study, options: ScoreOptions, model: str, label: str) -> Thresholds | None:
     """None if the model scored no item of the class."""
     scored = scored_items(study, options)
-    ranking, _ = _ranking(scored, scored.study.repeats_of(model)[0], label)
+    ranking, sign, column_of = _on_own_column(scored, scored.study.repeats_of(model)[0], label)
     if not ranking.n_positive:
         return None
-    steps, step = _even_steps(ranking.thresholds)
-    tp, fp = ranking.counts_at(steps)
+    steps, step = _even_steps(sign * ranking.thresholds)
+    tp, fp = ranking.counts_at(sign * steps)
     fn = ranking.n_positive - tp
     frame = pd.DataFrame({"threshold": steps, "tp": tp, "fp": fp, "fn": fn, "tn": ranking.n_negative - fp})
     frame = frame.assign(precision=ratio(tp, tp + fp), recall=ratio(tp, tp + fn), f1=ratio(2 * tp, 2 * tp + fp + fn))
     best = int(np.argmax(ranking.f1))
-    return Thresholds(label, frame, step, float(ranking.thresholds[best]), float(ranking.f1[best]))
+    return Thresholds(label, frame, step, float(sign * ranking.thresholds[best]), float(ranking.f1[best]), column_of)
 
 
 def confident_errors(study: Study, options: ScoreOptions, model: str) -> tuple[Ints, Floats]:
@@ -100,7 +96,7 @@ def confident_errors(study: Study, options: ScoreOptions, model: str) -> tuple[I
     predicted, sureness = scored.predicted(source), np.full(len(scored.items), np.nan)
     for label in scored_labels(scored.study, model):
         wrong = _is_of(scored, predicted, label) & ~_is_of(scored, scored.gold, label)
-        sureness[wrong] = np.fmax(sureness[wrong], _scores(scored, source, label)[wrong])
+        sureness[wrong] = np.fmax(sureness[wrong], scores_of(scored, source, label)[wrong])
     errors = np.flatnonzero(~np.isnan(sureness))
     return errors[np.argsort(-sureness[errors], kind="stable")], sureness
 
@@ -122,14 +118,17 @@ def _is_of(scored: ScoredItems, codes: Ints, label: str) -> Bools:
     return scored.study.space.holding([label])[codes]
 
 
-def _scores(scored: ScoredItems, source: Source, label: str) -> Floats:
-    if source.probabilities is None:
-        return np.full(len(scored.items), np.nan)
-    column = source.probabilities.classes.tolist().index(scored.study.labels.index(label))
-    return np.asarray(source.probabilities.values[scored.items, column], dtype=float)
+def _on_own_column(scored: ScoredItems, source: Source, label: str) -> tuple[Ranking, int, str]:
+    """The ranking for a class, the sign that turns its thresholds into the user's scores, and whose scores they are."""
+    given = source.probabilities
+    own = scored.study.labels[given.classes[0]] if given and given.mirrored else label
+    sign = 1 if own == label else -1
+    scores = sign * scores_of(scored, source, own)
+    known = ~np.isnan(scores)
+    return Ranking.of(scores[known], _is_of(scored, scored.gold, label)[known]), sign, own
 
 
 def _ranking(scored: ScoredItems, source: Source, label: str) -> tuple[Ranking, Bools]:
-    scores = _scores(scored, source, label)
+    scores = scores_of(scored, source, label)
     given = ~np.isnan(scores)
     return Ranking.of(scores[given], _is_of(scored, scored.gold, label)[given]), given

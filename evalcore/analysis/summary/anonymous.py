@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.common.slicing import chosen_columns, slice_columns
 from evalcore.analysis.common.sources import judgments_in_force, selected_items
 from evalcore.phrases import counted, natural_order
 from evalcore.study.data import Column, OwnTokens, Source, Study, Tokens
@@ -28,9 +29,10 @@ TEXT_COLUMNS = ("text", "token", "example", "quote")
 
 _PLAIN_OPTIONS = """
     seed rule fill_gaps prefer_votes scale weights set_distance target entities project classes exclude
-    zero_division macro_f1 metric margin epsilon width k repeats split anonymous annotators_as intervals
+    zero_division macro_f1 metric margin epsilon width k repeats split anonymous costs tolerance annotators_as intervals
 """
 """Numbers, switches, words of ours, and labels."""
+_ALIASED_OPTIONS = "without threshold baseline candidate"
 
 
 @dataclass(frozen=True)
@@ -68,19 +70,22 @@ def anonymised(study: Study, options: ReportOptions) -> tuple[Study, ReportOptio
     # These refuse an unknown name now, while the message can still give it.
     selected_items(study, options)
     judgments_in_force(study, options)
-    bare, aliases = _bare_study(study), Aliases.of(study)
-    options = ReportOptions.of(options)
-    where = []
+    chosen_columns(study, options.by)
+    options, aliases, binned = ReportOptions.of(options), Aliases.of(study), slice_columns(study)
+    # Stand-ins cannot be put in bins, so that is done first, unless a filter asks for the numbers themselves.
+    unbinned = tuple(name for name, values in options.where if not all(value in binned[name].names for value in values))
+    bare, where = _bare_study(study, unbinned), []
     for name, values in options.where:
-        alias = aliases.slices[name]
-        where.append((alias, tuple(bare.slices[alias].names[study.slices[name].names.get_indexer(list(values))])))
+        alias, names = aliases.slices.get(name, name), (study.slices if name in unbinned else binned)[name].names
+        where.append((alias, tuple(slice_columns(bare)[alias].names[names.get_indexer(list(values))])))
     found = study.find([item for item, _ in options.decisions])
     decisions = tuple(
         (str(item + 1) if item >= 0 else f"unknown {number}", labels)
         for number, (item, (_, labels)) in enumerate(zip(found, options.decisions, strict=True), 1)
     )
-    without = tuple(aliases.annotators[name] for name in options.without if name in aliases.annotators)
-    return bare, _rebuilt(options, _PLAIN_OPTIONS, where=tuple(where), decisions=decisions, without=without)
+    options = options.with_sources({**aliases.annotators, **aliases.models})
+    by = tuple(aliases.slices.get(name, name) for name in options.by)
+    return bare, _rebuilt(options, _PLAIN_OPTIONS + _ALIASED_OPTIONS, where=tuple(where), decisions=decisions, by=by)
 
 
 def _rebuilt(old: T, kept: str, dropped: str = "", **new: Any) -> T:
@@ -93,7 +98,8 @@ def _rebuilt(old: T, kept: str, dropped: str = "", **new: Any) -> T:
 
 
 @remembered
-def _bare_study(study: Study) -> Study:
+def _bare_study(study: Study, unbinned: tuple[str, ...]) -> Study:
+    slices = slice_columns(study) | {name: study.slices[name] for name in unbinned}
     aliases, spans = Aliases.of(study), study.space.spans
     columns = [column for column in (study.folds, *(source.folds for source in study.predictions)) if column]
     folds = _in_order(name for column in columns for name in column.names)
@@ -118,7 +124,10 @@ def _bare_study(study: Study) -> Study:
         tokens=study.tokens and _bare_tokens(study.tokens),
         group=study.group and _masked(study.group, "Group"),
         folds=study.folds and _renamed(study.folds, folds),
-        slices={aliases.slices[name]: _masked(column, "Value") for name, column in study.slices.items()},
+        slices={
+            aliases.slices.get(name, name): _masked(column, "Value") if name in study.slices else column
+            for name, column in slices.items()
+        },
         digests={f"file {number}": digest for number, digest in enumerate(study.digests.values(), 1)},
         overruled=(f"{counted(len(study.overruled), 'setting')} withheld",) if study.overruled else (),
         notes=(Note.warning(withheld, code="notes-withheld"),) if n_warnings else (),
@@ -133,7 +142,7 @@ def _bare_source(source: Source, aliases: Aliases, folds: Mapping[str, str], rep
         name=aliases.models[source.name],
         repeat=repeats.get(source.repeat, ""),
         folds=source.folds and _renamed(source.folds, folds),
-        probabilities=source.probabilities and _rebuilt(source.probabilities, "classes values"),
+        probabilities=source.probabilities and _rebuilt(source.probabilities, "classes values mirrored"),
         tokens=source.tokens and _bare_tokens(source.tokens),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,6 +26,8 @@ from evalcore.analysis.gold.spans import build_span_gold
 from evalcore.analysis.judges.prevalence import Prevalence, estimate_prevalence, has_unlabelled
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.analysis.scores.models import ScoreResult, score_models
+from evalcore.analysis.slices.finder import SliceResult, find_slices
+from evalcore.analysis.slices.verdict import Verdict, judge_candidate
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
 from evalcore.analysis.summary.comparison import FullComparison, compare_models
 from evalcore.analysis.tokens.diagnosis import TokenResult, diagnose_tokens
@@ -57,6 +59,9 @@ class Findings(Result):
     """Where people labelled only a part of the items."""
     folds: FoldScores | None
     tokens: TokenResult | None
+    verdict: Verdict | None
+    slices: SliceResult | None
+    """Each model against the rest of the items, if any slice is flagged."""
     reliability: Reliability | None = None
     by_question: ModelsByQuestion | None = None
     lists: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
@@ -69,12 +74,14 @@ class Findings(Result):
         return [
             part
             for part in (
+                self.verdict,
                 self.agreement or self.span_agreement,
                 self.scores,
                 self.comparison,
                 self.prevalence,
                 self.folds,
                 self.tokens,
+                self.slices,
             )
             if part
         ]
@@ -130,7 +137,7 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
             )
             return None
 
-    agreement = span_agreement = scores = comparison = prevalence = folds = tokens = None
+    agreement = span_agreement = scores = comparison = prevalence = folds = tokens = verdict = slices = None
     if supports(study, "annotators") and study.space.has_spans:
         span_agreement = unless_it_fails("agreement", measure_span_agreement, asked_for=False)
     elif supports(study, "annotators"):
@@ -143,10 +150,16 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         scores, comparison = score_models(study, options), compare_models(study, options)
         if study.tokens is None and has_unlabelled(study, options):
             prevalence = unless_it_fails("corrected rates", estimate_prevalence, asked_for=False)
+        verdict = None if options.baseline is None else judge_candidate(study, options)
+        slices = unless_it_fails("slices", _flagged_slices, asked_for=False)
         folds = unless_it_fails("folds", _folds, asked_for=bool(options.k or options.split))
         if any(source.tokens or source.original_tags for source in study.predictions):
             tokens = diagnose_tokens(study, options)
-    parts = [part for part in (agreement or span_agreement, scores, comparison, prevalence, folds, tokens) if part]
+    parts = [
+        part
+        for part in (agreement or span_agreement, scores, comparison, prevalence, folds, tokens, verdict, slices)
+        if part
+    ]
     notes = [*(scored.notes if scored else ()), *(note for part in parts for note in part.notes), *skipped]
     return Findings(
         study=study,
@@ -160,6 +173,8 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         prevalence=prevalence,
         folds=folds,
         tokens=tokens,
+        verdict=verdict,
+        slices=slices,
         notes=tuple(dict.fromkeys(notes)),
         settings={name: value for part in reversed(parts) for name, value in part.settings.items()},
     )
@@ -179,6 +194,11 @@ def _gold_tables(study: Study, options: ReportOptions) -> dict[str, pd.DataFrame
     ledger = ledger_of(study, options)
     in_force = {"Gold by class": ledger.classes(), "Gold": ledger.file()}
     return in_force | {f"Votes only, {title.lower()}": frame for title, frame in built.tables().items()}
+
+
+def _flagged_slices(study: Study, options: ReportOptions) -> SliceResult | None:
+    found = find_slices(study, replace(options, baseline=None))
+    return found if any(part.flagged for part in found.models.values()) else None
 
 
 def _folds(study: Study, options: FoldOptions) -> FoldScores:

@@ -69,7 +69,7 @@ def _for_two_classes(
     if not len(classes):
         scores = np.where(predicted == second, scores, np.where(predicted == first, total - scores, np.nan))
     both = np.array([own, first + second - own], dtype=np.int32)
-    return Probabilities(both, np.column_stack([scores, total - scores]))
+    return Probabilities(both, np.column_stack([scores, total - scores]), mirrored=True)
 
 
 def _likeliest(name: str, classes: Ints, values: Floats) -> tuple[Ints, Note]:
@@ -80,4 +80,4 @@ def _likeliest(name: str, classes: Ints, values: Floats) -> tuple[Ints, Note]:
     ties = int((((filled == filled.max(axis=1, keepdims=True)).sum(axis=1) > 1) & given).sum())
     text = f"{quoted(name)} gives no labels, so its likeliest class is its prediction"
     text += f"; {counted(ties, 'tie')} went to the first such column." if ties else "."
-    return np.where(given, classes[best], BLANK).astype(np.int32), Note.info(text, code="likeliest-class")
+    return np.where(given, classes[best], BLANK).astype(np.int32), Note.info(text, code="likeliest-class", model=name)

@@ -88,7 +88,7 @@ class Realignment:
         if probabilities is not None:
             values = np.full((len(codes), len(probabilities.classes)), np.nan)
             values[found.pair[paired]] = probabilities.values[found.row[paired]]
-            probabilities = Probabilities(probabilities.classes, values)
+            probabilities = Probabilities(probabilities.classes, values, probabilities.mirrored)
         folds = None if source.folds is None else self.column(source.folds)
         return replace(source, codes=codes, folds=folds, probabilities=probabilities, tokens=tokens)
 

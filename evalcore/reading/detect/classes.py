@@ -13,7 +13,7 @@ from evalcore.reading.build.labels import Labelling, tallies_of
 from evalcore.reading.detect.number_rules import model_and_class
 from evalcore.reading.file import FileReading
 from evalcore.reading.plan import Remark, Scores, SourcePlan
-from evalcore.study.notes import Note
+from evalcore.study.notes import Note, Step
 from evalcore.study.spelling import members_of, spelled
 from evalcore.study.vocabulary import Rules
 
@@ -94,20 +94,23 @@ def _single_score(
             text = f"{subject} was taken for the confidence in each predicted label. {_OTHERWISE}"
             return replace(scores, total=total), [Note.info(text, code="score-class")]
     if named is None:
-        said = [code for code in pair if labels[code].casefold() in _POSITIVE]
-        said = said or [sum(pair) - code for code in pair if _is_negative(labels[code])]
-        named = said[0] if said else pair[1]
+        named, said = positive_of(pair, labels)
         text = f"{subject} was taken for the score of {quoted(labels[named])}. {_OTHERWISE}"
         notes.append((Note.info if said else Note.warning)(text, code="score-class"))
     if not source.column and total != 1:
-        text = (
-            f"{subject} is not between 0 and 1, so {quoted(labels[named])} is predicted from {total / 2:g} up. "
-            "Add a column of predictions to use another threshold."
-        )
-        notes.append(Note.warning(text, code="score-range"))
+        text = f"{subject} is not between 0 and 1, so {quoted(labels[named])} is predicted from {total / 2:g} up."
+        step = Step("For another threshold, use {}.", threshold=f"{source.name}=X")
+        notes.append(Note.warning(text, step, code="score-range", model=source.name))
     # As a file spells it, so that renaming the label later changes nothing.
     spellings = (spelling for spelling, code in labelling.vocabulary.places.items() if code == named)
     return Scores(scores.columns, (next(spellings, labels[named]),), total), notes
+
+
+def positive_of(pair: Sequence[int], labels: Sequence[str]) -> tuple[int, bool]:
+    """Which of two classes is the one looked for, and whether their names say so. Otherwise it is the second."""
+    said = [code for code in pair if labels[code].casefold() in _POSITIVE]
+    said = said or [sum(pair) - code for code in pair if _is_negative(labels[code])]
+    return (said[0], True) if said else (pair[1], False)
 
 
 def _is_negative(label: str) -> bool:

@@ -237,8 +237,18 @@ def single_scores(guess: Guess) -> None:
             if guess.having("probability") and not model_key(column.header):
                 guess.assign([column], "ignore", "The file has a probability for each class.")
             else:
-                role = f"probability:{column.header}" if model_key(column.header) else "probability"
+                names_model = model_key(column.header) and not _is_of_a_class(guess, column)
+                role = f"probability:{column.header}" if names_model else "probability"
                 guess.assign([column], role, "It holds a model's score, as a fraction.")
+
+
+def _is_of_a_class(guess: Guess, column: Profile) -> bool:
+    """In a model's own file, a lone `prob_spam` names a class, and the file names the model."""
+    parts = model_and_class(column.header)
+    rivals = [col for col in (*guess.open(), *guess.having("probability")) if col is not column]
+    alone = not guess.label_columns and not any(col.fractional or has(col.header, words.LABEL) for col in rivals)
+    of_class = parts is not None and not parts[0] and has(column.header, _CHANCES | {"p"})
+    return alone and of_class and not has(column.header, words.MODEL_NAMES)
 
 
 def confidences(guess: Guess) -> None:

@@ -20,6 +20,7 @@ from evalcore.study.notes import Note
 SOLE_ROLES = frozenset({"item", "who", "text", "token", "gold", "sentence", "group"})
 """Once the user gives one of these to a column, a format or a plan no longer gives it to another."""
 _MOST_SLICE_VALUES = 200
+_FEWEST_TO_BIN = 25
 
 
 def guess_roles(
@@ -219,17 +220,25 @@ def text_by_values(guess: Guess) -> None:
 
 
 def slices(guess: Guess) -> None:
-    """What is left serves as a filter if it has few values, and one for each item."""
+    """What is left serves as a filter if it has few values or holds a measure, and one for each item."""
     items = [column.cells for column in guess.having("item")]
     n_items = joint_codes(items)[1] if items and guess.having("who", "repeat") and guess.open() else None
     for column in guess.open():
         few = column.categorical and 1 < len(column.texts) <= _MOST_SLICE_VALUES and column.variety < 1
-        if not few or column.fractional:
+        few = few and not column.fractional
+        if not few and not _is_measure(column):
             guess.assign([column], "ignore", "It fits no role: it has one value only, or too many to filter by.")
         elif n_items is not None and joint_codes([*items, column.cells])[1] > n_items:
             guess.assign([column], "ignore", "It varies within an item, so it cannot filter items.")
         else:
-            guess.assign([column], "slice", "It has few values, and they are not the labels.")
+            reason = "It has few values, and they are not the labels." if few else "It holds numbers, to slice in bins."
+            guess.assign([column], "slice", reason)
+
+
+def _is_measure(column: Profile) -> bool:
+    """Numbers such as an age or a price, and not those that name or count the rows."""
+    varied = column.numeric and column.named and len(column.texts) > 1 and len(column.cells) >= _FEWEST_TO_BIN
+    return varied and not column.counts_rows and not has(column.header, words.ID)
 
 
 RULES: tuple[Callable[[Guess], None], ...] = (

@@ -7,6 +7,7 @@ from typing import Any
 from evalcore.analysis.common.metric import metric_title
 from evalcore.phrases import listed_at_most, printable, shortened
 from evalcore.study.options import Options
+from evalcore.study.thresholds import Threshold
 
 _TITLES = {
     "where": "Filter",
@@ -23,6 +24,8 @@ _TITLES = {
     "epsilon": "Allowance for cost",
     "width": "Width to reach",
     "k": "Folds",
+    "by": "Slice columns",
+    "tolerance": "Tolerated loss",
     "retrain_k": "Folds to retrain on",
     "retrain_repeats": "Seeds to retrain with",
     "retrain_split": "Split to retrain on",
@@ -50,6 +53,14 @@ def setting_title(name: str) -> str:
 
 def setting_words(name: str, value: Any) -> str:
     """Such as `Averages exclude: other`."""
+    if name == "threshold":
+        return "Threshold: " + listed_at_most(
+            [printable(f"{model} {Threshold.of(text).words}") for model, text in value]
+        )
+    if name == "costs":
+        return "Costs: " + listed_at_most(
+            [printable(f"{given or 'blank'} for {gold} {cost:g}") for gold, given, cost in value]
+        )
     words = metric_title(value) if name == "metric" else _VALUES.get((name, value)) or _spelled(value)
     return f"{setting_title(name)}: {words}"
 

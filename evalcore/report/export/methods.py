@@ -15,6 +15,7 @@ from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import counted, listed, quoted, subject
 from evalcore.report.codebook.paper import on_changes, on_questions
 from evalcore.report.export.intervals import on_intervals
+from evalcore.report.export.slice_slides import on_decisions
 from evalcore.stats.scores.formulas import METRICS, RATING_METRICS
 from evalcore.version import VERSION
 
@@ -58,6 +59,7 @@ def methods(findings: Findings) -> str:
         sentences.append(_gold(scored))
     if scored and findings.comparison:
         sentences += [*_scoring(scored, findings), *_testing(scored, findings.comparison)]
+    sentences += on_decisions(findings)
     if rates := findings.prevalence:
         sentences.append(
             f"Rates over all {counted(rates.whole.items, rates.noun)} were estimated by PPI++ (Angelopoulos, Duchi and "

@@ -29,6 +29,7 @@ from evalcore.report.export.document import Slide
 from evalcore.report.export.judge_slides import people_slide, rate_slide
 from evalcore.report.export.pictures import MOST_BARS, Grid, Points, bars, ink_on, shade
 from evalcore.report.export.question_slides import question_slides
+from evalcore.report.export.slice_slides import slices_slide, verdict_slide
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
 from evalcore.report.spans.overview import forgiven
@@ -308,4 +309,17 @@ def _first_sentence(text: str) -> str:
     return re.split(r"(?<=\.) (?=[A-Z'])", text, maxsplit=1)[0]
 
 
-_SLIDES = (_data, _trust, _models, _failures, _tokens, people_slide, rate_slide, _robustness, _folds, _caveats)
+_SLIDES = (
+    verdict_slide,
+    _data,
+    _trust,
+    _models,
+    _failures,
+    slices_slide,
+    _tokens,
+    people_slide,
+    rate_slide,
+    _robustness,
+    _folds,
+    _caveats,
+)

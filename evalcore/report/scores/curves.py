@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import altair as alt
-
 from evalcore.analysis.scores.curves import Curves, Thresholds
 from evalcore.phrases import decimal, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.scores.overview import OUTCOMES
 
 if TYPE_CHECKING:
@@ -63,7 +62,9 @@ def threshold_chart(found: Thresholds) -> style.Chart:
     cut = alt.param(name="cut", value=float(steps.iloc[len(steps) // 2]), bind=slider)
     base = alt.Chart(found.steps)
     chosen = base.transform_filter(f"abs(datum.threshold - cut) < {found.step / 2}")
-    x = alt.X("threshold:Q", title="Threshold: items that score this or more count as the class").scale(nice=False)
+    side = "more" if found.column_of == found.label else "less"
+    title = f"Threshold: a score for {quoted(found.column_of)} of this or {side} counts as {quoted(found.label)}"
+    x = alt.X("threshold:Q", title=title).scale(nice=False)
     y = alt.Y("share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%"))
     measures = ["precision", "recall"]
     colours = alt.Scale(domain=measures, range=list(style.MEASURE_COLOURS[:2]))
@@ -87,7 +88,11 @@ def threshold_chart(found: Thresholds) -> style.Chart:
 
 
 def best_threshold(found: Thresholds) -> str:
+    at = f"with a threshold of {found.best_threshold:.6g}"
+    if found.column_of != found.label:
+        column = f"in the column for {quoted(found.column_of)}"
+        at = f"when it is predicted for scores of {found.best_threshold:.6g} or less {column}"
     return (
-        f"On these items, F1 for {quoted(found.label)} peaks at {decimal(found.best_f1)} with a threshold of "
-        f"{found.best_threshold:.6g}. That is optimistic: picked on this data, it tends to do worse on new data."
+        f"On these items, F1 for {quoted(found.label)} peaks at {decimal(found.best_f1)} {at}. "
+        "That is optimistic: picked on this data, it tends to do worse on new data."
     )

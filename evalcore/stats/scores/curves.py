@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from evalcore.arrays import Bools, Floats, Ints, ratio
 from evalcore.stats.intervals.guarded import wilson
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.intervals.standard import linearized
 from evalcore.stats.intervals.types import Interval
+from evalcore.stats.scores.itemwise import Linearized, Pairs
 
+Tally = Ints | Floats
 _UNDEFINED = Interval(*np.full(3, np.nan))
 
 
@@ -69,7 +75,7 @@ class Ranking:
         return np.unique(np.searchsorted(along, np.linspace(0, along[-1], most)).clip(max=len(along) - 1))
 
 
-def roc_auc(ranking: Ranking, groups: Ints | None = None) -> Interval:
+def roc_auc(ranking: Ranking, design: Design) -> Interval:
     """The chance that a positive item outscores a negative one, a tie counting half. Undefined without both kinds.
 
     The variance is the larger of DeLong's (1988), summed by group, and Hanley and McNeil's (1982).
@@ -77,16 +83,12 @@ def roc_auc(ranking: Ranking, groups: Ints | None = None) -> Interval:
     positives, negatives = ranking.n_positive, ranking.n_negative
     if not positives or not negatives:
         return _UNDEFINED
-    new_positives, new_negatives = (np.diff(n, prepend=0) for n in (ranking.true_positives, ranking.false_positives))
-    beats = 1 - (ranking.false_positives - new_negatives / 2) / negatives
-    beaten_by = (ranking.true_positives - new_positives / 2) / positives
-    area = float(np.clip(new_positives @ beats / positives, 0, 1))
+    area, *influences = _auc(ranking.true_positives, ranking.false_positives)
     spread = 1 + (positives - 1) * (1 - area) / (2 - area) + (negatives - 1) * area / (1 + area)
-    influences = (beats - area) / positives, (beaten_by - area) / negatives
-    return _interval(area, ranking, influences, groups, most_trials=positives * negatives / spread)
+    return _interval(area, ranking, influences, design, most_trials=positives * negatives / spread)
 
 
-def average_precision(ranking: Ranking, groups: Ints | None = None) -> Interval:
+def average_precision(ranking: Ranking, design: Design) -> Interval:
     """The mean precision at the positive items, without interpolation. Undefined without a positive item.
 
     The interval never assumes more trials than there are positive items (Boyd, Eng and Page 2013).
@@ -94,19 +96,56 @@ def average_precision(ranking: Ranking, groups: Ints | None = None) -> Interval:
     positives = ranking.n_positive
     if not positives:
         return _UNDEFINED
-    share, precision = np.diff(ranking.true_positives, prepend=0) / positives, ranking.precision
-    area = float(np.clip(share @ precision, 0, 1))
-    pull = share / (ranking.true_positives + ranking.false_positives)
+    area, *influences = _mean_precision(ranking.true_positives, ranking.false_positives)
+    return _interval(area, ranking, influences, design, most_trials=positives)
+
+
+def _auc(found: Tally, false_alarms: Tally) -> tuple[float, Floats, Floats]:
+    """From the positives and negatives at or above each score: the area, and the influence of each kind."""
+    positives, negatives = found[-1], false_alarms[-1]
+    if not positives or not negatives:
+        return np.nan, np.zeros(len(found)), np.zeros(len(found))
+    new_positives, new_negatives = np.diff(found, prepend=0), np.diff(false_alarms, prepend=0)
+    beats, beaten_by = 1 - (false_alarms - new_negatives / 2) / negatives, (found - new_positives / 2) / positives
+    area = float(np.clip(new_positives @ beats / positives, 0, 1))
+    return area, (beats - area) / positives, (beaten_by - area) / negatives
+
+
+def _mean_precision(found: Tally, false_alarms: Tally) -> tuple[float, Floats, Floats]:
+    """As `_auc`, for average precision."""
+    positives, called = found[-1], found + false_alarms
+    if not positives:
+        return np.nan, np.zeros(len(found)), np.zeros(len(found))
+    share, precision = np.diff(found, prepend=0) / positives, np.nan_to_num(ratio(found, called), nan=1.0)
+    area, pull = float(np.clip(share @ precision, 0, 1)), np.nan_to_num(ratio(share, called))
     lift, drag = (np.cumsum((pull * part)[::-1])[::-1] for part in (1 - precision, precision))
-    return _interval(area, ranking, ((precision - area) / positives + lift, -drag), groups, most_trials=positives)
+    return area, (precision - area) / positives + lift, -drag
+
+
+def _of_pairs(area_of: Callable[[Tally, Tally], tuple[float, Floats, Floats]], pairs: Pairs) -> Linearized:
+    """Gold is 1 for an item of the class, and the prediction is its score."""
+    block, positive = len(pairs.predicted_values) - 1 - pairs.predicted_place, pairs.gold > 0
+    area, lift, drag = area_of(*(np.bincount(block, pairs.share * side).cumsum() for side in (positive, ~positive)))
+    return Linearized(area, np.where(positive, lift[block], drag[block]))
+
+
+auc_of_pairs, average_precision_of_pairs = partial(_of_pairs, _auc), partial(_of_pairs, _mean_precision)
 
 
 def _interval(
-    area: float, ranking: Ranking, influences: tuple[Floats, Floats], groups: Ints | None, *, most_trials: float
+    area: float, ranking: Ranking, influences: Sequence[Floats], design: Design, *, most_trials: float
 ) -> Interval:
-    """Wilson's interval at the effective sample size. `influences` are a positive and a negative item's, by block."""
+    """Wilson's interval at the effective sample size; the standard one is the delta method's, as DeLong's is.
+
+    `influences` are a positive and a negative item's, by block.
+    """
     influence = np.where(ranking.positive, influences[0][ranking.block], influences[1][ranking.block])
-    variance = float(np.sum((influence if groups is None else np.bincount(groups, influence)) ** 2))
+    if design.groups is not None:
+        influence = np.bincount(design.groups, influence)
+    if design.standard:
+        _, low, high = linearized(np.asarray(area), influence, np.ones(len(influence)))
+        return Interval(np.asarray(area), np.maximum(low, 0), np.minimum(high, 1))
+    variance = float(np.sum(influence**2))
     trials = min(most_trials, area * (1 - area) / variance) if variance > 1e-20 and 0 < area < 1 else most_trials
     _, low, high = wilson(area * trials, trials)
     return Interval(np.asarray(area), np.minimum(low, area), np.maximum(high, area))

@@ -14,8 +14,10 @@ from typing import Any
 import numpy as np
 
 from evalcore.arrays import Bools, Floats, mean_defined, ratio
+from evalcore.phrases import quoted
 from evalcore.stats.counts import Counts
 from evalcore.stats.ratings import formulas as ratings
+from evalcore.stats.scores.curves import auc_of_pairs, average_precision_of_pairs
 from evalcore.stats.scores.itemwise import Formula
 
 AVERAGES = ("micro", "macro", "weighted")
@@ -103,6 +105,14 @@ def _micro(measure: str, counts: Counts, averaging: Averaging) -> Floats:
     return averaging.fill(ratio(*fraction(measure, *pooled)))
 
 
+def _micro_fraction(measure: str, counts: Counts, averaging: Averaging) -> tuple[Floats, Floats]:
+    """For F1 both are halved, so that the denominator is about the number of items that count."""
+    hits, predicted, gold = (
+        (part * averaging.allowed).sum(-1) for part in (counts.hits, counts.predicted, counts.gold)
+    )
+    return hits, {"precision": predicted, "recall": gold, "f1": (predicted + gold) / 2}[measure]
+
+
 def _macro(measure: str, counts: Counts, averaging: Averaging) -> Floats:
     if measure == "f1" and averaging.harmonic:
         precision, recall = (_macro(part, counts, averaging) for part in ("precision", "recall"))
@@ -180,6 +190,17 @@ class Metric:
     """Whether it errs in both directions. Models are then compared by its size, of which lower is better."""
     in_points: bool = True
     """Whether a difference of 0.02 reads as 2 points."""
+    fraction: Callable[[Counts, Averaging], tuple[Floats, Floats]] | None = None
+    """For a ratio of two sums of counts: its numerator and denominator."""
+    is_mean: bool = False
+    """Whether it is the mean of a number that each item has, whatever the other items are."""
+    label: str | None = None
+    """The one class that it is about."""
+
+    @property
+    def is_ratio(self) -> bool:
+        """Whether any slice's score follows from two sums over its items."""
+        return self.is_mean or self.fraction is not None
 
     def merit(self, scores: Any) -> Any:
         """Scores, turned so that more is better."""
@@ -193,7 +214,8 @@ class Metric:
 def _averages(average: str, formula: Callable[[str, Counts, Averaging], Floats], **about: Any) -> Iterator[Metric]:
     for measure in MEASURES:
         name, title = f"{average}-{measure}", f"{average} {measure.replace('f1', 'F1')}"
-        yield Metric(name, title, partial(formula, measure), average=average, measure=measure, **about)
+        pooled = partial(_micro_fraction, measure) if formula is _micro else None
+        yield Metric(name, title, partial(formula, measure), average=average, measure=measure, fraction=pooled, **about)
 
 
 def _rating(name: str, title: str, formula: Formula, span: tuple[float, float], **about: Any) -> Metric:
@@ -203,13 +225,33 @@ def _rating(name: str, title: str, formula: Formula, span: tuple[float, float], 
 
 _CORRELATION, _ERROR = (-1.0, 1.0), (0.0, math.inf)
 _ONE_RATING = "gold or the model gives one rating throughout, or none"
+
+
+class _Table(dict[str, Metric]):
+    """Besides its rows, it knows one class's scores by names such as `recall:spam`."""
+
+    def __contains__(self, name: object) -> bool:
+        measure, _, label = str(name).partition(":")
+        return super().__contains__(name) or (measure in MEASURES and bool(label))
+
+    def __missing__(self, name: str) -> Metric:
+        if name not in self:
+            raise KeyError(name)
+        measure, _, label = name.partition(":")
+        lacking = {"precision": "it is never predicted", "recall": "gold lacks it", "f1": "it never occurs"}[measure]
+        title = f"{measure.replace('f1', 'F1')} of {quoted(label)}"
+        # It is the micro average of that class alone, which binding it to a study picks out.
+        return replace(self[f"micro-{measure}"], name=name, title=title, average=None, label=label, undefined=lacking)
+
+
 _SINGLE, _PAIRED = ("single labels",), ("single labels", "same tokens")
 _ONE_CLASS = "gold or the predictions hold only one class"
+_AREA: dict[str, Any] = {"needs": ("probabilities",), "undefined": "gold holds only one class", "in_points": False}
 
-METRICS = {
-    metric.name: metric
+METRICS = _Table(
+    (metric.name, metric)
     for metric in (
-        Metric("accuracy", "accuracy", _accuracy),
+        Metric("accuracy", "accuracy", _accuracy, fraction=lambda counts, _: (counts.exact, counts.items)),
         *_averages("micro", _micro),
         *_averages("macro", _macro, equal_classes=True),
         *_averages("weighted", _weighted),
@@ -221,7 +263,7 @@ METRICS = {
         _rating("spearman", "Spearman's correlation", ratings.spearman, _CORRELATION, undefined=_ONE_RATING),
         _rating("kendall", "Kendall's tau-b", ratings.kendall, _CORRELATION, undefined=_ONE_RATING),
         _rating("pearson", "Pearson's correlation", ratings.pearson, _CORRELATION, undefined=_ONE_RATING),
-        _rating("mae", "mean absolute error", ratings.mae, _ERROR, higher_is_better=False),
+        _rating("mae", "mean absolute error", ratings.mae, _ERROR, higher_is_better=False, is_mean=True),
         _rating("rmse", "root mean squared error", ratings.rmse, _ERROR, higher_is_better=False),
         _rating("bias", "bias", ratings.bias, (-math.inf, math.inf), higher_is_better=False, zero_is_best=True),
         _rating(
@@ -232,9 +274,12 @@ METRICS = {
             needs=("ratings", "steps"),
             undefined=_ONE_RATING,
         ),
-        _rating("within-one", "share within one step", ratings.within, (0.0, 1.0), in_points=True),
+        _rating("within-one", "share within one step", ratings.within, (0.0, 1.0), in_points=True, is_mean=True),
+        Metric("auc", "ROC AUC", None, of_pairs=auc_of_pairs, **_AREA),
+        Metric("average-precision", "average precision", None, of_pairs=average_precision_of_pairs, **_AREA),
+        Metric("cost", "expected cost", None, (0.0, np.inf), False, _PAIRED, in_points=False, is_mean=True),
     )
-}
+)
 """A row here reaches the option `metric`, the pages' menus, the scores, Compare and Folds."""
 
 OTHER_SUMMARIES = tuple(

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.compare.detail import class_differences, describe_with_votes, only_right, slice_differences
 from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.analysis.compare.robustness import is_quick, robustness_of
@@ -66,10 +67,12 @@ def pair(study: Study, result: Leaderboard) -> None:
         a = controls.pick("Model A", result.ranking, "compare a", width=260)
         b = controls.pick("Model B", [model for model in result.ranking if model != a], "compare b", width=260)
         views = {"class": "By class"} if METRICS[result.metric].formula else {}
-        views |= {"slice": "By slice"} if study.slices else {}
+        views |= {"slice": "By slice"} if slice_columns(study) else {}
         view = controls.switch("Break down", views, "compare by") if len(views) > 1 else next(iter(views), None)
         by_slice = view == "slice"
-        column = controls.pick("Slice column", list(study.slices), "compare slice", width=220) if by_slice else None
+        column = (
+            controls.pick("Slice column", list(slice_columns(study)), "compare slice", width=220) if by_slice else None
+        )
     text.say(report.pair_sentence(result, a, b))
     part = _breakdown(study, result.models, a, b, column) if view else None
 

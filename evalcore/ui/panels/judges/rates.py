@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.judges.answers import describe_answers
 from evalcore.analysis.judges.prevalence import Prevalence, corrected_items, estimate_prevalence
 from evalcore.phrases import quoted
@@ -25,7 +26,8 @@ def section(study: Study, model: str, *, leads: bool) -> None:
         hint = "From one end of the 95% interval to the other: 0.05 is 5 points of a share."
         link = controls.bound("width")
         st.number_input("Width to reach", 0.0, step=0.01, format="%g", help=hint, width=170, **link)
-        by = controls.pick("By slice", [_NO_SLICES, *study.slices], "judges slice", width=220) if study.slices else None
+        columns = slice_columns(study)
+        by = controls.pick("By slice", [_NO_SLICES, *columns], "judges slice", width=220) if columns else None
     if not leads or label != report.telling_label(result, model):
         text.say(report.rate_sentence(result, model, label))
         exhibits.chart(report.rates_chart(result, model, label), "The rate, three ways")

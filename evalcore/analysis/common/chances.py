@@ -1,0 +1,138 @@
+"""Models' scores for each class, and the metrics that are made of them or of a table of costs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
+
+import numpy as np
+
+from evalcore.analysis.common.bound import BoundMetric, ItemMetric
+from evalcore.analysis.common.costs import CostTable
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.thresholds import threshold_classes
+from evalcore.arrays import Floats
+from evalcore.phrases import counted, quoted
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.intervals.types import Interval
+from evalcore.stats.scores.curves import Ranking, auc_of_pairs, average_precision, roc_auc
+from evalcore.stats.scores.itemwise import Answers, Formula, ItemScores, Linearized, Pairs
+from evalcore.study.data import Source, Study
+from evalcore.study.notes import Note, Step
+
+
+def scored_labels(study: Study, model: str) -> tuple[str, ...]:
+    """The classes for which a model gives a score in every repeat."""
+    sources = study.repeats_of(model)
+    given = [set(source.probabilities.classes.tolist()) if source.probabilities else set() for source in sources]
+    return tuple(study.labels[code] for code in sorted(set.intersection(*given)))
+
+
+def scores_of(scored: ScoredItems, source: Source, label: str) -> Floats:
+    """A source's score for a class on each scored item; NaN where it gave none."""
+    if source.probabilities is None:
+        return np.full(len(scored.items), np.nan)
+    column = source.probabilities.classes.tolist().index(scored.study.labels.index(label))
+    return np.asarray(source.probabilities.values[scored.items, column], dtype=float)
+
+
+def ranked_labels(scored: ScoredItems) -> tuple[str, ...]:
+    """The classes that an area under a curve is the mean over: those of gold that every model scores.
+
+    Of two classes it is one: that of the first model's column, or else the positive one.
+    """
+    study = scored.study
+    shared = set(study.labels).intersection(*(scored_labels(study, model) for model in study.models))
+    counting = scored.allowed() & scored.gold_labels()
+    labels = tuple(label for label, counts in zip(study.labels, counting, strict=True) if counts and label in shared)
+    if len(labels) == 2 == len(scored_labels(study, study.models[0])) and not study.space.has_sets:
+        return threshold_classes(study, study.models[0])[:1]
+    return labels
+
+
+def _area_scores(scored: ScoredItems, model: str, formula: Formula) -> ItemScores:
+    """Each class against the rest, in each repeat."""
+    answers = []
+    for source in scored.study.repeats_of(model):
+        for label in ranked_labels(scored):
+            scores = scores_of(scored, source, label)
+            ends = (np.nanmin(scores, initial=np.inf), np.nanmax(scores, initial=-np.inf))
+            imagined = [(gold, float(end)) for gold in (0.0, 1.0) for end in ends if np.isfinite(end)]
+            answers.append(Answers.of(scored.study.space.holding([label])[scored.gold].astype(float), scores, imagined))
+    if len(answers) > 1:
+        return _OverClasses(formula, answers, 0.0, 1.0, classes=len(ranked_labels(scored)))
+    area = roc_auc if formula is auc_of_pairs else average_precision
+    return ItemScores(formula, answers, 0.0, 1.0, partial(_as_on_scores, area))
+
+
+@dataclass(frozen=True, eq=False)
+class _OverClasses(ItemScores):
+    classes: int = 1
+
+    @cached_property
+    def reach(self) -> tuple[float, float]:
+        """An item weighs most in its own class, which is one of several."""
+        lowest, highest = super().reach
+        return lowest / self.classes, highest / self.classes
+
+
+def _as_on_scores(area: Callable[[Ranking, Design], Interval], scores: ItemScores, design: Design) -> Interval:
+    (answers,) = scores.repeats
+    given = answers.pair_of_item >= 0
+    pair = answers.pair_of_item[given]
+    ranking = Ranking.of(answers.pairs.predicted[pair], answers.pairs.gold[pair] > 0)
+    return area(ranking, design.among(given))
+
+
+def _cost_scores(scored: ScoredItems, model: str) -> ItemScores:
+    """The mean cost of an item. Its interval allows for the dearest listed error, even if none was made."""
+    table = CostTable.of(scored.study.space, scored.options.costs)
+    imagined = [(0.0, 0.0), (0.0, -1.0), *table.listed]
+    answers = [
+        Answers.of(scored.gold.astype(float), np.maximum(scored.predicted(source), -1).astype(float), imagined)
+        for source in scored.study.repeats_of(model)
+    ]
+    return ItemScores(partial(_mean_cost, table), answers, 0.0, table.highest)
+
+
+def _mean_cost(table: CostTable, pairs: Pairs) -> Linearized:
+    return Linearized.mean(table.of_pairs(pairs.gold.astype(int), pairs.predicted.astype(int)), pairs)
+
+
+@dataclass(frozen=True, eq=False)
+class AreaMetric(ItemMetric):
+    """ROC AUC or average precision. A model's answers are each class's in turn, repeat after repeat."""
+
+    def in_repeat(self, model: str, repeat: int) -> Self:
+        own = self.scores[model]
+        size = len(own.repeats) // len(self.scored.study.repeats_of(model))
+        own = replace(own, repeats=own.repeats[repeat * size : (repeat + 1) * size])
+        return replace(self, scored=self._scored_in(model, repeat), scores={model: own})
+
+
+def bind_area(scored: ScoredItems, metric: str, formula: Formula) -> AreaMetric:
+    return AreaMetric(scored, metric, {model: _area_scores(scored, model, formula) for model in scored.study.models})
+
+
+def bind_cost(scored: ScoredItems) -> ItemMetric:
+    return ItemMetric(scored, "cost", {model: _cost_scores(scored, model) for model in scored.study.models})
+
+
+def chance_notes(bound: BoundMetric) -> list[Note]:
+    """What an area or a cost was worked out from."""
+    scored = bound.scored
+    if bound.metric == "cost" and not scored.options.costs:
+        text = "No costs are listed, so every error costs 1, and the cost is the share of errors."
+        return [Note.info(text, Step("List them with {}.", costs=""), code="no-costs")]
+    if not isinstance(bound, AreaMetric):
+        return []
+    labels, title = ranked_labels(scored), bound.definition.title
+    of = f"that of {quoted(labels[0])}" if len(labels) == 1 else f"the mean over {len(labels)} classes, each"
+    notes = [Note.info(f"Here {title} is {of} against the rest. No threshold plays a part.", code="area-classes")]
+    for model, scores in bound.scores.items():
+        if lacking := len(scored.items) - min(answers.answered for answers in scores.repeats):
+            text = f"{quoted(model)} lacks a score on {counted(lacking, scored.noun)}, which its {title} leaves out."
+            notes.append(Note.warning(text, code="items-without-probability"))
+    return notes

@@ -1,0 +1,1 @@
+"""Where does a model fail, and should a candidate replace a baseline?"""

@@ -1,0 +1,200 @@
+"""Where does each model fail, and where do the annotators disagree most?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.bound import BoundMetric
+from evalcore.analysis.common.chances import chance_notes
+from evalcore.analysis.common.metric import bind_metric, default_metric, metric_title, shortfall
+from evalcore.analysis.common.scored import ScoredItems, scored_items
+from evalcore.analysis.common.slicing import having
+from evalcore.analysis.common.sources import as_models, supports
+from evalcore.analysis.slices.people import agreeing
+from evalcore.analysis.slices.rows import Scanned, slices_frame
+from evalcore.analysis.slices.search import MOST_RECOMPUTED, Subject, scannable, search
+from evalcore.analysis.slices.subjects import check_model, model_subject
+from evalcore.arrays import Bools, Ints
+from evalcore.phrases import counted, quoted
+from evalcore.stats.scores.formulas import METRICS
+from evalcore.stats.scores.paired import LEVEL
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import AgreementOptions, MetricOptions, SliceOptions
+from evalcore.study.result import Result
+
+Where = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class SliceResult(Result):
+    metric: str
+    baseline: str | None
+    noun: str
+    columns: tuple[str, ...]
+    models: dict[str, Scanned]
+    """Without the baseline."""
+    people: Scanned | None
+    """The annotators' raw agreement."""
+
+    @property
+    def scanned(self) -> int:
+        """The slices that each model was tested on."""
+        first = next(iter(self.models.values()), self.people)
+        return first.scanned if first else 0
+
+    def frame(self, model: str | None) -> pd.DataFrame:
+        """One model's slices, or for None the annotators'."""
+        found = self.people if model is None else self.models[model]
+        return slices_frame(found.slices if found else (), paired=bool(model and self.baseline))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        against = "the rest" if self.baseline is None else quoted(self.baseline)
+        tables = {
+            f"Slices of {quoted(model)} against {against}, by {metric_title(self.metric)}": self.frame(model)
+            for model in self.models
+        }
+        return tables | ({"Slices by the annotators' agreement": self.frame(None)} if self.people else {})
+
+    def main_tables(self) -> dict[str, pd.DataFrame]:
+        """The flagged slices, or at least the first five."""
+        tables = self.tables().items()
+        return {
+            title: frame.head(max(5, frame["flagged"].sum())).drop(columns=["score_low", "score_high"])
+            for title, frame in tables
+        }
+
+    def _payload(self) -> dict[str, Any]:
+        return {
+            "metric": self.metric,
+            "scanned": self.scanned,
+            "columns": self.columns,
+            "models": {model: found.payload() for model, found in self.models.items()},
+            "annotators": self.people and self.people.payload(),
+        }
+
+
+def default_slice_metric(scored: ScoredItems) -> str:
+    """Accuracy, which a slice with one class of gold has too; where the study has a kind of its own, that."""
+    usual = default_metric(scored)
+    return "accuracy" if METRICS[usual].average == "macro" else usual
+
+
+def slice_metric(study: Study, options: MetricOptions) -> BoundMetric:
+    """Averages run over gold's classes, as on Compare."""
+    scored = scored_items(study, options).scoring(classes=options.classes or "gold")
+    bound = bind_metric(scored, options.metric or default_slice_metric(scored))
+    if bound.definition.zero_is_best:
+        text = f"{metric_title(bound.metric, capital=True)} errs both ways, so it cannot say where a model is worse."
+        raise InputError(text, Step("Scan with {}.", metric="mae"), code="metric-does-not-apply")
+    return bound
+
+
+def only_people(study: Study) -> bool:
+    """Whether there are annotators and no model. Sources of no stated kind are annotators unless there is gold."""
+    return (
+        supports(study, "annotators")
+        and not study.predictions
+        and not (study.undecided and supports(replace(study, undecided=()), "gold"))
+    )
+
+
+def find_slices(study: Study, options: SliceOptions) -> SliceResult:
+    """Test every slice and pair of slices, for every model and for the annotators, under one correction."""
+    subjects: dict[str | None, Subject] = {}
+    notes: list[Note] = []
+    metric, noun, settings = "agreement", "item", options.pick("without", "where")
+    people_alone = only_people(study)
+    if not people_alone or options.baseline is not None:
+        bound = slice_metric(study, options)
+        scored, study = bound.scored, as_models(study)
+        columns, column_notes = scannable(study, options.by, scored.items)
+        subjects |= {
+            model: model_subject(bound, columns, model, options.baseline) for model in _others(scored, options)
+        }
+        notes += [*scored.notes, *column_notes, *chance_notes(bound), *_metric_notes(bound, subjects)]
+        metric, noun, settings = bound.metric, scored.noun, scored.settings()
+    if supports(study, "annotators"):
+        try:
+            people = agreeing(study, options)
+        except InputError as error:
+            if people_alone:
+                raise
+            notes.append(Note.info(f"The annotators are not scanned. {error.note.cause}", code="part-left-out"))
+        else:
+            columns, column_notes = scannable(study, options.by, people.items)
+            subjects[None] = Subject(columns=columns, terms=people.terms, design=people.design)
+            notes += [*people.notes, *column_notes] if people_alone else []
+            noun = people.noun
+    found = dict(zip(subjects, search(list(subjects.values())), strict=True))
+    if explained := sum(part.explained for part in found.values()):
+        text = f"Left off {counted(explained, 'significant slice')} that a flagged one explains, such as a pair that "
+        notes.append(Note.info(text + "is no worse than the rest of its parent.", code="slices-explained"))
+    return SliceResult(
+        metric=metric,
+        baseline=options.baseline,
+        noun=noun,
+        columns=tuple(next(iter(subjects.values())).columns),
+        models={model: part for model, part in found.items() if model is not None},
+        people=found.get(None),
+        notes=tuple(dict.fromkeys(notes)),
+        settings={"metric": metric, **settings, **options.pick("by", "baseline"), "false_discovery_rate": LEVEL},
+    )
+
+
+def _others(scored: ScoredItems, options: SliceOptions) -> list[str]:
+    if options.baseline is not None:
+        check_model(scored, options.baseline, "baseline")
+    if others := [model for model in scored.study.models if model != options.baseline]:
+        return others
+    step = Step("Add the candidate's predictions, or clear {}.", baseline="")
+    raise InputError(
+        f"{quoted(options.baseline)} is the only model, so nothing can be held against it.", step, code="one-model"
+    )
+
+
+def _metric_notes(bound: BoundMetric, subjects: dict[str | None, Subject]) -> list[Note]:
+    if bound.definition.is_ratio:
+        return []
+    title = metric_title(bound.metric, capital=True)
+    text = (
+        f"{title} is no mean over items. Slices are screened by how their items pull it down, and the first "
+        f"{MOST_RECOMPUTED} that pass are scored exactly and tested again."
+    )
+    notes = [Note.info(text, code="slices-screened")]
+    gold = bound.scored.gold
+    for column in next(iter(subjects.values())).columns.values():
+        classes = pd.Series(gold).groupby(column.codes).agg(["min", "max", "size"])
+        if ((classes["min"] == classes["max"]) & (classes["size"] >= 10)).any():
+            text = (
+                f"Some slices hold one class of gold, where {metric_title(bound.metric)} says little or is undefined."
+            )
+            return [*notes, Note.warning(text, Step("Scan those with {}.", metric="accuracy"), code="one-class-slices")]
+    return notes
+
+
+def inside(study: Study, where: Where) -> Bools:
+    """The study's items in a slice."""
+    return np.asarray(np.logical_and.reduce([having(study, name, [value]) for name, value in where]))
+
+
+def slice_items(study: Study, options: SliceOptions, model: str, where: Where) -> dict[str, Ints]:
+    """Places among the scored items: `all` in the slice, the `wrong` ones, and beside a baseline the `broken` ones."""
+    scored = scored_items(study, options)
+    within, off = inside(scored.study, where)[scored.items], shortfall(scored, model)
+    found = {"wrong": np.flatnonzero(within & ~(off <= 0)), "all": np.flatnonzero(within)}
+    if options.baseline is None:
+        return found
+    return {"broken": np.flatnonzero(within & (off > shortfall(scored, options.baseline)))} | found
+
+
+def disputed_in(study: Study, options: AgreementOptions, where: Where) -> dict[str, Ints]:
+    """Places among the compared items: `all` in the slice, and the `disputed` ones, most disagreement first."""
+    people = agreeing(study, options)
+    places = np.flatnonzero(inside(study, where)[people.items])
+    above, below = people.terms.table[people.terms.kind[places]].T
+    return {"disputed": places[np.argsort(above - below, kind="stable")][: (above < below - 1e-9).sum()], "all": places}

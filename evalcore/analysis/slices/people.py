@@ -1,0 +1,62 @@
+"""The annotators' agreement on each item, as the terms of a scan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.describe import describe_items
+from evalcore.analysis.common.panel import panel_of
+from evalcore.analysis.common.sources import as_annotators, groups_of, selected_items
+from evalcore.analysis.common.span_pairs import pairings_of
+from evalcore.arrays import Ints, compact
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.slices.sums import Terms
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note
+from evalcore.study.options import AgreementOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Agreeing:
+    """Over the items that two or more annotators judged."""
+
+    items: Ints
+    terms: Terms
+    design: Design
+    noun: str
+    notes: tuple[Note, ...]
+    describe: Callable[[Ints], pd.DataFrame]
+    """From places among `items`."""
+
+
+@remembered
+def agreeing(study: Study, options: AgreementOptions) -> Agreeing:
+    """Raw agreement, as the Agreement page has it: each item's share of agreeing pairs, with the scale's weights."""
+    if study.space.has_spans:
+        return _on_spans(as_annotators(study), options)
+    panel = panel_of(study, options)
+    ballots = panel.ballots
+    share = 1 - panel.scale.weights.within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
+    terms = Terms(ballots.of_item, np.column_stack([share, np.ones(len(share))]))
+    design = Design.of(len(panel.items), panel.groups, options)
+    return Agreeing(panel.items, terms, design, panel.noun, panel.notes, panel.describe)
+
+
+def _on_spans(study: Study, options: AgreementOptions) -> Agreeing:
+    """Exact F1, pooled over the pairs of annotators."""
+    pairings = pairings_of(study, options)
+    if not len(pairings):
+        raise InputError("No document was read by two annotators.", code="no-shared-items")
+    (place, items), matches = compact(pairings.item, len(study.items)), pairings.matches
+    first, second = place[matches.first.document], place[matches.second.document]
+    same = np.bincount(first[matches.identical >= 0], minlength=len(items))
+    terms = Terms.of(same.astype(float), np.bincount(np.append(first, second), minlength=len(items)) / 2)
+    design, notes = Design.of(len(items), groups_of(study, items)[0], options), selected_items(study, options)[1]
+    return Agreeing(
+        items, terms, design, "document", (*study.notes, *notes), lambda at: describe_items(study, items[at])
+    )

@@ -1,0 +1,165 @@
+"""Scan some scores over the slice columns, correct for everything that was scanned, and word the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from evalcore.analysis.common.slicing import chosen_columns
+from evalcore.analysis.slices.rows import Scanned, Slice
+from evalcore.arrays import Bools, Floats, Ints
+from evalcore.phrases import first_few
+from evalcore.stats.intervals.sampling import Design
+from evalcore.stats.intervals.types import Interval, Z
+from evalcore.stats.scores.paired import LEVEL
+from evalcore.stats.slices.pruning import distinct
+from evalcore.stats.slices.scan import Scan, adjust, ranked
+from evalcore.stats.slices.sums import SMALLEST, Terms
+from evalcore.study.data import Column, Study
+from evalcore.study.notes import Note, Step
+from evalcore.study.result import Estimate
+
+MOST_UNFLAGGED = 100
+MOST_RECOMPUTED = 20
+"""Of a metric that is no ratio of sums, so many significant slices are scored exactly, and half as many others."""
+
+Exact = tuple[Estimate, Estimate, Estimate | None, Estimate]
+"""A slice's score, the rest's, the baseline's on the slice, and the difference."""
+
+
+def scannable(study: Study, by: Sequence[str], items: Ints) -> tuple[dict[str, Column], list[Note]]:
+    """The chosen slice columns over some items, without those that have nearly one value for each."""
+    columns, skipped = {}, []
+    for name, column in chosen_columns(study, by).items():
+        codes = column.codes if len(items) == len(column.codes) else column.codes[items]
+        if 2 * len(column.names) > len(codes) and 2 * len(pd.unique(codes)) > max(len(codes), 2 * SMALLEST):
+            skipped.append(name)
+        else:
+            columns[name] = Column(codes, column.names)
+    notes = []
+    if skipped:
+        text = (
+            f"Skipped {first_few(skipped, most=6)}: with nearly one value for each item, there is nothing to compare."
+        )
+        notes.append(Note.info(f"{text} Merge its values into a few kinds to scan it.", code="column-skipped"))
+    if not study.slices:
+        text = "The files have no slice columns. Add a column that says what kind each item is, such as its source, "
+        step = Step("If there is one, name it with {}.", role="NAME=slice")
+        notes.append(Note.info(text + "language, topic or customer, or a number such as age.", step, code="no-slices"))
+    return columns, notes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Subject:
+    """One score to scan. Its columns, terms and design run over the same rows."""
+
+    columns: Mapping[str, Column]
+    terms: Terms
+    design: Design
+    range: tuple[float, float] = (0.0, 1.0)
+    higher_is_better: bool = True
+    tolerance: float = 0.0
+    undefined: str = "no item there counts in it"
+    exact: Callable[[Bools], Exact] | None = None
+    """Scores some rows anew, where the terms only approximate the metric."""
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @cached_property
+    def scan(self) -> Scan:
+        terms = self.terms if self.higher_is_better else self.terms.negated()
+        codes = [column.codes for column in self.columns.values()]
+        return Scan.of(terms, codes, self.design.groups, tolerance=self.tolerance, plain=self.design.standard)
+
+    @cached_property
+    def _intervals(self) -> list[Interval | None]:
+        scan, ends = self.scan, sorted(self.sign * end for end in self.range)
+        baseline = scan.score(scan.sums, *ends, of_baseline=True) if scan.paired else None
+        return [scan.score(scan.sums, *ends), scan.score(scan.rest, *ends), baseline, scan.difference_interval(*ends)]
+
+    def row(self, place: int) -> Slice:
+        """Not yet judged."""
+        scan, names = self.scan, list(self.columns)
+        parts = zip(scan.slices.column[place], scan.slices.value[place], strict=True)
+        values = {names[column]: value for column, value in parts if column >= 0}
+        items, at_stake = int(scan.sums.items[place]), float(scan.at_stake[place])
+        if self.exact is None:
+            score, rest, baseline, difference = (self._estimate(found, place) for found in self._intervals)
+            assert score and rest and difference
+        else:
+            inside = np.logical_and.reduce([self.columns[name].codes == value for name, value in values.items()])
+            score, rest, baseline, difference = self.exact(inside)
+            at_stake = -self.sign * items * difference.cells()["value"]
+        return Slice(
+            where=tuple((name, str(self.columns[name].names[value])) for name, value in values.items()),
+            items=items,
+            score=score,
+            rest=rest,
+            baseline=baseline,
+            difference=difference,
+            at_stake=at_stake,
+            p_adjusted=1.0,
+            flagged=False,
+        )
+
+    def p_of(self, row: Slice) -> float:
+        """The one-sided p that a row's interval implies."""
+        value, low, high = row.difference.cells().values()
+        reach = high - value if self.higher_is_better else value - low
+        return float(special.ndtr((self.sign * value + self.tolerance) * Z / reach)) if reach > 0 else 1.0
+
+    def _estimate(self, found: Interval | None, place: int) -> Estimate | None:
+        if found is None:
+            return None
+        value, *ends = (self.sign * float(part[place]) + 0.0 for part in found)
+        return Estimate.of(value, *sorted(ends), reason=self.undefined)
+
+
+def search(subjects: Sequence[Subject]) -> list[Scanned]:
+    """False discoveries are controlled over all the subjects together."""
+    p_values = [subject.scan.p_values.copy() for subject in subjects]
+    candidates, explained = [], []
+    for subject, own, adjusted in zip(subjects, p_values, adjust(p_values), strict=True):
+        kept = distinct(subject.scan, adjusted <= LEVEL)
+        rows = {int(place): subject.row(place) for place in _listed(subject, kept, adjusted <= LEVEL)}
+        if subject.exact is not None:
+            # The slice's own exact score must bear the approximate test out.
+            own[list(rows)] = np.maximum(own[list(rows)], [subject.p_of(row) for row in rows.values()])
+        candidates.append(rows)
+        explained.append(int((adjusted <= LEVEL).sum() - kept.sum()))
+    tests = sum(map(len, p_values))
+    return [_judged(*parts, tests) for parts in zip(subjects, candidates, adjust(p_values), explained, strict=True)]
+
+
+def _listed(subject: Subject, kept: Bools, significant: Bools) -> Ints:
+    order = ranked(subject.scan.at_stake, kept)
+    first, others = order[kept[order]], order[~(significant | subject.scan.slices.is_pair)[order]]
+    if subject.exact is None:
+        return np.append(first, others[:MOST_UNFLAGGED])
+    return np.append(first[:MOST_RECOMPUTED], others[: MOST_RECOMPUTED // 2])
+
+
+def _judged(subject: Subject, rows: Mapping[int, Slice], adjusted: Floats, explained: int, tests: int) -> Scanned:
+    judged = [
+        replace(row, p_adjusted=float(adjusted[place]), flagged=bool(adjusted[place] <= LEVEL))
+        for place, row in rows.items()
+    ]
+    order = ranked(np.array([row.at_stake for row in judged]), np.array([row.flagged for row in judged], dtype=bool))
+    scan, typical_items, visible_drop = subject.scan, 0, np.nan
+    if len(single := np.flatnonzero(~scan.slices.is_pair & (scan.sums.trials > 0))):
+        typical = single[np.argsort(scan.sums.items[single], kind="stable")[len(single) // 2]]
+        typical_items, visible_drop = int(scan.sums.items[typical]), scan.visible_drop(tests)[typical]
+    return Scanned(
+        slices=tuple(judged[place] for place in order),
+        scanned=len(scan.slices),
+        explained=explained,
+        typical_items=typical_items,
+        visible_drop=float(visible_drop) if visible_drop < subject.range[1] - subject.range[0] else np.nan,
+    )

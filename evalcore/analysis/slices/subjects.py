@@ -1,0 +1,75 @@
+"""What is scanned: a model's metric, or each class's recall beside a baseline's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric, ItemMetric
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.slices.search import Exact, Subject
+from evalcore.arrays import Bools
+from evalcore.phrases import first_few, quoted
+from evalcore.stats.slices.scan import unpaired_difference
+from evalcore.stats.slices.sums import Terms
+from evalcore.stats.slices.terms import counted_terms, item_terms, recall_terms
+from evalcore.study.data import Column
+from evalcore.study.notes import InputError, Step
+from evalcore.study.result import Estimate
+
+CLASS = "class"
+
+
+def check_model(scored: ScoredItems, name: str, option: str) -> str:
+    if name not in scored.study.models:
+        raise InputError(
+            f"No model is called {quoted(name)}. The models are {first_few(scored.study.models, most=12)}.",
+            Step("Check {}.", **{option: ""}),
+            code="unknown-model",
+        )
+    return name
+
+
+def model_subject(
+    bound: BoundMetric, columns: Mapping[str, Column], model: str, baseline: str | None, tolerance: float = 0.0
+) -> Subject:
+    terms, metric = _terms(bound, model), bound.definition
+    return Subject(
+        columns=columns,
+        terms=terms if baseline is None else terms.beside(_terms(bound, baseline)),
+        design=bound.scored.design,
+        range=metric.range,
+        higher_is_better=metric.higher_is_better,
+        tolerance=tolerance,
+        exact=None if metric.is_ratio else partial(_exact, bound, model, baseline),
+    )
+
+
+def _terms(bound: BoundMetric, model: str) -> Terms:
+    if isinstance(bound, CountedMetric):
+        return counted_terms(bound.metric, bound.outcomes[model], bound.averaging, len(bound.scored.items))
+    assert isinstance(bound, ItemMetric)
+    return item_terms(bound.scores[model], is_mean=bound.definition.is_ratio)
+
+
+def class_subject(bound: CountedMetric, model: str, baseline: str, tolerance: float) -> Subject:
+    """The classes that are not excluded."""
+    scored = bound.scored
+    terms, item, label = recall_terms([bound.outcomes[model], bound.outcomes[baseline]], len(scored.items))
+    counted = np.asarray(bound.averaging.allowed)[label]
+    design = scored.design.among(item[counted])
+    columns = {CLASS: Column(label[counted], pd.Index(bound.classes, dtype=str))}
+    return Subject(columns=columns, terms=Terms(terms.kind[counted], terms.table), design=design, tolerance=tolerance)
+
+
+def _exact(bound: BoundMetric, model: str, baseline: str | None, inside: Bools) -> Exact:
+    """As a filter on the slice would give."""
+    here, elsewhere = bound.among(inside), bound.among(~inside)
+    score, rest = here.interval(model), elsewhere.interval(model)
+    estimate = partial(Estimate.of, reason=bound.definition.undefined)
+    if baseline is None:
+        return estimate(*score), estimate(*rest), None, estimate(*unpaired_difference(score, rest))
+    return estimate(*score), estimate(*rest), here.estimate(baseline), estimate(*here.difference(model, baseline))

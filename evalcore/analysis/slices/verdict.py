@@ -1,0 +1,187 @@
+"""Should a candidate replace a baseline?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.bound import BoundMetric, CountedMetric
+from evalcore.analysis.common.caveats import score_caveats
+from evalcore.analysis.common.chances import chance_notes
+from evalcore.analysis.common.metric import bind_metric, default_metric, metric_title, ranking_metric, shortfall
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.slices.finder import default_slice_metric, inside
+from evalcore.analysis.slices.rows import Scanned, Slice, slices_frame
+from evalcore.analysis.slices.search import scannable, search
+from evalcore.analysis.slices.subjects import check_model, class_subject, model_subject
+from evalcore.arrays import Ints
+from evalcore.phrases import first_few, quoted
+from evalcore.study.data import Study
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import VerdictOptions
+from evalcore.study.result import Estimate, Result
+
+Word = Literal["better", "no worse", "mixed", "worse", "unclear"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Verdict(Result):
+    verdict: Word
+    metric: str
+    baseline: str
+    candidate: str
+    tolerance: float
+    scores: dict[str, Estimate]
+    """The baseline's and the candidate's."""
+    difference: Estimate
+    """The candidate minus the baseline."""
+    regressions: tuple[Slice, ...]
+    """The classes and slices that lose significantly more than the tolerance, most at stake first."""
+    slice_metric: str
+    slices: Scanned
+    classes: int
+    """How many classes were tested."""
+    fixed: int
+    broken: int
+    items: int
+    noun: str
+
+    @property
+    def passes(self) -> bool:
+        """Whether the candidate may be released."""
+        return self.verdict in ("better", "no worse")
+
+    def metric_of(self, row: Slice) -> str:
+        return "recall" if row.is_class else self.slice_metric
+
+    @property
+    def regressions_frame(self) -> pd.DataFrame:
+        frame = slices_frame(self.regressions, paired=True).drop(columns=["flagged", "score_low", "score_high"])
+        frame.insert(1, "metric", [metric_title(self.metric_of(row)) for row in self.regressions])
+        return frame.rename(columns={"score": "candidate"})
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        row = {"verdict": self.verdict, "metric": metric_title(self.metric)}
+        values = {"baseline": self.scores[self.baseline].value, "candidate": self.scores[self.candidate].value}
+        changed = {"fixed": self.fixed, "broken": self.broken}
+        overall = pd.DataFrame([row | values | self.difference.cells("difference") | changed])
+        return {"Verdict": overall, "Regressions": self.regressions_frame}
+
+    def _payload(self) -> dict[str, Any]:
+        keys = ("verdict", "metric", "baseline", "candidate", "scores", "difference", "fixed", "broken", "items")
+        regressions = [row.payload() | {"metric": self.metric_of(row)} for row in self.regressions]
+        scanned = self.slices.scanned + self.classes
+        return {key: getattr(self, key) for key in keys} | {"regressions": regressions, "scanned": scanned}
+
+
+def decide(low: float, high: float, tolerance: float, *, regresses: bool) -> Word:
+    """From the difference's interval, turned so that more is better. An undefined one, NaN, shows nothing."""
+    if high < -tolerance:
+        return "worse"
+    if regresses:
+        return "mixed"
+    if low > 0:
+        return "better"
+    return "no worse" if low > -tolerance else "unclear"
+
+
+def judge_candidate(study: Study, options: VerdictOptions) -> Verdict:
+    """The paired difference overall, and every class and slice on which the candidate loses more than is tolerated."""
+    bound, tolerance = ranking_metric(study, options), options.tolerance
+    scored = bound.scored
+    baseline, candidate, chosen = _models(bound, options)
+    on_slices = _slice_metric(bound)
+    columns, column_notes = scannable(scored.study, options.by, scored.items)
+    subjects = [model_subject(on_slices, columns, candidate, baseline, tolerance)]
+    if by_class := _class_metric(scored):
+        subjects.append(class_subject(by_class, candidate, baseline, tolerance))
+    slices, *classes = search(subjects)
+    regressions = [*slices.flagged, *(replace(row, is_class=True) for part in classes for row in part.flagged)]
+    difference = bound.difference(candidate, baseline)
+    low, high = float(difference.low), float(difference.high)
+    turned = (low, high) if bound.definition.higher_is_better else (-high, -low)
+    change = shortfall(scored, baseline) - shortfall(scored, candidate)
+    notes = [*scored.notes, *chosen, *score_caveats(scored), *chance_notes(bound), *column_notes]
+    if on_slices.metric != bound.metric and slices.scanned:
+        text = f"Slices are judged by {metric_title(on_slices.metric)}, since {metric_title(bound.metric)} can mislead"
+        notes.append(Note.info(f"{text} on a few items of one kind.", code="slice-metric"))
+    return Verdict(
+        verdict=decide(*turned, tolerance, regresses=bool(regressions)),
+        metric=bound.metric,
+        baseline=baseline,
+        candidate=candidate,
+        tolerance=tolerance,
+        scores={model: bound.estimate(model) for model in (baseline, candidate)},
+        difference=Estimate.of(*difference, reason=bound.definition.undefined),
+        regressions=tuple(sorted(regressions, key=lambda row: -round(row.at_stake, 6))),
+        slice_metric=on_slices.metric,
+        slices=slices,
+        classes=sum(part.scanned for part in classes),
+        fixed=int((change > 0).sum()),
+        broken=int((change < 0).sum()),
+        items=len(scored.items),
+        noun=scored.noun,
+        notes=tuple(notes),
+        settings={"metric": bound.metric, **scored.settings(), **options.pick("by", "baseline", "tolerance")}
+        | {"candidate": candidate},
+    )
+
+
+def _models(bound: BoundMetric, options: VerdictOptions) -> tuple[str, str, list[Note]]:
+    """Without a candidate, the best of the other models is it."""
+    scored, models = bound.scored, bound.scored.study.models
+    if len(models) < 2:
+        text = f"A verdict needs two models, and there is only {quoted(models[0])}. Add the other's predictions."
+        raise InputError(text, code="one-model")
+    if options.baseline is None:
+        step = Step("Name the one that is in use with {}.", baseline="")
+        raise InputError(
+            f"A verdict needs a baseline. The models are {first_few(models, most=12)}.", step, code="no-baseline"
+        )
+    baseline = check_model(scored, options.baseline, "baseline")
+    if options.candidate == baseline:
+        step = Step("Name another model with {}.", candidate="")
+        raise InputError(f"{quoted(baseline)} is both the baseline and the candidate.", step, code="same-model")
+    if options.candidate is not None:
+        return baseline, check_model(scored, options.candidate, "candidate"), []
+    others = [model for model in models if model != baseline]
+    if len(others) == 1:
+        return baseline, others[0], []
+    merits = bound.definition.merit(np.array([bound.value(model) for model in others]))
+    best = others[int(np.argmax(np.nan_to_num(merits, nan=-np.inf)))]
+    text = f"The candidate is {quoted(best)}, the best of the {len(others)} others on these items, which flatters it."
+    return baseline, best, [Note.warning(text, Step("Name one with {}.", candidate=""), code="candidate-picked")]
+
+
+def _slice_metric(bound: BoundMetric) -> BoundMetric:
+    """The verdict's own metric, unless it needs every class, or errs both ways."""
+    if bound.definition.zero_is_best or (isinstance(bound, CountedMetric) and not bound.definition.is_ratio):
+        return bind_metric(bound.scored, default_slice_metric(bound.scored))
+    return bound
+
+
+def _class_metric(scored: ScoredItems) -> CountedMetric | None:
+    """The counts of the study's classes; ratings have none."""
+    usual = bind_metric(scored, default_metric(scored))
+    return usual if isinstance(usual, CountedMetric) else None
+
+
+def changed_items(study: Study, options: VerdictOptions, candidate: str, within: Slice | None) -> dict[str, Ints]:
+    """Places among the scored items of those that the candidate has `broken` and `fixed`, in a regression if given."""
+    scored = ranking_metric(study, options).scored
+    assert options.baseline is not None
+    change = shortfall(scored, options.baseline) - shortfall(scored, candidate)
+    if within is not None and within.is_class:
+        label = within.where[0][1]
+        tags = [
+            tag
+            for tag in scored.study.labels
+            if tag == label or (label not in scored.study.labels and tag[2:] == label)
+        ]
+        change = change * scored.study.space.holding(tags)[scored.gold]
+    elif within is not None:
+        change = change * inside(scored.study, within.where)[scored.items]
+    return {"broken": np.flatnonzero(change < 0), "fixed": np.flatnonzero(change > 0)}

@@ -1,0 +1,1 @@
+"""Sentences and charts for slices and the verdict."""

@@ -1,0 +1,103 @@
+"""Sentences and the chart of a scan for slices."""
+
+from __future__ import annotations
+
+import math
+
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.slices.finder import SliceResult
+from evalcore.analysis.slices.rows import Scanned
+from evalcore.phrases import counted, quoted
+from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
+from evalcore.report.common.in_force import left_out
+from evalcore.report.slices import words
+
+MOST_DRAWN = 10
+_FLAGGED, _OTHER = "Flagged: more than chance explains", "Not flagged"
+
+
+def headline(result: SliceResult) -> str:
+    """Each model's answer, then the annotators'. Of many models, those with most at stake speak."""
+    if not result.scanned:
+        return sentence(result, next(iter(result.models), None))
+    flagged = [model for model, found in result.models.items() if found.flagged]
+    flagged.sort(key=lambda model: -result.models[model].flagged[0].at_stake)
+    said = [sentence(result, model) for model in flagged[:3] or list(result.models)[:1]]
+    if not flagged and len(result.models) > 1:
+        said.append("No slice is flagged for another model either.")
+    if result.people:
+        said.append(sentence(result, None))
+    return " ".join(said) + left_out(result)
+
+
+def sentence(result: SliceResult, model: str | None) -> str:
+    """The answer for one model, or for None the annotators."""
+    found, metric = part_of(result, model)
+    if not found.scanned:
+        return "There are no slices to scan. Add a column that says what kind each item is, such as its language."
+    if not found.flagged:
+        return f"{_nothing(result, model, found)} {visible(found, metric, result.noun)}"
+    worst, others = found.flagged[0], len(found.flagged) - 1
+    own, reference = words.level(metric, worst.score), words.level(metric, worst.reference)
+    place, size = words.place_of(worst), counted(worst.items, result.noun)
+    more = f" {counted(others, 'more slice')} {'is' if others == 1 else 'are'} flagged." if others else ""
+    if model is None:
+        there = f"they agree {own} of the time on those {size}"
+        return f"People disagree most {place}: {there}, and {reference} elsewhere.{more}"
+    there = f"{metric_title(metric)} is {own} on those {size}"
+    if result.baseline is None:
+        return f"{quoted(model)} fails most {place}: {there}, against {reference} on the rest.{more}"
+    return f"{quoted(model)} loses most to {quoted(result.baseline)} {place}: {there}, against {reference}.{more}"
+
+
+def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
+    """One model's slices, or the annotators', with their metric."""
+    if model is not None:
+        return result.models[model], result.metric
+    assert result.people is not None
+    return result.people, "agreement"
+
+
+def _nothing(result: SliceResult, model: str | None, found: Scanned) -> str:
+    opening = f"Nothing stands out: on none of {counted(found.scanned, 'slice')}"
+    if model is None:
+        return f"{opening} do people agree clearly less than on the rest."
+    against = "on the rest" if result.baseline is None else quoted(result.baseline)
+    return f"{opening} is {quoted(model)} clearly worse than {against}."
+
+
+def visible(found: Scanned, metric: str, noun: str) -> str:
+    """What finding nothing is worth."""
+    size = f"a typical slice of {counted(found.typical_items, noun)}"
+    if math.isnan(found.visible_drop):
+        return f"That says little: on {size}, these data could hardly show any loss."
+    return f"On {size}, a loss of {words.gap(metric, found.visible_drop)} would probably have been seen."
+
+
+def chart(result: SliceResult, model: str | None) -> alt.LayerChart:
+    """The first slices' scores with their intervals, each beside what it is held against."""
+    found, metric = part_of(result, model)
+    shown = [row for row in found.slices if row.score.value is not None][:MOST_DRAWN]
+    against = (
+        "The rest of the items" if model is None or result.baseline is None else f"{result.baseline}, on the slice"
+    )
+    frame = pd.DataFrame(
+        {"slice": row.name, "reading": _FLAGGED if row.flagged else _OTHER, "against": against}
+        | {"reference": row.reference.value}
+        | row.score.cells()
+        for row in shown
+    )
+    colours = {_FLAGGED: style.BAD, _OTHER: style.ACCENT, against: style.NEUTRAL}
+    colours = {name: colour for name, colour in colours.items() if name == against or name in set(frame["reading"])}
+    scale, legend = alt.Scale(domain=list(colours), range=list(colours.values())), style.top_legend(columns=3)
+    title = f"{metric_title(metric, capital=True)} on the slice, with its 95% interval"
+    colour = alt.Color("reading:N", scale=scale, legend=legend)
+    dots = style.dots_with_intervals(
+        frame, row="slice", title=title, colour=colour, number_format=words.number_format(metric)
+    )
+    ticks = dots.layer[1].mark_tick(thickness=3, size=18, opacity=1, orient="vertical")
+    ticks = ticks.encode(x=alt.X("reference:Q", title=title), color=alt.Color("against:N", scale=scale, legend=legend))
+    return alt.LayerChart(data=frame, layer=[*dots.layer, ticks], height=dots.height)

@@ -1,0 +1,1 @@
+"""The Slices page, and the verdict on Compare."""

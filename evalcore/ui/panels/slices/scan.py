@@ -1,0 +1,66 @@
+"""The Slices page's controls, its table, and the items behind a row."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from evalcore.analysis.common.slicing import slice_columns
+from evalcore.analysis.common.sources import supports
+from evalcore.analysis.slices.finder import SliceResult, default_slice_metric, disputed_in, only_people, slice_items
+from evalcore.analysis.slices.people import agreeing
+from evalcore.arrays import Ints
+from evalcore.phrases import counted, first_few
+from evalcore.report.slices import overview as report
+from evalcore.report.slices.words import place_of
+from evalcore.study.data import Study
+from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.panels.slices import verdict
+
+WHAT_TO_ADD = (
+    "Add a column to any file that says what kind each item is: its source, language or customer, or a number such as "
+    "age. If one is there already, give it the role of a slice on the Data page. A value needs five items or more."
+)
+_LISTS = {"broken": "Right in the baseline only", "wrong": "Errors", "disputed": "Disagreements", "all": "All"}
+
+
+def choose(study: Study) -> str | None:
+    """Draw the controls, and return the model to show; None for the annotators."""
+    model, scored = None, None if only_people(study) else page.scored(study)
+    if scored is not None:
+        whose = {"models": "Models", "people": "Annotators"}
+        if not supports(study, "annotators") or controls.switch("Whose", whose, "slices of") == "models":
+            others = [name for name in scored.study.models if name != page.options().baseline]
+            model = controls.pick("Model", others or scored.study.models, "slices model", width=220)
+            verdict.baseline_control(scored, "Held against", "The rest of the items")
+            controls.metric(scored, default=default_slice_metric(scored))
+    with controls.options_popover():
+        st.multiselect("Scan only these columns", list(slice_columns(study)), placeholder="All", **controls.bound("by"))
+        if scored is not None:
+            controls.scoring(scored, default_classes="gold")
+    return model
+
+
+def rows(study: Study, result: SliceResult, model: str | None) -> None:
+    found, _ = report.part_of(result, model)
+    text.aside(
+        f"{counted(found.scanned, 'slice')} of {first_few(result.columns, most=6)} were tested, pairs included, and p "
+        "allows for them all. At stake: the slice's size times its loss. Select a row to see its items."
+    )
+    place = exhibits.table(result.frame(model), "Table of slices", selectable=True)
+    if not found.slices:
+        return
+    row = found.slices[place or 0]
+    text.heading(f"The {result.noun}s {place_of(row)}")
+    describe: Callable[[Ints], pd.DataFrame]
+    if model is None:
+        lists, describe = page.answer(disputed_in, study, row.where), page.answer(agreeing, study).describe
+    else:
+        lists, describe = page.answer(slice_items, study, model, row.where), page.scored(study).describe
+    with st.container(horizontal=True, vertical_alignment="center"):
+        titles = {key: f"{_LISTS[key]} ({len(places):,})" for key, places in lists.items()}
+        shown = controls.switch("Items", titles, f"slice items {' '.join(lists)}")
+        verdict.filter_button(row)
+    exhibits.items(lists[shown], describe, "Items of the slice")

@@ -1,0 +1,25 @@
+"""Where does it fail?"""
+
+import streamlit as st
+
+from evalcore.analysis.slices.finder import find_slices
+from evalcore.report.slices import overview as report
+from evalcore.ui import exhibits, page, text
+from evalcore.ui.panels.slices import scan
+
+study = page.begin("slices")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    model = scan.choose(study)
+
+result = page.answer(find_slices, study)
+if model is None and result.people is None:
+    text.notes(result.notes)
+    page.lacking("No item has labels from two annotators.", sample_with="annotators")
+found, _ = report.part_of(result, model)
+text.headline(report.sentence(result, model))
+text.notes(result.notes)
+if not found.scanned:
+    page.lacking(scan.WHAT_TO_ADD, sample_with="slices")
+if any(row.score.value is not None for row in found.slices):
+    exhibits.chart(report.chart(result, model), "Slices")
+scan.rows(study, result, model)
