@@ -76,9 +76,10 @@ def _spans_of(member: Any) -> list[Listed]:
     """One span for each type: Label Studio can give a region several."""
     if isinstance(member, list | tuple):
         start, end, label, *rest = member
-        if not isinstance(label, str) or not label.strip("-.0123456789") or len(rest) > 1:
-            raise ValueError("a row of numbers is no span")
-        return [Listed(_offset(start), _offset(end), label, as_text(rest[0]) if rest else "")]
+        start, end, label = _offset(start), _offset(end), as_text(label)
+        if len(rest) > 1 or (not label.strip("-.0123456789") and (rest or start >= end or not label.isdigit())):
+            raise ValueError("a row of numbers that is no span")
+        return [Listed(start, end, label, as_text(rest[0]) if rest else "")]
     if not isinstance(member, dict):
         raise TypeError("neither a list nor an object")
     if member.keys() <= _UNTYPED:

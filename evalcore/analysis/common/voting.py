@@ -88,14 +88,14 @@ def usable_rules(study: Study, options: Voting) -> tuple[str, ...]:
 def obstacle(study: Study, options: Voting, rule: str) -> str:
     """Why a rule cannot be used on these votes; empty if it can."""
     judgments = judgments_in_force(study, options)
+    if study.space.has_spans and rule not in ("majority", "unanimous"):
+        return f"{RULE_TITLES[rule]} needs a fixed list of items to label, and spans have none."
     if rule in RATING_RULES and not is_rated(study, options):
         return f"The {rule} needs ratings on an ordered scale, and these labels are taken for categories."
     if rule not in _MODELS:
         return ""
     if is_rated(study, options) and np.count_nonzero(study.space.used(judgments.label)) > MOST_STEPS:
         return f"{RULE_TITLES[rule]} takes each rating for a class, and there are more than {MOST_STEPS}."
-    if study.space.has_spans:
-        return f"{RULE_TITLES[rule]} needs a fixed list of items to label, and spans have none."
     if judgments.annotator is None:
         return (
             f"{RULE_TITLES[rule]} weighs each annotator by their record, and a table of counts does not say who voted."
@@ -113,7 +113,7 @@ def rule_outcome(study: Study, options: Voting, rule: str) -> RuleOutcome:
     """The outcome of a rule on a study that has votes."""
     if why := obstacle(study, options, rule):
         step = Step("Choose majority or unanimous with {}.", rule="")
-        if rule in RATING_RULES:
+        if rule in RATING_RULES and not study.space.has_spans:
             step = Step("If they are ratings, set {}.", scale="interval" if rule == "mean" else "ordinal")
         raise InputError(why, step, code="rule-does-not-apply")
     if study.space.has_spans:

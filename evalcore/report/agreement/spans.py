@@ -24,12 +24,13 @@ _CAUSES = {
 
 
 def headline(result: SpanAgreement) -> str:
-    who = f"{counted(result.annotators, 'annotator')} on {counted(result.items, result.noun)}"
-    if result.exact.value is None:
-        return f"Agreement of {who} is undefined: nobody marked a span there."
+    who, where, exact = counted(result.annotators, "annotator"), counted(result.items, result.noun), result.exact
+    if exact.value is None:
+        return f"Agreement is undefined: none of the {who} marked a span in the {where} that they share."
     return (
-        f"The {who} agree exactly on {percent(result.exact.value)} of their spans (F1 {result.exact.text()}), and on "
-        f"{percent(result.overlap.value)} if the boundaries may differ."
+        f"The {who} agree exactly on {percent(exact.value)} of their spans in {where} (F1; 95% interval "
+        f"{percent(exact.low)} to {percent(exact.high)}), and on {percent(result.overlap.value)} if the boundaries "
+        "may differ."
     )
 
 

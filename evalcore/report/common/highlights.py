@@ -11,15 +11,15 @@ from evalcore.analysis.common.span_views import Mark, MarkedText
 from evalcore.phrases import printable, quoted, shortened
 from evalcore.report.common.style import PALETTE
 
-_LINE = 84
+_LINE = 96
 """About how many characters stand in a line."""
 _MOST_LINES = 10
 _STYLE = """
 .ev-marked { padding: 0.5rem 0; }
 .ev-marked + .ev-marked { border-top: 1px solid #868e9644; }
 .ev-marked > small { display: block; opacity: 0.75; overflow-wrap: anywhere; }
-.ev-lanes { display: grid; justify-content: start; row-gap: 2px; margin: 0.35rem 0; padding: 2px;
-  overflow-x: auto; white-space: pre; }
+.ev-lanes { display: grid; align-items: start; justify-content: start; row-gap: 2px;
+  margin: 0.35rem 0; padding: 2px; overflow-x: auto; white-space: pre; }
 .ev-lanes > small { grid-column: 1; width: 8.5rem; padding-right: 0.5rem; opacity: 0.75;
   overflow: hidden; text-overflow: ellipsis; }
 .ev-lanes > span { font-size: 1.05rem; }
@@ -29,7 +29,7 @@ _STYLE = """
   background: color-mix(in srgb, var(--ev-type) 20%, transparent); }
 .ev-lanes > b.ev-amiss { border-style: dashed; border-color: currentColor; }
 .ev-lanes > b.ev-asked { outline: 2px solid currentColor; }
-.ev-lanes > b > i { font-weight: 400; }
+.ev-lanes > b > i { display: block; font-weight: 400; font-size: 0.9em; line-height: 1; padding-bottom: 2px; }
 """
 
 Range = tuple[int, int]
@@ -44,7 +44,7 @@ def highlights_html(documents: Iterable[MarkedText], labels: Sequence[str], *, a
 def _document(document: MarkedText, colours: dict[str, str], asked: Mark | None) -> str:
     marks = [mark for _, own in document.rows for mark in own]
     parts = [f"<small>Document {escape(quoted(document.id))}</small>"]
-    lines = list(_lines(document.text)) if document.text else _stretches(marks)
+    lines = list(_lines(document.text, marks)) if document.text else _stretches(marks)
     shown = _worth_showing(lines, marks, asked)
     for previous, place in pairwise([-1, *shown, len(lines)]):
         if place > previous + 1:
@@ -61,14 +61,17 @@ def _document(document: MarkedText, colours: dict[str, str], asked: Mark | None)
     return f'<div class="ev-marked">{"".join(parts)}</div>'
 
 
-def _lines(text: str) -> Iterator[Range]:
-    start = 0
+def _lines(text: str, marks: Sequence[Mark]) -> Iterator[Range]:
+    """A line ends at a space, and where it can at one that is in no span."""
+    outside, start = bytearray(letter == " " for letter in text), 0
+    for mark in marks:
+        outside[mark.start : mark.end] = bytes(len(outside[mark.start : mark.end]))
     while start < len(text):
         end = min(start + _LINE, len(text))
         if (newline := text.find("\n", start, end)) >= 0:
             end = newline + 1
         elif end < len(text):
-            end = text.rfind(" ", start + _LINE // 2, end) + 1 or end
+            end = outside.rfind(1, start + _LINE // 2, end) + 1 or text.rfind(" ", start + _LINE // 2, end) + 1 or end
         if text[start:end].strip():
             yield start, end
         start = end

@@ -13,8 +13,11 @@ _NOUNS = {"annotator": "annotator", "model": "model", None: "undecided source"}
 def sentence(contents: Contents) -> str:
     """`3 annotators (ana, ben, cy) labelled 240 items with 4 labels; not used: time.`"""
     layout = contents.file.layout
-    items = counted(contents.items, "token" if layout in ("tokens", "training") else "item")
+    nouns = {"tokens": "token", "training": "token", "spans": "document"}
+    items = counted(contents.items, nouns.get(layout, "item"))
     labels = f" with {counted(contents.labels, 'label')}" if contents.labels else ""
+    if layout == "spans":
+        labels = " with spans"
     sources = [
         f"{counted(len(names), noun)} ({_some(names)})"
         for kind, noun in _NOUNS.items()

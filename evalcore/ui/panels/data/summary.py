@@ -40,6 +40,9 @@ def headline(study: Study) -> str:
         sources.insert(0, "counts of votes")
     if study.gold is not None:
         sources.append("gold")
+    if study.space.has_spans:
+        types = counted(len(study.labels), "type")
+        return f"{counted(len(study.items), 'document')} with spans of {types}, from {listed(sources)}."
     items = counted(len(study.items), "item" if study.tokens is None else "token")
     return f"{items} with {counted(len(study.labels), 'label')}, from {listed(sources)}."
 

@@ -89,8 +89,7 @@ def _proposal(proposal: Proposal, item: int, name: str, *, is_asked: bool) -> No
                 width=110,
             )
         words = f"{quoted(proposal.quote)} as {quoted(proposal.label)}"
-        (text.heading if is_asked else text.say)(words)
-        text.aside(support(proposal))
+        st.html(text.block("heading" if is_asked else "text", words) + text.block("aside", support(proposal)))
 
 
 def _undo_last(ledger: SpanLedger) -> None:

@@ -11,7 +11,7 @@ from evalcore.arrays import Ints
 from evalcore.report.common.highlights import highlights_html
 from evalcore.ui import text
 
-_PAGE = 8
+_PAGE = 5
 
 
 def highlighted(items: Ints, marked: Callable[[int], MarkedText], labels: Sequence[str], name: str) -> None:
