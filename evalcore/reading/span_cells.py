@@ -38,7 +38,7 @@ class Listed(NamedTuple):
 def holds_spans(cells: Cells) -> bool:
     """Whether most of a column's first cells that hold anything are lists of spans."""
     values = cells.values
-    if not pc.any(pc.match_substring_regex(values[:10_000], r"\[\s*[\[({]")).as_py():
+    if not pc.any(pc.match_substring_regex(values[:10_000], r'\[\s*"?[\[({]')).as_py():
         return False
     filled = values.filter(pc.invert(pc.match_substring_regex(values, r"^\s*(\[\s*\])?\s*$")))
     found = [listed_spans(text) for text in filled[:_SAMPLE].to_pylist()]
@@ -52,6 +52,10 @@ def listed_spans(cell: str) -> list[Listed] | None:
         members = next((members[key] for key in _WRAPPERS if key in members), None)
     if not isinstance(members, list | tuple):
         return None
+    # A DataFrame's lists arrive with each member written out.
+    members = [
+        _parsed(member) if isinstance(member, str) and member.startswith(("[", "{")) else member for member in members
+    ]
     try:
         if members and isinstance(members[0], dict) and {"entity", "start", "word"} <= members[0].keys():
             return _joined_pieces(members)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,7 @@ def pair(sources: Sequence[Given], context: Sequence[Given], labels: Sequence[st
     dtypes = [getattr(given.values, "dtype", None) for given in sources]
     orders = (dtype.categories for dtype in dtypes if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered)
     paired.order = tuple(map(as_text, max(orders, key=len, default=())))
+    _refuse_spans(sources)
     _read_matrices(sources, labels, paired)
     _pair_by_index(sources, context, paired)
     _read_sentences(sources, context, paired)
@@ -72,6 +73,21 @@ def pair(sources: Sequence[Given], context: Sequence[Given], labels: Sequence[st
         if getattr(given.values, "ndim", 1) != 1 or isinstance(_first(given.values), list):
             raise InputError(f"Give {quoted(given.name)} as one value for each item.", code="not-a-sequence")
     return paired
+
+
+def _refuse_spans(sources: Sequence[Given]) -> None:
+    """As a set of labels, each span would be a class of its own."""
+    for given in sources:
+        lists = (own for own in islice(given.values, 100) if isinstance(own, list) and own)
+        first = next(lists, [None])[0]
+        if isinstance(first, Mapping) or (
+            isinstance(first, list | tuple) and len(first) == 3 and isinstance(first[2], str)
+        ):
+            raise InputError(
+                f"{quoted(given.name)} holds spans. Give `evalcore.load` a DataFrame with a row for each document: its "
+                "id, its text, and a column of spans for each source.",
+                code="spans-as-labels",
+            )
 
 
 def _not_a_sequence(given: Given) -> InputError:

@@ -12,7 +12,9 @@ def export(path, *spans):
 
 
 def test_from_two_doccano_exports_to_adjudicated_gold_and_a_score(visitor, tmp_path):
-    visitor.upload("annotator", export(tmp_path / "ana.jsonl", [0, 12, "PER"]), export(tmp_path / "ben.jsonl", [3, 12, "PER"]))
+    visitor.upload(
+        "annotator", export(tmp_path / "ana.jsonl", [0, 12, "PER"]), export(tmp_path / "ben.jsonl", [3, 12, "PER"])
+    )
     visitor.upload("model", export(tmp_path / "tagger.jsonl", [3, 12, "ORG"]))
     visitor.go("Gold standard").sees("1 waits for a decision").sees("<b>Rome</b>")
     for key, shown in (("n", "rejected 'Dr Ada Byron'"), ("y", "has 3 spans in 2 of 2 documents")):

@@ -6,6 +6,9 @@ import pandas as pd
 import pytest
 
 import evalcore
+from evalcore.storage import archive
+from evalcore.storage.load import opened
+from tests.helpers import run_command
 from tests.marking import conll, doccano, json_lines, marked, spans_of, study_of, text_of
 
 GOLD, MODEL = marked(0, 12), marked(1, 12)
@@ -58,9 +61,9 @@ def pieces(at, spans):
 
 def zipped(members):
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
+    with zipfile.ZipFile(packed, "w") as bundle:
         for name, content in members.items():
-            archive.writestr(name, content)
+            bundle.writestr(name, content)
     return packed.getvalue()
 
 
@@ -229,6 +232,37 @@ def test_labels_of_whole_items_do_not_mix_with_spans():
     labels = "id,label\n" + "".join(f"{at},{'ab'[at % 2]}\n" for at in range(1, 13))
     with pytest.raises(evalcore.InputError, match="labels whole items"):
         study_of({"gold.jsonl": doccano(GOLD), "model.csv": labels})
+
+
+def test_one_stretch_for_each_item_is_a_doubt_that_a_role_settles():
+    files = {"clips.csv": "id,start,end,label\n" + "".join(f"c{at},{at},{at + 9},{'ab'[at % 2]}\n" for at in range(12))}
+    assert "maybe-spans" in [note.code for note in study_of(files).notes] and not study_of(files).space.has_spans
+    assert study_of(files, role=(("start", "start"),)).space.has_spans
+
+
+def test_a_label_for_the_whole_text_comes_before_its_spans():
+    files = {"gold.jsonl": json_lines(record | {"label": "ab"[record["id"] % 2]} for record in records("entities"))}
+    assert (study_of(files).labels, [note.code for note in study_of(files).notes]) == (("a", "b"), ["spans-left-out"])
+    chosen = study_of(files, role=(("entities", "label"),))
+    assert spans_of(chosen, chosen.gold) == MODEL
+
+
+def test_a_frame_holds_spans_as_tuples_or_as_dictionaries():
+    frame = pd.DataFrame(records("prediction")).assign(gold=[list(map(tuple, spans)) for spans in GOLD])
+    study = evalcore.load(frame)
+    assert (spans_of(study, study.gold), spans_of(study, study.predictions[0].codes)) == (GOLD, MODEL)
+    with pytest.raises(evalcore.InputError, match="DataFrame"):
+        evalcore.Study.from_labels(gold=GOLD, models={"model": MODEL})
+
+
+def test_a_plan_and_a_saved_study_give_the_same_spans(tmp_path, capsys):
+    paths = [tmp_path / name for name in ("gold.jsonl", "model.csv")]
+    for path, content in zip(paths, (doccano(GOLD), table()), strict=True):
+        path.write_text(content)
+    run_command(capsys, "inspect", *paths, "--save-plan", tmp_path / "plan.json")
+    (tmp_path / "saved.evalcore").write_bytes(archive.pack(*opened(*paths)))
+    for study in (evalcore.load(*paths, plan=tmp_path / "plan.json"), evalcore.load(tmp_path / "saved.evalcore")):
+        assert (spans_of(study, study.gold), spans_of(study, study.predictions[0].codes)) == (GOLD, MODEL)
 
 
 def test_times_beside_several_peoples_labels_are_not_offsets():

@@ -100,7 +100,7 @@ class SpanLabelling:
         if not columns or not all(name and file.table.columns[name].where("", "[]").all() for name in columns):
             raise InputError(
                 f"{quoted(file.name)} labels whole items, while the other files mark spans. Study the two apart.",
-                Step("If it holds spans, name their columns with {}.", role="NAME=start"),
+                Step("If the offsets of a table were missed, or are none, say so with {}.", role="start=ROLE"),
                 code="labels-beside-spans",
             )
 

@@ -42,7 +42,18 @@ def marks_spans(table: Table, columns: Sequence[ColumnPlan]) -> bool:
 
 def found_spans(guess: Guess) -> bool:
     """Give their roles to the columns of spans, if the file is one of spans. A label for the whole text comes first."""
-    return _offset_columns(guess) or _listed_spans(guess)
+    if _offset_columns(guess) or _listed_spans(guess):
+        return True
+    if spare := [column for column in guess.columns if not guess.is_given(column) and _lists_spans(column)]:
+        guess.assign(spare, "ignore", "It lists spans, and the file also labels whole items.")
+        guess.tell(
+            "spans-left-out", f"the spans in {names(spare)} were left out", answer("Study them", label=spare[:1])
+        )
+    return False
+
+
+def _lists_spans(column: Profile) -> bool:
+    return holds_spans(column.cells) and not only(column.header, frozenset({"tokens", "relations"}))
 
 
 def _offset_columns(guess: Guess) -> bool:
@@ -67,17 +78,24 @@ def _offset_columns(guess: Guess) -> bool:
             return False
         if not all(column.numeric and not column.fractional for column in (*start, *end)):
             return False
-        guess.tell(
-            "offset-columns",
-            f"{names([*start, *end])} were taken for the character offsets of spans",
-            answer("Label whole items instead", ignore=[*start, *end]),
-        )
+        if not _vary_within_items(guess, start[0]):
+            text = f"each item has one {names(start)} and one {names(end)}, so its label was taken to be for all of it"
+            guess.doubt("maybe-spans", text, answer("Compare spans of text", start=start, end=end))
+            return False
     for role, columns in (("start", start), ("end", end), ("label", labels)):
         guess.assign([column for column in columns if column.name not in guess.readings], role, "It belongs to a span.")
     if start and end and not guess.having("quote"):
         sizes = end[0].cells.numbers()[:500] - start[0].cells.numbers()[:500]
         guess.assign(guess.open(lambda column: _has_lengths(column, sizes))[:1], "quote", "It is as long as each span.")
     return True
+
+
+def _vary_within_items(guess: Guess, start: Profile) -> bool:
+    """A clip of sound, or a phrase to be judged, has one start. `item,start,end,label` always means spans."""
+    keys = guess.having("item") or guess.open(lambda column: only(column.header, words.ID, words.ID_SUFFIX, _DOCUMENT))
+    if not keys or start.cells.where("").any() or any(key.header == "item" for key in keys):
+        return True
+    return any(joint_codes([key.cells, start.cells])[1] > joint_codes([key.cells])[1] for key in keys)
 
 
 def _has_lengths(column: Profile, sizes: np.ndarray) -> bool:
@@ -96,9 +114,7 @@ def _listed_spans(guess: Guess) -> bool:
             return False
         if any(column.name in guess.table.known for column in settled):
             return True
-    listing = guess.open(
-        lambda column: holds_spans(column.cells) and not only(column.header, frozenset({"tokens", "relations"}))
-    )
+    listing = guess.open(_lists_spans)
     classes = guess.open(lambda column: column not in listing and _labels_whole_items(column))
     if not settled and (classes or not listing):
         return False

@@ -141,9 +141,6 @@ def read_tasks(name: str, tasks: Iterable[Record]) -> Table:
         )
         data.remove("data id")
     roles = task_data(table, data, list(rows.questions)) | {"id": "ignore", "task id": "ignore", _SPANS: "ignore"}
-    if _SPANS in table.columns and _SPANS not in rows.questions:
-        step = Step("To study those instead, use {}.", role=f"{_SPANS}=label")
-        table = table.noting(Note.info(f"{quoted(name)} also holds spans of text.", step, code="spans-left-out"))
     return with_questions(
         table, table.kind, roles | {item: "item", "item index": "item", "annotator": "who"}, rows.questions
     )
