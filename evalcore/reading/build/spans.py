@@ -131,6 +131,9 @@ class SpanLabelling:
             end[row] = start[row] + 1
         types = Column.of([label.strip() or _UNTYPED for label in given.labels])
         check_distinct(whose, types.names)
+        if 0 < (n_untyped := given.labels.count("")) < len(given.labels):
+            text = f"{whose} has {counted(n_untyped, 'span')} without a type. Each was given the type '{_UNTYPED}'."
+            self.notes.append(Note.warning(text, code="untyped-spans"))
         return given.read, Spans(given.document, start, end, types.codes).take(kept), types.names
 
     def _past_the_text(self, item: int, quote: str) -> int:

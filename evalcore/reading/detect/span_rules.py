@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,6 +20,7 @@ from evalcore.reading.table import Table
 from evalcore.reading.words import has, only
 from evalcore.study.notes import Note
 
+_WHOLE = re.compile(r"-?\d+([.,]0+)?|NA|NaN|nan")
 _START, _END = frozenset({"start", "begin"}), frozenset({"end", "stop"})
 _OF_OFFSETS = frozenset({"offset", "char", "character", "index", "idx", "pos", "span", "entity"})
 _TYPE = words.LABEL | {"type", "entity", "category", "group", "span", "ent", "ner"}
@@ -76,7 +78,7 @@ def _offset_columns(guess: Guess) -> bool:
         )
         if len(guess.label_columns) > 1 or not labels or others or labels[0].share(words.is_tag) > 0.3:
             return False
-        if not all(column.numeric and not column.fractional for column in (*start, *end)):
+        if not all(column.share(_WHOLE.fullmatch) > 0.8 for column in (*start, *end)):
             return False
         if not _vary_within_items(guess, start[0]):
             text = f"each item has one {names(start)} and one {names(end)}, so its label was taken to be for all of it"
