@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import altair as alt
 
-from evalcore.report.common.in_force import left_out
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.spans.errors import ERRORS, SpanErrors
 from evalcore.phrases import counted, decimal, quoted
 from evalcore.report.common import style
+from evalcore.report.common.in_force import left_out
 from evalcore.study.result import Estimate
 
 MOST_TYPES = 20
@@ -33,7 +33,8 @@ def headline(errors: SpanErrors, scores: ScoreResult) -> str:
         return f"{model} marks exactly the {counted(counts['right'], 'span')} that gold has."
     kind = max(ERRORS, key=counts.__getitem__)
     return (
-        f"{forgiven(scores, errors.model)} Its commonest error is {_PLAINLY[kind]}: {counts[kind]:,} of {n_errors:,}." + left_out(errors)
+        f"{forgiven(scores, errors.model)} Its commonest error is {_PLAINLY[kind]}: {counts[kind]:,} of {n_errors:,}."
+        + left_out(errors)
     )
 
 
