@@ -353,6 +353,8 @@ def check_labels(study: Study, options: Scaled, gold: Ints, items: Ints) -> list
         known |= study.space.used(codes)
     names, strays, blanks = np.array(study.labels, dtype=object), [], []
     fix = {"rename": "OLD=NEW"} if study.tokens is None else {"map": ""}
+    if wordy := [note for note in study.notes if note.code == "wordy-replies"]:
+        fix = {"extract": wordy[0].fields["extract"]} | fix
     if notes := decimals_as_labels(study):
         fix = {"scale": "interval"}
     for model in study.models:

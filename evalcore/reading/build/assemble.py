@@ -41,7 +41,7 @@ class Assembly:
         }
         undecided = sorted((member for member in sources if not member.kind), key=lambda each: each.source.seems_model)
         context, context_notes = context_of(self.joined)
-        self.notes += names_alike(judgments.annotators)
+        self.notes += names_alike([*judgments.annotators, *(member.name for member in undecided)])
         return Study(
             items=self.joined.items,
             space=self.labelling.space,
