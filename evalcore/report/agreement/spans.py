@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.agreement.spans import MATCHES, OUTCOMES, SpanAgreement
 from evalcore.phrases import counted, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 MOST_TYPES = 20
 DISAGREEMENTS = {"missed": "Only one marked it", "boundary": "Different boundaries", "type": "Different type"}

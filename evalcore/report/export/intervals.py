@@ -51,6 +51,9 @@ def on_intervals(findings: Findings) -> list[str]:
     if n_units > BUCKETS and (scored or spans or not standard):
         what = "{units}" if grouped else "distinct kinds of item"
         said.append(f"Where there were over {BUCKETS:,} {what}, {BUCKETS:,} random sets of {{units}} took their place.")
+    if findings.comparison and _is_one_area(findings):
+        how = "a t interval on" if standard else "Wilson's interval at the effective sample size given by"
+        said.append(f"Each model's area under the curve has, instead, {how} the delta method's variance.")
     if agreement and agreement.on_line and not standard:
         said.append(_RATINGS)
     if agreement and agreement.iccs:
@@ -59,6 +62,13 @@ def on_intervals(findings: Findings) -> list[str]:
     if agreement or spans:
         said.append(_SAMPLED if agreement and agreement.settings["annotators_as"] == "sampled" else _FIXED)
     return [sentence.format(unit=unit, units=f"{unit}s", noun=noun) for sentence in said]
+
+
+def _is_one_area(findings: Findings) -> bool:
+    """A mean of areas, over classes or repeats, has the interval of any other score."""
+    bound = ranking_metric(findings.study, findings.options)
+    is_area = bound.metric in ("auc", "average-precision")
+    return is_area and isinstance(bound, ItemMetric) and any(own.own_interval for own in bound.scores.values())
 
 
 def _standard(findings: Findings, grouped: bool) -> list[str]:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import altair as alt
-
 from evalcore.analysis.gold.spans import GROUNDS, Proposal, SpanGold
 from evalcore.phrases import counted, listed
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 
 MOST_TYPES = 20
 _MOST_VOTERS = 6

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import altair as alt
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
@@ -10,6 +9,7 @@ from evalcore.analysis.judges.people import GOLD, NO, OPEN, PEERS, YES, Standing
 from evalcore.analysis.judges.people_detail import BOTH, DISPUTED, UNANIMOUS, UNCLEAR, WEAK, Diagnosis, Disputes
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.words import gap_in_points, points_interval, would_settle
 from evalcore.study.result import Estimate
 

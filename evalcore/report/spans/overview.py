@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import altair as alt
-
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.spans.errors import ERRORS, SpanErrors
 from evalcore.phrases import counted, decimal, quoted
 from evalcore.report.common import style
+from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import left_out
 from evalcore.study.result import Estimate
 
