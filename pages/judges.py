@@ -44,10 +44,8 @@ else:
         text.aside(report.contests_caption(result))
         parts["Each annotator"] = partial(sections.annotators, study, result, model)
 
-if not study.space.has_spans:
-    parts["True rate"] = partial(rates.section, study, model, leads=rates_lead)
-    parts["Habits"] = partial(sections.habits, study, result, model)
+parts["True rate"] = partial(rates.section, study, model, leads=rates_lead)
+parts["Habits"] = partial(sections.habits, study, result, model)
 if result.people and not result.measured:
     parts["Agreement beside people"] = partial(people.section, study, result, model)
-if parts:
-    controls.sections(parts, "judges sections")
+controls.sections(parts, "judges sections")

@@ -129,6 +129,8 @@ def _with_sources_of_roles(file: FilePlan) -> FilePlan:
             sources.append(SourcePlan(name, name, kind, "The plan says so.", name, "user"))
     special = file.layout in ("training", "label names")
     layout = file.layout if special else layout_of(file.columns, has_sources=any(not s.left_out for s in sources))
+    if file.layout == "spans" and layout != "no labels":
+        layout = file.layout
     return replace(file, sources=() if special else tuple(sources), layout=layout)
 
 

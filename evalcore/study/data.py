@@ -268,6 +268,13 @@ class Study:
         return self.space.labels
 
     @property
+    def noun(self) -> str:
+        """What an item is."""
+        if self.space.has_spans:
+            return "document"
+        return "item" if self.tokens is None else "token"
+
+    @property
     def annotators(self) -> tuple[str, ...]:
         return self.judgments.annotators
 

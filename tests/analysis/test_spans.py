@@ -164,3 +164,26 @@ def test_compare_and_folds_rank_by_the_strict_f1_of_scores():
 def test_what_needs_a_label_on_each_item_is_refused(options):
     with pytest.raises(evalcore.InputError, match="spans"):
         evalcore.compare_models(people(**{"model.jsonl": doccano(marked(5))}), **options)
+
+
+@pytest.mark.parametrize("write", [doccano, conll])
+def test_a_model_that_marks_nothing_cannot_replace_an_annotator(write):
+    def sparse(seed, noise):
+        return [own[:1] if at % 2 else [] for at, own in enumerate(marked(seed, 100, noise))]
+
+    files = {f"annotator_{seed}.txt": write(sparse(seed, 0.2)) for seed in (1, 2, 3)}
+    files |= {"model_good.txt": write(sparse(4, 0)), "model_idle.txt": write([[[0, 4, "PER"]]] + [[]] * 99)}
+    found = evalcore.compare_models(study_of(files)).to_dict()
+    assert {model: test["verdict"] for model, test in found["alt_test"].items()} == {
+        "model_good": "yes",
+        "model_idle": "no",
+    }
+    assert found["people"]["other_annotators"]["models"]["model_idle"]["can_replace"] == "no"
+
+
+def test_the_true_rate_of_a_type_is_its_share_of_the_documents():
+    found = evalcore.estimate_prevalence(
+        study_of({"gold.jsonl": doccano(marked(0)[:20]), "model.jsonl": doccano(marked(1))})
+    )
+    people = found.to_dict()["models"]["model"]["classes"]["PER"]["people"]["value"]
+    assert people == pytest.approx(np.mean([any(kind == "PER" for *_, kind in own) for own in marked(0)[:20]]))

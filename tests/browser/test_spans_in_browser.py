@@ -11,7 +11,8 @@ def export(path, *spans):
     return path
 
 
-def test_from_two_doccano_exports_to_adjudicated_gold_and_a_score(visitor, tmp_path):
+def test_from_two_doccano_exports_to_adjudicated_gold_and_a_score(new_visitor, tmp_path):
+    visitor = new_visitor()
     visitor.upload(
         "annotator", export(tmp_path / "ana.jsonl", [0, 12, "PER"]), export(tmp_path / "ben.jsonl", [3, 12, "PER"])
     )

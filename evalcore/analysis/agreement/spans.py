@@ -305,6 +305,8 @@ def _notes(study: Study, options: AgreementOptions, compared: Ints, noun: str) -
     if len(alone := np.flatnonzero(selected)):
         examples = first_few(study.ids(alone[:3]), len(alone))
         text = f"Left out {counted(len(alone), noun)} that fewer than two annotators read: {examples}."
+        if noun == "document":
+            text += " One that was read and left empty needs an empty list, or a row with blank offsets."
         many = len(alone) >= 0.05 * (len(alone) + len(compared))
         found.append((Note.warning if many else Note.info)(text, code="single-judgments"))
     if options.annotators_as == "sampled":

@@ -11,6 +11,7 @@ from evalcore.analysis.common.scored import predictions_of
 from evalcore.analysis.common.sources import as_models, judgments_in_force
 from evalcore.analysis.common.thresholds import thresholded
 from evalcore.analysis.common.voting import votes_of
+from evalcore.analysis.judges.spans import by_entity
 from evalcore.arrays import Floats, Ints
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
@@ -27,19 +28,12 @@ def with_models(study: Study, options: AnswerOptions) -> Study:
     return study
 
 
-def with_labels(study: Study, options: AnswerOptions) -> Study:
-    """The same, and refuses spans."""
-    if study.space.has_spans:
-        raise InputError("This needs a label or a rating for each item, and these are spans.", code="not-for-spans")
-    return with_models(study, options)
-
-
 @remembered
 def answer_of_code(study: Study, options: Scaled) -> Floats:
     """For each code, its rating on an ordered scale and otherwise the code itself; NaN where there is no answer."""
     if is_rated(study, options):
         return rating_scale(study, options).values
-    return np.append(np.arange(len(study.space.names), dtype=float), [np.nan, np.nan])
+    return np.append(np.arange(study.space.members.shape[0], dtype=float), [np.nan, np.nan])
 
 
 def codes_of(study: Study, options: AnswerOptions, model: str) -> list[Ints]:
@@ -61,3 +55,8 @@ def describe_answers(study: Study, options: AnswerOptions, items: Ints) -> pd.Da
             name += " (model)"
         frame[name] = study.space.spell(predictions_of(source, options)[items])
     return frame
+
+
+def describe_judged(study: Study, options: AnswerOptions, items: Ints) -> pd.DataFrame:
+    """The same for the items on which models are set beside people: for BIO tags, sentences with their entities."""
+    return describe_answers(*by_entity(study, options), items)

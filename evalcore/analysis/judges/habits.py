@@ -13,7 +13,7 @@ from evalcore.analysis.common.ratings import RANGES, averaged, is_rated, kinds_o
 from evalcore.analysis.common.scale import people_labels
 from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of
-from evalcore.analysis.judges.answers import answer_of_code, codes_of, with_labels
+from evalcore.analysis.judges.answers import answer_of_code, codes_of, with_models
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, mean_defined, ratio
 from evalcore.stats.aggregation.votes import sole
 from evalcore.stats.intervals.guarded import wilson
@@ -55,11 +55,11 @@ class Habits:
 
 
 def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
-    study = with_labels(study, options)
+    study = with_models(study, options)
     selected, rated = selected_items(study, options)[0], is_rated(study, options)
     codes = np.where(selected, np.stack(codes_of(study, options, model)), ABSENT)
     answers = answer_of_code(study, options)[codes]
-    if not rated and not study.space.has_sets:
+    if not (rated or study.space.has_sets or study.space.has_spans):
         answers[~study.space.holding(people_labels(study))[codes]] = np.nan
     unread = np.isnan(answers) & (codes != ABSENT)
     votes = _votes_or_gold(study, options)
@@ -67,7 +67,7 @@ def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
     agreed, furthest = _departures(study, options, votes, answers)
     return Habits(
         model=model,
-        noun="item" if study.tokens is None else "token",
+        noun=study.noun,
         rated=rated,
         repeats=len(codes),
         consistency=consistency,
@@ -133,7 +133,7 @@ def _use_of_answers(study: Study, options: AnswerOptions, votes: sparse.csr_arra
     """Each item weighs the same, however many people and runs answered it."""
     n_votes, n_runs = votes.sum(axis=1), (codes >= 0).sum(axis=0)
     both = np.flatnonzero((n_votes > 0) & (n_runs > 0))
-    names, kinds = list(study.labels), study.space.members
+    names, kinds = list(study.labels), study.space.members.sign()
     if is_rated(study, options):
         used = study.space.used(votes[both].indices) | study.space.used(codes[:, both].ravel())
         names, kinds = kinds_of_rating(study.space, rating_scale(study, options).values, used)

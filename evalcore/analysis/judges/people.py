@@ -16,6 +16,7 @@ from evalcore.analysis.common.sources import as_models, groups_of, judgments_in_
 from evalcore.analysis.common.span_pairs import SpanPeers, anyone_marked, document_f1
 from evalcore.analysis.common.thresholds import thresholded
 from evalcore.analysis.common.voting import rule_outcome, votes_of
+from evalcore.analysis.judges.spans import by_entity
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, compact, ratio, stretches
 from evalcore.phrases import quoted
 from evalcore.stats.aggregation.peers import Peers
@@ -48,7 +49,9 @@ class Standing:
     gaps: dict[str, Interval]
     """Each model minus an average annotator."""
     constant: Interval
-    """The same gap for always giving the commonest label."""
+    """The same gap for always giving the commonest label, or for marking no span."""
+    of_spans: bool = False
+    """The figures are then means of F1 within a document."""
 
     def verdict(self, gap: Interval) -> str:
         return YES if gap.low > -self.margin else NO if gap.high < -self.margin else OPEN
@@ -198,7 +201,9 @@ def _standing(study: Study, options: AnswerOptions, against: str) -> Standing | 
     if study.space.has_spans:
         commonest[:] = ABSENT  # The constant answer is to mark nothing.
     constant = share_interval(peers.per_item(reference.credit(commonest))[items] - people, design, lowest=-1.0)
-    return Standing(against, len(items), 0.0, pd.DataFrame(rows), pd.concat(same_items), gaps, constant)
+    return Standing(
+        against, len(items), 0.0, pd.DataFrame(rows), pd.concat(same_items), gaps, constant, study.space.has_spans
+    )
 
 
 class _Annotators:
@@ -256,7 +261,7 @@ def _model_credit(study: Study, options: AnswerOptions, model: str, reference: _
 
 def departures(study: Study, options: AnswerOptions, against: str, name: str, kind: str) -> Ints:
     """The study's items on which a row of `Standing.scores` lost credit, the most lost first."""
-    study = thresholded(as_models(study), options)
+    study, options = by_entity(thresholded(as_models(study), options), options)
     reference, votes = _reference(study, options, against), judgments_in_force(study, options)
     assert reference is not None
     peers = reference.peers

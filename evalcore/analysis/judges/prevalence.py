@@ -18,7 +18,7 @@ from evalcore.analysis.common.scored import check_labels
 from evalcore.analysis.common.slicing import chosen_columns
 from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of
-from evalcore.analysis.judges.answers import codes_of, with_labels
+from evalcore.analysis.judges.answers import codes_of, with_models
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, mean_defined, ratio
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.stats.aggregation.votes import leaders
@@ -146,7 +146,7 @@ class _Evidence:
 @remembered
 def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None = None) -> Prevalence:
     """Each class's share and the mean rating, by the model alone, by people alone, and by both (PPI++)."""
-    study = with_labels(study, options)
+    study = with_models(study, options)
     column = None if by is None else chosen_columns(study, [by])[by]
     evidence, (selected, filter_notes) = _evidence(study, options), selected_items(study, options)
     study, labelled = evidence.study, selected & evidence.labelled
@@ -164,6 +164,8 @@ def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None
     found, shifts = _estimate(evidence, options, [selected, *parts.values()])
     notes = [*study.notes, *evidence.gold.notes, *filter_notes, *label_notes, *shifts]
     notes += _notes(evidence, options, selected, found[0], dict(zip(parts, found[1:], strict=True)))
+    if study.space.has_spans:
+        notes.append(Note.info("A type's share is that of the documents with such a span.", code="share-of-documents"))
     if n_values > MOST_SLICES:
         text = f"Only the {MOST_SLICES} commonest of the {n_values:,} values of {quoted(by)} are estimated."
         notes.append(Note.info(text, Step("For another, use {}.", where=f"{by}=VALUE"), code="slices-left-off"))
@@ -171,7 +173,7 @@ def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None
         whole=found[0],
         slices=dict(zip(parts, found[1:], strict=True)),
         by=by,
-        noun="item" if study.tokens is None else "token",
+        noun=study.noun,
         notes=tuple(notes),
         settings={"gold": evidence.gold.description, "by": by}
         | options.pick("scale", "rule", "without", "where", "width", "seed", "intervals"),
@@ -180,16 +182,14 @@ def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None
 
 def has_unlabelled(study: Study, options: AnswerOptions) -> bool:
     """Whether people labelled only a part of the selected items."""
-    if study.space.has_spans:
-        return False
-    study = with_labels(study, options)
+    study = with_models(study, options)
     labelled = _evidence(study, options).labelled[selected_items(study, options)[0]]
     return bool(labelled.any() and not labelled.all())
 
 
 def corrected_items(study: Study, options: AnswerOptions, model: str, label: str | None) -> Ints:
     """The labelled items behind a correction: those where the model and gold differ about a label, or a rating."""
-    evidence = _evidence(with_labels(study, options), options)
+    evidence = _evidence(with_models(study, options), options)
     worth = _worth(evidence.study, options, label)
     gap = np.abs(evidence.of_people(worth) - _of_model(evidence.study, options, model, worth))
     items = np.flatnonzero(selected_items(evidence.study, options)[0] & (gap > 1e-9))

@@ -10,8 +10,11 @@ import pandas as pd
 
 from evalcore.analysis.common.ratings import is_rated, rating_scale
 from evalcore.analysis.common.sources import groups_of, judgments_in_force, selected_items
+from evalcore.analysis.common.span_pairs import SpanPeers
+from evalcore.analysis.common.voting import votes_of
 from evalcore.analysis.judges.answers import answer_of_code, codes_of, with_models
 from evalcore.analysis.judges.people import GOLD, PEERS, Standing, against_people
+from evalcore.analysis.judges.spans import SpanPeople, by_entity
 from evalcore.arrays import ABSENT, Floats, Ints
 from evalcore.phrases import first_few, listed_at_most, quoted
 from evalcore.stats.ratings.alt_test import FEWEST_ITEMS, Contests, People
@@ -64,6 +67,10 @@ class Replacement(Result):
     noun: str
 
     @property
+    def of_spans(self) -> bool:
+        return any(standing.of_spans for standing in self.people.values())
+
+    @property
     def tested(self) -> bool:
         return any(len(test.annotators) for test in self.tests.values())
 
@@ -92,6 +99,8 @@ class Replacement(Result):
     def main_tables(self) -> dict[str, pd.DataFrame]:
         tables = {"Alternative annotator test": self.verdicts} if self.tested else {}
         titles = {PEERS: "Agreement with the other annotators", GOLD: "Accuracy against gold, beside the annotators"}
+        if self.of_spans:
+            titles[GOLD] = "F1 against gold, beside the annotators"
         shown = {} if self.rated else self.people
         return tables | {titles[against]: standing.shortfalls for against, standing in shown.items()}
 
@@ -110,8 +119,9 @@ class Replacement(Result):
 @remembered
 def judge_replacement(study: Study, options: JudgeOptions) -> Replacement:
     """Each model against each annotator, for closeness to the remaining people. Gold plays no part in the test."""
-    study = with_models(study, options)
-    noun, people = "item" if study.tokens is None else "token", _people(study, options)
+    of_tags = study.tokens is not None
+    study, options = by_entity(with_models(study, options), options)
+    noun, people = "sentence" if of_tags and study.space.has_spans else study.noun, _people(study, options)
     notes: list[Note] = []
     if people is None:
         untested = AltTest(UNCLEAR, _why_no_panel(study, options), np.nan, np.nan, pd.DataFrame(columns=_COLUMNS))
@@ -137,7 +147,7 @@ def judge_replacement(study: Study, options: JudgeOptions) -> Replacement:
 
 def lost_items(study: Study, options: JudgeOptions, model: str, annotator: str) -> Ints:
     """The study's items on which an annotator is closer to the other people than the model is, in some repeat."""
-    study = with_models(study, options)
+    study, options = by_entity(with_models(study, options), options)
     people = _people(study, options)
     assert people is not None
     lost = np.logical_or.reduce([people.lead(answers) < 0 for answers in _answers(study, options, model)])
@@ -150,9 +160,12 @@ def _people(study: Study, options: PanelOptions) -> People | None:
     judgments = judgments_in_force(study, options)
     shared = selected_items(study, options)[0] & (np.bincount(judgments.item, minlength=len(study.items)) > 1)
     judgments = judgments.take(shared[judgments.item])
-    if judgments.annotator is None or not len(judgments) or study.space.has_spans:
+    if judgments.annotator is None or not len(judgments):
         return None
     answers = answer_of_code(study, options)[judgments.label]
+    if study.space.has_spans:
+        peers = SpanPeers(votes_of(study, options), study.space.markings)
+        return SpanPeople(judgments.item, judgments.annotator, answers, len(study.annotators), False, peers)
     return People(judgments.item, judgments.annotator, answers, len(study.annotators), is_rated(study, options))
 
 
@@ -161,8 +174,6 @@ def _answers(study: Study, options: JudgeOptions, model: str) -> list[Floats]:
 
 
 def _why_no_panel(study: Study, options: JudgeOptions) -> str:
-    if study.space.has_spans:
-        return "the test needs a label or a rating for each item, and these are spans"
     if study.judgments.annotator is None:
         return "the test needs each annotator's own labels, and a table of counts does not say who voted"
     n_annotators = len(study.annotators) - len(options.without)
@@ -176,9 +187,9 @@ def _test(study: Study, options: JudgeOptions, people: People, model: str, commo
     reason = _what_is_missing(found, noun)
     if found.passed and not reason:
         unanswered = np.isnan(repeats).all(axis=0)
-        constant = np.where(unanswered, np.nan, answer_of_code(study, options)[commonest])
-        if people.contests([constant], options.epsilon).passed:
-            label = quoted(study.space.names[commonest])
+        constant = ABSENT if study.space.has_spans else answer_of_code(study, options)[commonest]
+        if people.contests([np.where(unanswered, np.nan, constant)], options.epsilon).passed:
+            label = "with no span" if study.space.has_spans else quoted(study.space.names[commonest])
             reason = f"it passes, but so would always answering {label}, so these {noun}s are too alike to show skill"
     frame = pd.DataFrame(dict(zip(_COLUMNS, (study.annotators, *found, found.beaten), strict=True)))
     verdict = UNCLEAR if reason else YES if found.passed else NO
@@ -221,7 +232,7 @@ def _test_notes(study: Study, options: JudgeOptions, people: People, tests: dict
         text = f"The alternative annotator test leaves out replies without an answer: {listed_at_most(gaps)}."
         notes.append(Note.warning(f"{text} If those items are the hard ones, that flatters it.", code="test-unread"))
     groups, unit = groups_of(study, items)
-    if groups is not None:
+    if groups is not None and groups.max() + 1 < len(items):
         text = f"As published, the alternative annotator test takes items for independent, and these come in {unit}s."
         notes.append(Note.warning(f"{text} A narrow pass may be luck.", code="test-ignores-groups"))
     if not people.ordered and study.space.is_ordered and len(np.unique(people.answer)) >= _SUGGEST_A_SCALE:
@@ -248,6 +259,11 @@ def _standing_notes(study: Study, options: JudgeOptions, people: dict[str, Stand
     notes = []
     if people and study.space.has_sets:
         notes.append(Note.info("Against people, two label sets agree only if they are equal.", code="whole-sets"))
+    if people and study.space.has_spans:
+        text = (
+            "Against people, closeness is exact F1 within each text. Texts in which nobody marked a span are left out."
+        )
+        notes.append(Note.info(text, code="f1-by-document"))
     if people and study.tokens is not None:
         text = "Against people, tags are compared one by one, on the tokens that people labelled."
         notes.append(Note.info(text, code="tag-by-tag"))

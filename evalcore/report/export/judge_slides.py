@@ -64,7 +64,10 @@ def _within_margin(found: Replacement) -> Slide:
     rows = [(AVERAGE, standing.estimate(AVERAGE, "people"), style.NEUTRAL)]
     rows += [(name, standing.estimate(name, "model"), colours[name]) for name in standing.verdicts["model"]]
     reference = "the other annotators' majority" if standing.against == PEERS else "the uploaded gold"
-    picture = bars(rows, f"How often each matches {reference}, with 95% intervals", "share")
+    title = f"How often each matches {reference}"
+    if standing.of_spans:
+        title = f"F1 within a {found.noun} against {'the other annotators' if standing.against == PEERS else reference}"
+    picture = bars(rows, f"{title}, with 95% intervals", "share")
     ends = best[["difference", "difference_low", "difference_high"]].to_numpy(dtype=float)
     gap = Estimate(*(ends if ends[0] >= 0 else -ends[[0, 2, 1]]))
     line = f"On the same {counted(standing.items, found.noun)}, {model} is {gap_in_points(gap)} "

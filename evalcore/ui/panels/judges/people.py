@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.judges.answers import describe_answers
+from evalcore.analysis.judges.answers import describe_answers, describe_judged
 from evalcore.analysis.judges.people import GOLD, PEERS, departures
 from evalcore.analysis.judges.people_detail import (
     CLEAR,
@@ -27,6 +27,8 @@ def section(study: Study, result: Replacement, model: str) -> None:
     views = {"replace": "Beside each annotator"}
     if PEERS in result.people and not result.rated:
         views |= {"classes": "Weak model or unclear label?", "disputes": "Unanimous and disputed items"}
+    if study.space.has_spans:
+        views.pop("classes", None)
     view = controls.switch("Question", views, "judges question") if len(views) > 1 else "replace"
     {"replace": _replace, "classes": _classes, "disputes": _disputes}[view](study, result, model)
 
@@ -51,7 +53,7 @@ def _replace(study: Study, result: Replacement, model: str) -> None:
         text.aside("Select a row to see the items on which it lost credit.")
         return
     found = page.answer(departures, study, against, *standing.scores.loc[row, ["name", "kind"]])
-    exhibits.items(found, partial(describe_answers, study, page.options()), "Items that lost credit")
+    exhibits.items(found, partial(describe_judged, study, page.options()), "Items that lost credit")
 
 
 def _classes(study: Study, result: Replacement, model: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.judges.answers import describe_answers
+from evalcore.analysis.judges.answers import describe_answers, describe_judged
 from evalcore.analysis.judges.habits import judge_habits
 from evalcore.analysis.judges.replacement import Replacement, lost_items
 from evalcore.phrases import quoted
@@ -31,7 +31,7 @@ def annotators(study: Study, result: Replacement, model: str) -> None:
         annotator = rows["annotator"][row]
         text.heading(f"Where {quoted(annotator)} is closer to the others than {quoted(model)} is")
         found = page.answer(lost_items, study, model, annotator)
-        exhibits.items(found, partial(describe_answers, study, page.options()), "Items that the model lost")
+        exhibits.items(found, partial(describe_judged, study, page.options()), "Items that the model lost")
     if len(result.tests) > 1:
         text.heading("All models")
         exhibits.table(result.verdicts, "The test of each model")
