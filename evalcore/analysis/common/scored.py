@@ -76,9 +76,7 @@ class ScoredItems:
 
     @property
     def noun(self) -> str:
-        if self.study.space.has_spans:
-            return "document"
-        return "item" if self.study.tokens is None else "token"
+        return self.study.noun
 
     @property
     @depends_on(Sampling)
@@ -306,8 +304,8 @@ def _select(study: Study, options: GoldSelection) -> ScoredItems:
     gold = gold_standard.codes if len(items) == len(kept) else gold_standard.codes[items]
     if study.space.has_spans and not study.space.used(gold).any():
         cause = f"Gold has no span in the {counted(len(items), 'document')} that can be scored."
-        step = "Decide the open spans on the Gold standard page." if n_open else "Check the files and the filters."
-        raise InputError(f"{cause} {step}", code="no-gold")
+        advice = "Decide the open spans on the Gold standard page." if n_open else "Check the files and the filters."
+        raise InputError(f"{cause} {advice}", code="no-gold")
     notes += [*absent_notes, *check_labels(study, options, gold, items)]
     scale = rating_scale(study, options) if is_rated(study, options) else None
     return ScoredItems(study, gold_standard, items, gold, *groups_of(study, items), n_open, tuple(notes), scale)

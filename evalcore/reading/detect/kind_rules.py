@@ -89,7 +89,7 @@ def replies(guess: Guess) -> None:
     if any(words.kind_named(col.header) == "model" for col in others):
         return
     if others and not guess.extracting:
-        if len(others[0].labels) <= 50:
+        if 0 < len(others[0].labels) <= 50:
             take = extractor("label", others[0].labels)
             guess.assign((col for col in named if col.share(take) > 0.8), "reply", "")
         return
