@@ -35,6 +35,8 @@ def standing_sentence(standing: Standing, model: str, noun: str = "item") -> str
     }[row["can_replace"]]
     matches = "the other annotators" if standing.against == PEERS else "the uploaded gold"
     shares = f"{percent(row['agreement'])} of the time, against {percent(row['annotators'])} for an average annotator"
+    if standing.of_spans:
+        shares = shares.replace("of the time", f"by F1 within a {noun}")
     size = f"{gap_in_points(gap)} {'less' if row['difference'] < 0 else 'more'}; {points_interval(gap)}"
     ending = would_settle(None if pd.isna(row["items_needed"]) else int(row["items_needed"]), standing.items, noun)
     if standing.undemanding and row["can_replace"] == YES:
@@ -50,7 +52,9 @@ def people_chart(standing: Standing, models: tuple[str, ...]) -> alt.LayerChart:
     unclear = frame["name"].duplicated(keep=False) | frame["name"].str.isdigit()
     frame = frame.assign(who=frame["name"].where(~unclear, frame["kind"].str.capitalize() + " " + frame["name"]))
     frame = frame.assign(model=frame["name"].where(frame["kind"] == "model"))
-    title, by_model = REFERENCES[standing.against], style.by_model(models, legend=False)
+    title = REFERENCES[standing.against]
+    title = title.replace("Accuracy", "F1") if standing.of_spans else title
+    by_model = style.by_model(models, legend=False)
     colour = alt.when(alt.datum.kind == "model").then(by_model).otherwise(alt.value(style.NEUTRAL))
     dots = style.dots_with_intervals(frame, row="who", title=title, number_format=".0%")
     rows = alt.Scale(domain=list(frame["who"]), paddingInner=0.3)
@@ -83,9 +87,10 @@ def people_caption(standing: Standing) -> str:
         else "",
     ]
     if standing.against == PEERS:
+        others = "each of the others" if standing.of_spans else "the majority of the others; tied items stay in"
         said.append(
-            "Each annotator in turn is set aside, and both they and the model are scored against the majority of the "
-            "others; tied items stay in. This is no ceiling: a better judge than the annotators can score lower."
+            f"Each annotator in turn is set aside, and both they and the model are scored against {others}. "
+            "This is no ceiling: a better judge than the annotators can score lower."
         )
     return " ".join(filter(None, said))
 
