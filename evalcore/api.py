@@ -53,6 +53,8 @@ def _run(
     data: Data,
     given: dict[str, Any],
     overview: Callable[..., Overview[R]] | None = None,
+    *,
+    retraining: bool = False,
     **extras: Any,
 ) -> R:
     """The given options outrank those of a saved study. Notes name flags, since `to_dict()` is the command's JSON."""
@@ -62,6 +64,7 @@ def _run(
     study, given = _loaded(data, given)
     alone = study.named or given.get("question") is not None
     (study, settings), kind = as_asked(study, given), options_taken(analysis) or Options
+    settings = settings.for_retraining(given) if retraining else settings
     taken = (*kind.names(), "question", "round")
     if ignored := [name for name, value in given.items() if value is not None and name not in taken]:
         warnings.warn(f"{analysis.__name__} ignores {listed(ignored)}.", stacklevel=3)
@@ -184,7 +187,16 @@ def cross_validate(
     """
     from evalcore.analysis.folds.retrain import cross_validate
 
-    return _run(cross_validate, study, options, learner=learner, curve=curve, leakage=leakage, progress=progress)
+    return _run(
+        cross_validate,
+        study,
+        options,
+        retraining=True,
+        learner=learner,
+        curve=curve,
+        leakage=leakage,
+        progress=progress,
+    )
 
 
 def find_slices(study: Data, **options: Any) -> SliceResult:

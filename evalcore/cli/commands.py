@@ -242,7 +242,8 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
     from evalcore.analysis.folds.retrain import cross_validate
     from evalcore.report.folds.retrain import headline
 
-    _show(cross_validate(*_study(files, given), learner=learner or "linear"), headline, as_json)
+    study, settings = _study(files, given)
+    _show(cross_validate(study, settings.for_retraining(given), learner=learner or "linear"), headline, as_json)
 
 
 @command.command()

@@ -367,6 +367,11 @@ class Settings(ReportOptions):
     others: tuple[Settings, ...] = _option((), tuple)
     """For each other question that has any: its name, and its own options."""
 
+    def for_retraining(self, given: Mapping[str, Any]) -> Self:
+        """With the folds that were chosen for retraining, except where a caller has `given` others."""
+        own = {"k": self.retrain_k, "repeats": self.retrain_repeats, "split": self.retrain_split}
+        return self.changed(**{name: value for name, value in own.items() if given.get(name) is None})
+
     def about(self, question: str) -> Self:
         """With another question in force. The options of this one are kept until it is in force again."""
         return self if question == self.question else self.by_question([question])[question]

@@ -38,8 +38,8 @@ def view(key: str, allowed: Sequence[Any], default: Any) -> dict[str, Any]:
     views = workspace().views
     if key not in st.session_state or st.session_state[key] not in allowed:
         st.session_state[key] = views[key] if key in views and views[key] in allowed else default
-    if st.session_state[key] != views.get(key, default):
-        views[key] = st.session_state[key]
+    if (chosen := st.session_state[key]) != views.get(key, default):
+        views[key] = str(chosen) if isinstance(chosen, str) else chosen  # NumPy's texts are no JSON.
     return {"key": key, "persist_state": "session"}
 
 

@@ -58,7 +58,7 @@ def main() -> None:
         mine.commit()
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=24 * 3600)
 def _rerun_on_reconnecting() -> None:
     """Streamlit draws a page afresh after a lost connection only if a fragment is on a timer. Without that, a tab that
     outlasts a restart has widgets which the server does not know, and the first click on one is lost."""

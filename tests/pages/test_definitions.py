@@ -16,9 +16,10 @@ from evalcore.report.common.names import short_names
 from evalcore.report.common.settings import changed_settings
 from evalcore.report.export.images import to_svg
 from evalcore.report.scores import averaging as report
+from evalcore.storage.archive import pack
 from evalcore.study.options import ReportOptions
 from evalcore.ui.samples import samples
-from tests.helpers import open_page, open_tab, page_text, settings, upload
+from tests.helpers import command_json, open_page, open_tab, page_text, settings, upload
 
 SMALL = upload(
     "labels.csv",
@@ -132,6 +133,14 @@ def test_the_resplits_settings_stay_out_of_retraining():
     )
     assert "This trains the learner" in plain
     assert after == plain
+
+
+def test_a_saved_study_retrains_on_the_folds_that_retrain_had(capsys, tmp_path):
+    texts = upload("t.csv", "text,gold\n" + "".join(f"a text about thing {n},{'ab'[n % 2]}\n" for n in range(12)))
+    (path := tmp_path / "study.evalcore").write_bytes(pack(Recipe((texts,)), settings(k=6, retrain_k=2)))
+    for flags, k in (((), 2), (("--k", 3), 3)):
+        assert command_json(capsys, "crossval", path, "--learner", "majority", *flags)["settings"]["k"] == [k]
+    assert evalcore.cross_validate(path, learner="majority").to_dict()["settings"]["k"] == [2]
 
 
 def test_views_outlast_a_reload():

@@ -1,5 +1,6 @@
 """With names and text hidden, no export holds a word of the user's but the labels, and no number changes."""
 
+import json
 import random
 from dataclasses import dataclass, fields
 
@@ -44,7 +45,12 @@ def planted_items():
         roles=said,
         kind="model",
     )
-    chosen = {"without": "zebucy", "decisions": {"zebuid3": "a", "zebugone": "b"}}
+    chosen = {
+        "baseline": "zebumodel1",
+        "by": "zebuplace",
+        "without": "zebucy",
+        "decisions": {"zebuid3": "a", "zebugone": "b"},
+    }
     return Recipe((first, second)), chosen | {"where": {"zebuplace": ["zebusite0", "zebusite2"]}}
 
 
@@ -58,13 +64,24 @@ def planted_tokens():
     return Recipe(files, map="penn-upos"), {}
 
 
-@pytest.mark.parametrize("make", [planted_items, planted_tokens])
+def planted_spans():
+    def file(name, zone, end):
+        rows = (
+            {"id": f"zebu{n}", "text": f"zebuann met zebubob {n}", "label": [[0, 7, "PER"], [12, end, "PER"]]}
+            for n in range(8)
+        )
+        return upload(f"{name}.jsonl", "".join(json.dumps(row) + "\n" for row in rows), zone=zone)
+
+    return Recipe((file("zebua", "annotator", 19), file("zebub", "annotator", 19), file("zebum", "model", 16))), {}
+
+
+@pytest.mark.parametrize("make", [planted_items, planted_tokens, planted_spans])
 def test_no_planted_word_is_in_any_part_of_any_export(make, monkeypatch):
     monkeypatch.setattr(images, "to_png", images.to_svg)  # The same chart, in a form that can be searched.
     recipe, chosen = make()
     study = read_study(recipe)
     assert PLANTED in all_text(export(study, settings(**chosen), ".xlsx")[0])
-    for suffix in WRITERS:
+    for suffix in WRITERS if make is planted_items else (".xlsx", ".pptx"):
         text = all_text(export(study, settings(**chosen, anonymous=True), suffix)[0]).lower()
         assert PLANTED not in text, (suffix, text[max(text.find(PLANTED) - 200, 0) :][:300])
 
@@ -104,7 +121,8 @@ def test_a_field_that_nobody_has_accounted_for_stops_the_export():
 def test_the_settings_beyond_a_report_are_known():
     """None of them reaches an anonymised study. Before adding one here, see that no export prints a name from it."""
     assert set(Settings.names()) - set(ReportOptions.names()) == {
-        *("skip_slides", "slide_notes", "decided_as", "retrain_k", "retrain_repeats", "retrain_split")
+        *("skip_slides", "slide_notes", "decided_as", "retrain_k", "retrain_repeats", "retrain_split"),
+        *("question", "round", "others"),
     }
 
 

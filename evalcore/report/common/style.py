@@ -151,7 +151,7 @@ def stacked_bars(
         .add_params(picked)
         .encode(
             x=alt.X(f"{count}:Q", title=count.capitalize(), axis=alt.Axis(tickMinStep=1, tickCount=8, format=",d")),
-            y=alt.Y("label:N", sort=list(rows), title=None, axis=category_axis()),
+            y=alt.Y("label:N", sort=list(rows), title=None, axis=category_axis(names=rows)),
             color=alt.Color(f"{part}:N", scale=scale, legend=top_legend(columns=7)),
             order=alt.Order("place:Q"),
             opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.35)),

@@ -83,7 +83,7 @@ def contests_chart(result: Replacement) -> alt.LayerChart:
     marks = alt.Chart(frame).mark_point(size=150, filled=True, opacity=0.85, angle=45)
     marks = marks.encode(
         x,
-        alt.Y("model:N", scale=alt.Scale(domain=shown), title=None, axis=style.category_axis()),
+        alt.Y("model:N", scale=alt.Scale(domain=shown), title=None, axis=style.category_axis(names=shown)),
         yOffset=alt.YOffset("nudge:Q", scale=alt.Scale(domain=[-1, 1])),
         color=style.by_model(list(result.tests), legend=False),
         shape=alt.Shape("reading:N", scale=shapes, legend=style.top_legend(symbolFillColor=style.NEUTRAL)),

@@ -22,7 +22,6 @@ def draw(study: Study) -> None:
         if not study.space.has_sets:
             scale.select()
         else:
-            mine.choose(scale=None, weights=None)
             hint = "Both give part credit to sets that overlap. MASI gives less, least when neither holds the other."
             controls.select("Compare sets by", "set_distance", _SET_DISTANCES, help=hint, width=250)
         hint = "The chance-corrected agreement that is good enough for your use."
