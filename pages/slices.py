@@ -17,6 +17,8 @@ if model is None and result.people is None:
     page.lacking("No item has labels from two annotators.", sample_with="annotators")
 found, _ = report.part_of(result, model)
 text.headline(report.sentence(result, model))
+if others := report.elsewhere(result, model):
+    text.say(others)
 text.notes(result.notes)
 if not found.scanned:
     page.lacking(scan.WHAT_TO_ADD, sample_with="slices")

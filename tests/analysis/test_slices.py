@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,7 +8,8 @@ from sklearn import metrics
 import evalcore
 from evalcore import InputError, Study
 from evalcore.analysis.slices.finder import disputed_in, slice_items
-from evalcore.analysis.slices.verdict import changed_items, decide
+from evalcore.analysis.slices.verdict import changed_items, decide, judge_candidate
+from evalcore.analysis.summary.anonymous import anonymised
 from evalcore.report.slices import overview, verdict
 from tests.helpers import ROOT, command_json, run_command, settings
 
@@ -221,3 +224,11 @@ def test_the_deck_of_the_sample_names_its_planted_regression_first(capsys, tmp_p
     title = Presentation(tmp_path / "deck.pptx").slides[0].shapes.title.text
     assert title.startswith("Mixed")
     assert "where language is 'Portuguese', accuracy falls" in title
+
+
+def test_hiding_names_keeps_the_verdict_its_threshold_and_a_filter_on_a_bin():
+    study = evalcore.load(*SAMPLE)
+    chosen = settings(baseline="production", threshold={"candidate": 0.4}, where={"account_days": "2 to 54"})
+    plain, hidden = judge_candidate(study, chosen), judge_candidate(*anonymised(study, chosen))
+    assert (hidden.items, hidden.difference, hidden.slices.scanned) == (597, plain.difference, plain.slices.scanned)
+    assert not re.search("production|Portuguese|language|account", str(hidden.to_dict()))

@@ -59,7 +59,7 @@ def setting_words(name: str, value: Any) -> str:
         )
     if name == "costs":
         return "Costs: " + listed_at_most(
-            [printable(f"{given or 'blank'} for {gold} {cost:g}") for gold, given, cost in value]
+            [printable(f"{cost:g} for {gold} as {given or 'blank'}") for gold, given, cost in value]
         )
     words = metric_title(value) if name == "metric" else _VALUES.get((name, value)) or _spelled(value)
     return f"{setting_title(name)}: {words}"

@@ -9,7 +9,7 @@ import pandas as pd
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.slices.finder import SliceResult
 from evalcore.analysis.slices.rows import Scanned
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, first_few, quoted
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import left_out
@@ -51,6 +51,15 @@ def sentence(result: SliceResult, model: str | None) -> str:
     if result.baseline is None:
         return f"{quoted(model)} fails most {place}: {there}, against {reference} on the rest.{more}"
     return f"{quoted(model)} loses most to {quoted(result.baseline)} {place}: {there}, against {reference}.{more}"
+
+
+def elsewhere(result: SliceResult, model: str | None) -> str:
+    """Whose slices are flagged besides those in view."""
+    others = [name for name, found in result.models.items() if name != model and found.flagged]
+    whose = [first_few(others)] if others else []
+    if model is not None and result.people and result.people.flagged:
+        whose.append("the annotators")
+    return f"Slices are flagged for {', and for '.join(whose)}." if whose else ""
 
 
 def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
