@@ -4,7 +4,7 @@ import pytest
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import evalcore
-from evalcore.analysis.codebook.lists import find_disagreements
+from evalcore.analysis.codebook.lists import find_disagreements, gold_of_questions
 from evalcore.analysis.codebook.scales import suggested_scale
 from evalcore.stats.agreement import rounds
 from evalcore.stats.intervals.types import Interval
@@ -122,3 +122,14 @@ def test_one_coder_in_two_rounds_agrees_with_themself():
     expected = alpha("tone", frame.assign(coder=frame["round"]))
     assert result.coefficients["krippendorff_alpha"].value == pytest.approx(expected)
     assert result.notes[0].code == "only-with-oneself"
+
+
+def test_a_question_that_was_coded_again_on_new_items_has_only_those():
+    again = answers(3).assign(round=2, id="new" + LONG["id"], topic="", quality="")
+    study = load(pd.concat([LONG.assign(round=1), again]))
+    assert list(evalcore.measure_agreement(study).overview.table["round"]) == ["2", "1", "1"]
+    gold = gold_of_questions(study, Settings()).set_index("item")
+    for question, first in (("tone", "newd0"), ("topic", "d0")):
+        built = evalcore.build_gold(study, question=question).to_dict()["gold"]
+        assert (len(built), next(iter(built))) == (40, first)
+        assert gold[f"gold_{question}"][list(built)].tolist() == [label or "" for label in built.values()]

@@ -75,11 +75,14 @@ def find_disagreements(study: Study, options: Settings) -> Disagreements:
 
 def gold_of_questions(study: Study, options: Settings, *, built: bool = False) -> pd.DataFrame:
     """The gold in force, or that which the votes have `built`, with a column for each question. It uploads again."""
-    frame, columns = None, {}
+    about, columns = [], {}
     for each, own in each_question(study, options):
         if each.gold is None and not len(each.judgments) and not each.undecided:
             continue
-        file = (build_gold(each, own).ledger if built else ledger_of(each, own)).file()
-        frame, columns[each.question] = file.drop(columns=_ABOUT_GOLD, errors="ignore"), file["gold"]
-    assert frame is not None
-    return pd.concat([frame, pd.DataFrame({f"gold_{name}": gold for name, gold in columns.items()})], axis=1)
+        ledger = build_gold(each, own).ledger if built else ledger_of(each, own)
+        file = ledger.file().set_axis(ledger.items)
+        about.append(file.drop(columns=_ABOUT_GOLD, errors="ignore"))
+        columns[f"gold_{each.question}"] = file["gold"]
+    items = pd.concat(about)
+    items = items[~items.index.duplicated()].sort_index()
+    return items.join(pd.DataFrame(columns).fillna("")).reset_index(drop=True)

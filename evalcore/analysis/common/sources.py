@@ -85,9 +85,18 @@ def judgments_in_force(study: Study, options: Voters) -> Judgments:
     return judgments.take(kept[judgments.annotator])
 
 
+def _labelled_items(study: Study) -> Bools:
+    """Rounds share one list of items, and those of another round are no gap in this one."""
+    labelled = np.zeros(len(study.items), dtype=bool) if study.gold is None else study.gold >= 0
+    labelled[study.judgments.item] = True
+    for source in (*study.predictions, *study.undecided):
+        labelled |= source.codes != ABSENT
+    return labelled
+
+
 def selected_items(study: Study, options: Selection) -> tuple[Bools, tuple[Note, ...]]:
-    """The items that pass the filters on slice columns, and a note if there are filters."""
-    selected = np.ones(len(study.items), dtype=bool)
+    """The items of the round that pass the filters on slice columns, and a note if there are filters."""
+    selected = _labelled_items(study) if study.round else np.ones(len(study.items), dtype=bool)
     for name, values in options.where:
         selected &= having(study, name, values)
     if not options.where:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.reading.build.labels import Labelling, rules_of
-from evalcore.reading.file import FileReading
+from evalcore.reading.detect.questions import questions_of
+from evalcore.reading.file import FileReading, names_in
 from evalcore.reading.load import read_files
 from evalcore.reading.profile import joint_codes
 from evalcore.reading.recipe import Recipe
@@ -24,6 +25,15 @@ class Contents:
 
     def names(self, kind: str | None) -> list[str]:
         return list(dict.fromkeys(source.name for source in self.file.sources if source.kind == kind))
+
+    @property
+    def questions(self) -> list[str]:
+        return questions_of(self.file)
+
+    @property
+    def rounds(self) -> list[str]:
+        cells = self.file.first("round")
+        return list(filter(None, [self.file.plan.round])) if cells is None else names_in(cells).names.tolist()
 
     @property
     def unused(self) -> list[str]:

@@ -70,6 +70,7 @@ def latest_changes(result: Reliability) -> dict[str, tuple[str, Change]]:
 def on_rounds(result: Reliability) -> str:
     """Whether agreement rose in the latest round."""
     changes = latest_changes(result)
+    changes = {name: pair for name, pair in changes.items() if pair[1].verdict != "undefined"} or changes
     if not changes:
         return "No question has two rounds in which several people labelled the same items."
     if len(changes) == 1:

@@ -18,6 +18,10 @@ def sentence(contents: Contents) -> str:
     labels = f" with {counted(contents.labels, 'label')}" if contents.labels else ""
     if layout == "spans":
         labels = " with spans"
+    if contents.questions:
+        labels = f" on {counted(len(contents.questions), 'question')} ({_some(contents.questions)})"
+    if contents.rounds:
+        labels += f" in {'rounds' if contents.rounds[1:] else 'round'} {_some(contents.rounds)}"
     sources = [
         f"{counted(len(names), noun)} ({_some(names)})"
         for kind, noun in _NOUNS.items()

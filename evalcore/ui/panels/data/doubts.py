@@ -21,7 +21,7 @@ _ON_THE_STUDY = ("wordy-replies", "names-alike")
 
 def ask(mine: Workspace) -> set[Note]:
     """Returns the notes that were put as questions."""
-    files, study = mine.view(read_files), mine.outcome().study
+    files, study = mine.view(read_files), mine.current
     doubts = [(file.name, note) for file in files for note in file.notes if note.level == "warning"]
     doubts = [(name, note) for name, note in doubts if note.fields.get("answers")][:_MOST_ASKED]
     for at, (name, note) in enumerate(doubts):

@@ -22,12 +22,14 @@ _MOST_SUGGESTIONS = 8
 
 
 def labels(mine: Workspace) -> None:
+    if question := mine.labelling.seen_from:
+        text.aside(f"The labels of {quoted(question)}. For another question, use the picker at the top of the page.")
     # First, since too many distinct replies keep the rest from being drawn.
     with st.container(horizontal=True, vertical_alignment="bottom", width=800):
         data_replies.extraction(mine)
     data_replies.unread(mine)
-    counts = mine.view(label_counts)
-    read_as = mine.view(label_edits.read_as)
+    counts = mine.view_labels(label_counts)
+    read_as = mine.view_labels(label_edits.read_as)
     _suggestions(mine, read_as)
     table, tools = st.columns([3, 2], gap="medium")
     with table:
@@ -39,8 +41,8 @@ def labels(mine: Workspace) -> None:
                 _order(mine, counts, read_as)
             with controls.options_popover("Case and sets"), st.container(width=380):
                 _case_and_sets(mine)
-        if mine.recipe.rename or mine.recipe.missing:
-            undo = {label: label for label in (*dict(mine.recipe.rename), *mine.recipe.missing)}
+        if mine.labelling.rename or mine.labelling.missing:
+            undo = {label: label for label in (*dict(mine.labelling.rename), *mine.labelling.missing)}
             title = "Undo every rename and merge"
             st.button(title, type="tertiary", icon=":material/undo:", on_click=edit, args=(mine, undo))
     if mine.recipe.map is None and (off_list := _off_list(counts, read_as)):
@@ -54,12 +56,16 @@ def labels(mine: Workspace) -> None:
 
 def offer_mapping(mine: Workspace) -> None:
     """For models that have no label in common with gold. Tagsets are mapped on the Tokens page."""
-    study = mine.outcome().study
+    study = mine.current
     if mine.recipe.map is not None or (study is not None and (study.tokens is not None or not study.models)):
         return
     if study is not None and any(note.code == "wordy-replies" for note in study.notes):
         return
-    counts, read_as, uses = mine.view(label_counts), mine.view(label_edits.read_as), mine.view(label_counts_by_source)
+    counts, read_as, uses = (
+        mine.view_labels(label_counts),
+        mine.view_labels(label_edits.read_as),
+        mine.view_labels(label_counts_by_source),
+    )
     known = _known(counts, read_as)
     replies = uses[(uses["kind"] == "model") & uses["label"].map(read_as).notna()]
     shares_one = replies["label"].map(read_as).isin(known).groupby(replies["source"]).transform("any")
@@ -76,7 +82,7 @@ def offer_mapping(mine: Workspace) -> None:
 
 def offer_sets(mine: Workspace) -> None:
     """Cells that look like sets are never split without being asked."""
-    if mine.recipe.label_separator is None and (separator := mine.view(sets_suggested)):
+    if mine.recipe.label_separator is None and (separator := mine.view_labels(sets_suggested)):
         with st.container(horizontal=True, vertical_alignment="center"):
             split = partial(mine.read_with, label_separator=separator)
             st.button("Read them as sets", icon=":material/call_split:", on_click=split)
@@ -108,7 +114,7 @@ def _off_list(counts: pd.DataFrame, read_as: Mapping[str, str | None]) -> list[l
 
 def _mapping(mine: Workspace, counts: pd.DataFrame, groups: list[list[str]], key: str) -> None:
     """All at once, because half a mapping would score the other half as wrong."""
-    known = list(dict.fromkeys([*mine.recipe.labels, *_known(counts, mine.view(label_edits.read_as))]))
+    known = list(dict.fromkeys([*mine.labelling.labels, *_known(counts, mine.view_labels(label_edits.read_as))]))
     sizes = dict(zip(counts["label"], counts["count"], strict=True))
     targets: dict[str, str | None] = {}
     for group in paged(groups, " ".join, "reply" if key == "off-list" else "label"):
@@ -123,7 +129,7 @@ def _mapping(mine: Workspace, counts: pd.DataFrame, groups: list[list[str]], key
 
 def _suggestions(mine: Workspace, read_as: Mapping[str, str | None]) -> None:
     groups: dict[str, list[str]] = {}
-    for old, new in mine.view(near_duplicates):
+    for old, new in mine.view_labels(near_duplicates):
         if read_as.get(old) == old and (target := read_as.get(new, new)) not in (None, old):
             groups.setdefault(str(target), []).append(old)
     for new, olds in list(groups.items())[:_MOST_SUGGESTIONS]:
@@ -154,7 +160,7 @@ def _rename(mine: Workspace, read_as: Mapping[str, str | None]) -> None:
 
 
 def _order(mine: Workspace, counts: pd.DataFrame, read_as: Mapping[str, str | None]) -> None:
-    declared = mine.recipe.labels
+    declared = mine.labelling.labels
     known = _known(counts, read_as) or list(dict.fromkeys(filter(None, read_as.values())))
     text.aside("The order of tables and charts, and of an ordinal scale. Type a label to add one that nobody used.")
     if declared:
@@ -165,11 +171,9 @@ def _order(mine: Workspace, counts: pd.DataFrame, read_as: Mapping[str, str | No
     if picked and len(order) > len(picked):
         text.aside(f"Then come {first_few(order[len(picked) :], most=6)}.")
     with st.container(horizontal=True):
-        st.button(
-            "Use this order", disabled=not picked, key="use order", on_click=partial(mine.read_with, labels=order)
-        )
+        st.button("Use this order", disabled=not picked, key="use order", on_click=partial(mine.relabel, labels=order))
         if declared:
-            st.button("Forget the order", type="tertiary", on_click=partial(mine.read_with, labels=()))
+            st.button("Forget the order", type="tertiary", on_click=partial(mine.relabel, labels=()))
 
 
 def _case_and_sets(mine: Workspace) -> None:

@@ -22,7 +22,7 @@ _ARGUMENTS = {
 
 
 def extraction(mine: Workspace) -> None:
-    study = mine.outcome().study
+    study = mine.current
     if study is not None and not (study.models or study.undecided or mine.recipe.extract):
         return
     way, _, argument = (mine.recipe.extract or "").partition(":")
@@ -37,7 +37,7 @@ def extraction(mine: Workspace) -> None:
 
 
 def unread(mine: Workspace) -> None:
-    study = mine.outcome().study
+    study = mine.current
     notes = [note.fields for note in (study.notes if study else ()) if note.code == "unread-replies"]
     rows = [(note["source"], reply, times) for note in notes for reply, times in note["unread"].items()]
     if rows:

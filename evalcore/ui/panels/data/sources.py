@@ -21,7 +21,7 @@ _USES = KINDS | {"ignore": "Leave it out"}
 
 def ask_about_undecided(mine: Workspace) -> None:
     """The answer is kept with the file, so no page asks again."""
-    study = mine.outcome().study
+    study = mine.current
     if study is not None and not study.undecided:
         return
     sources = mine.view(sources_of)

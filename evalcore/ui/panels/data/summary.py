@@ -44,12 +44,16 @@ def headline(study: Study) -> str:
         types = counted(len(study.labels), "type")
         return f"{counted(len(study.items), 'document')} with spans of {types}, from {listed(sources)}."
     items = counted(len(study.items), "item" if study.tokens is None else "token")
-    return f"{items} with {counted(len(study.labels), 'label')}, from {listed(sources)}."
+    asked = counted(len(study.questions), "question") if study.questions[1:] else counted(len(study.labels), "label")
+    rounds = f" in {counted(len(study.rounds), 'round')}" if study.rounds[1:] else ""
+    return f"{items} with {asked}{rounds}, from {listed(sources)}."
 
 
 def summary(study: Study) -> None:
     text.headline(headline(study))
     names = {"Annotators": study.annotators, "Models": study.models, "Labels": study.labels}
+    if study.questions[1:]:
+        names = {"Questions": study.questions} | names | {"Labels": ()}
     text.aside(" ".join(f"{title}: {first_few(values, most=5)}." for title, values in names.items() if values))
     steps = [step for needs, step in _NEXT.items() if supports(study, needs)]
     if not steps:
