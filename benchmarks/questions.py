@@ -50,7 +50,7 @@ def speed() -> None:
     row("500 questions", f"{duration(many)}, {many / few:.1f} times as much", "12 times")
 
 
-def coverage(runs: int = 300) -> None:
+def coverage(runs: int = 150) -> None:
     """Half of the items are easy and half hard, in both rounds, so repeating items correlates the two alphas."""
     header("Items in a round", "Repeated", "Coverage of the change", "Mean width")
     slips = (0.6, 0.4)

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 import evalcore
+from evalcore.analysis.agreement.coefficients import krippendorff_alpha
+from evalcore.study.questions import as_asked, each_question
 
 LABELS = {"tone": ["neg", "neu", "pos"], "topic": ["health", "jobs", "law", "tax"], "quality": list("12345")}
 CODERS = {"ana": 0.1, "ben": 0.15, "cy": 0.5}
@@ -69,8 +71,8 @@ def alpha(question, frame=LONG, scale="nominal"):
 
 
 def alphas(study, **options):
-    table = evalcore.measure_agreement(study, **options).overview.table
-    return dict(zip(table["question"], table["alpha"], strict=True))
+    """Each question's, under its own settings, without the cost of intervals."""
+    return {each.question: krippendorff_alpha(each, own) for each, own in each_question(*as_asked(study, options))}
 
 
 ALPHAS = {question: alpha(question) for question in LABELS}

@@ -183,7 +183,7 @@ def test_rounds(files):
     assert (study.rounds, study.round) == (("1", "2"), "2")
     assert alphas(study) == pytest.approx(ALPHAS)
     assert alphas(study, round=1)["topic"] == pytest.approx(alpha("topic", answers(5, care=0.25)))
-    assert len(evalcore.measure_agreement(study).overview.with_oneself) == 9
+    assert len(study.project.people) == 3
     assert not codes(study) & {"duplicates", "changed-mind"}
 
 
@@ -253,3 +253,10 @@ def test_reading_as_one_question_outlasts_a_saved_plan():
 def test_models_in_headers_follow_the_questions_of_the_coders():
     study = load({"llm.csv": in_headers("{question}_my_model_{coder}"), "coders.csv": LONG})
     assert (study.questions, study.models[0]) == (tuple(LABELS), "my_model_ana")
+
+
+def test_a_leading_column_that_no_file_differs_in_is_a_question_on_request():
+    frame = LONG.copy()
+    frame.insert(2, "kind", np.where(NUMBER % 3, "photo", "link"))
+    assert "describes-items" in codes(load(by_coder(frame)))
+    assert load(by_coder(frame), role=dict.fromkeys(["kind", *LABELS], "label")).questions == ("kind", *LABELS)

@@ -219,6 +219,10 @@ def _across_files(drafts: Sequence[Draft], *, only_given: bool) -> None:
         if draft.answers:
             draft.about_items = [col.name for col in same if col.name not in draft.answers and _can_filter(col)]
     _tell_of_unanimous(several[0], dict(compared.values()))
+    if first_same := [name for name in several[0].about_items if not words.has(name, words.SLICE)]:
+        text = f"No file differs in {first_few(first_same)}, which was taken to describe the items."
+        step = Step("If it is a question, give it and the other questions the role label, using {}.", role="NAME=label")
+        several[0].notes.append(Note.info(text, step, code="describes-items"))
 
 
 def _describes_coder(columns: Sequence[Profile]) -> bool:

@@ -18,10 +18,12 @@ def headline(result: Reliability) -> str:
     """How many questions meet the target, and the weakest."""
     met, short, unclear = (result.having(verdict) for verdict in ("met", "not met", OPEN))
     n, target = len(result.asked), f"the target (alpha of {result.target:g})"
-    if len(met) == n:
+    if not met and unclear:
+        said = f"None of the {n:,} questions is shown to meet {target}"
+    elif len(met) == n:
         said = f"All {n:,} questions meet {target}"
     else:
-        said = f"{len(met) or 'None'} of the {n:,} questions {'meets' if len(met) == 1 else 'meet'} {target}"
+        said = f"{len(met) or 'None'} of the {n:,} questions {'meet' if len(met) > 1 else 'meets'} {target}"
     rest = {
         f"{len(short):,} {'falls' if len(short) == 1 else 'fall'} short": short,
         f"{len(unclear):,} {'is' if len(unclear) == 1 else 'are'} too close to call": unclear,
