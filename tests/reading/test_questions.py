@@ -1,5 +1,8 @@
+import hashlib
 import io
+import json
 import pickle
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -260,3 +263,16 @@ def test_a_leading_column_that_no_file_differs_in_is_a_question_on_request():
     frame.insert(2, "kind", np.where(NUMBER % 3, "photo", "link"))
     assert "describes-items" in codes(load(by_coder(frame)))
     assert load(by_coder(frame), role=dict.fromkeys(["kind", *LABELS], "label")).questions == ("kind", *LABELS)
+
+
+@pytest.mark.parametrize(("frame", "n_items"), [(in_rows("aspect"), 120), (LONG, 40)], ids=["rows", "columns"])
+def test_a_study_of_format_1_opens_as_the_one_question_that_it_was(frame, n_items):
+    content, buffer = csv(frame), io.BytesIO()
+    files = [{"member": "f", "sha256": hashlib.sha256(content).hexdigest(), "name": "f.csv"}]
+    manifest = {"format": 1, "written_by": "0.1.0", "files": files, "reading": {}, "choices": {}}
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("evalcore.json", json.dumps(manifest))
+        archive.writestr("f", content)
+    for saved in (buffer.getvalue(), pack(*unpack("old.evalcore", buffer.getvalue()))):
+        study = evalcore.load(io.BytesIO(saved))
+        assert (study.questions, len(study.items)) == ((), n_items)
