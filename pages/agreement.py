@@ -1,14 +1,16 @@
 """Do the annotators agree?"""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.agreement.coefficients import measure_agreement
+from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
 from evalcore.analysis.agreement.spans import marks_spans, measure_span_agreement
 from evalcore.phrases import percent
 from evalcore.report.agreement import sentences as words
 from evalcore.report.agreement.charts import coefficients_chart
+from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.agreement import annotators as agreement_annotators
 from evalcore.ui.panels.agreement import labels as agreement_labels
@@ -48,7 +50,7 @@ if words.has_coefficients(result):
     exhibits.chart(coefficients_chart(result), "Agreement coefficients")
 text.aside(f"{words.why_it_fits(result)} {words.BANDS_CAVEAT}")
 
-sections = {
+sections: dict[str, Callable[[Study, Agreement], None]] = {
     "By class": agreement_labels.by_class,
     "By annotator": agreement_annotators.by_annotator,
     "Pairs": agreement_annotators.pairs,
@@ -59,9 +61,9 @@ sections = {
     "All coefficients": agreement_steps.all_coefficients,
 }
 if result.settings["scale"] != "nominal":
-    sections = {"ICC and bias": agreement_ratings.iccs_and_bias} | sections
+    sections = {"ICC and bias": agreement_ratings.iccs_and_bias, **sections}
 if result.measured:
     del sections["By class"], sections["Step by step"], sections["What if"]
 if len(study.rounds) > 1:
-    sections = {"Rounds": codebook_rounds.of_question} | sections
+    sections = {"Rounds": codebook_rounds.of_question, **sections}
 controls.sections({title: partial(draw, study, result) for title, draw in sections.items()}, "agreement sections")

@@ -109,7 +109,8 @@ class _Versioned(msgspec.Struct):
 
 def choices_of(settings: Settings) -> Choices:
     given: dict[str, Any] = {name: getattr(settings, name) for name in settings.names()}
-    return Choices(**given | {"others": tuple(map(choices_of, settings.others))})
+    given["others"] = tuple(map(choices_of, settings.others))
+    return Choices(**given)
 
 
 def settings_of(choices: Choices) -> Settings:

@@ -141,7 +141,7 @@ def test_copies_in_one_group_do_not_narrow_the_interval():
 def test_one_label_is_undefined_and_not_one():
     result = measure_agreement(Study.from_labels(annotators={"a": ["x"] * 3, "b": ["x"] * 3}))
     found = json.loads(json.dumps(result.to_dict(), allow_nan=False))["coefficients"]
-    assert found.pop("observed")["value"] == 1
+    assert found.pop("observed")["value"] == found.pop("unanimous")["value"] == 1
     assert all(estimate["value"] is None and estimate["reason"] for estimate in found.values())
     assert "undefined" in headline(result)
 

@@ -124,6 +124,13 @@ def test_a_headline_names_a_winner_only_when_the_evidence_does():
     assert headline(50).startswith("'a' is best")
 
 
+def test_the_trust_slide_names_the_weakest_of_many_classes():
+    agreed = [f"class {number}" for number in range(30)] * 4
+    study = evalcore.Study.from_labels(annotators={"a": [*agreed, "rare", "rare"], "b": [*agreed, *agreed[:2]]})
+    slide = next(slide for slide in slides_of(gather_findings(study, settings())) if slide.key == "trust")
+    assert "agree least on 'rare'" in slide.line
+
+
 def test_exports_follow_the_slides_left_out_and_their_notes(tickets):
     chosen = settings(skip_slides=["trust"], slide_notes={"data": "Pilot round"})
     page = export(tickets, chosen, ".html")[0].decode()

@@ -75,12 +75,12 @@ def _data(findings: Findings) -> Slide | None:
 
 
 def _trust_in_spans(found: SpanAgreement) -> Slide:
-    shown = found.classes.nlargest(MOST_BARS, "spans").sort_values("exact", ascending=False, kind="stable")
+    shown = found.classes.nsmallest(MOST_BARS, "exact").sort_values("exact", ascending=False, kind="stable")
     ends = shown[[f"exact{suffix}" for suffix in style.ENDS.values()]].to_numpy()
     rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
     title = "How often a second annotator marks exactly the same span, with 95% intervals"
     picture = bars(rows, title, "share") if len(shown) else Points(("There are no spans to compare.",))
-    line = main_cause(found) + _of_many(MOST_BARS, len(found.classes), "the {} commonest types")
+    line = main_cause(found) + _of_many(MOST_BARS, len(found.classes), "the {} weakest types")
     return Slide("trust", "Can the labels be trusted?", span_headline(found), picture, line)
 
 
@@ -100,7 +100,9 @@ def _trust(findings: Findings) -> Slide | None:
     if found.measured:
         return _trust_in_measurements(found, verdict)
     used = found.classes[found.classes["judgments"] > 0]
-    shown = used.nlargest(MOST_BARS, "judgments").sort_values("specific_agreement", ascending=False, kind="stable")
+    shown = used.nsmallest(MOST_BARS, "specific_agreement").sort_values(
+        "specific_agreement", ascending=False, kind="stable"
+    )
     ends = shown[[f"specific_agreement{suffix}" for suffix in style.ENDS.values()]].to_numpy()
     rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
     picture = bars(rows, "How often a second annotator gives the same label, with 95% intervals", "share")
@@ -108,7 +110,9 @@ def _trust(findings: Findings) -> Slide | None:
         f"Where luck scores 0 and perfect agreement 1 ({found.title(found.lead)}), they score "
         f"{found.estimate.text()}; the target is {found.settings['target']:g}."
     )
-    line += _of_many(MOST_BARS, len(used), "the {} commonest labels")
+    if len(used) > 1:
+        line += f" They agree least on {quoted(shown['label'].iloc[-1])}."
+    line += _of_many(MOST_BARS, len(used), "the {} weakest labels")
     return Slide("trust", "Can the labels be trusted?", headline, picture, line)
 
 

@@ -15,6 +15,7 @@ from evalcore.ui import text
 from evalcore.ui.visitors import workspace
 
 _STAGE_STYLES = Path(__file__).with_suffix(".css")
+_CLICKER = {"PageUp": -1, "PageDown": 1, "Space": 1}
 
 
 def current(slides: Sequence[Slide]) -> int:
@@ -25,14 +26,15 @@ def current(slides: Sequence[Slide]) -> int:
 
 def steps(slides: Sequence[Slide]) -> None:
     """Back and on, also by the arrow keys."""
-    place = current(slides)
-
-    def move(by: int) -> None:
-        st.query_params["slide"] = slides[min(max(current(slides) + by, 0), len(slides) - 1)].key
-
-    st.button("Back", shortcut="Left", on_click=move, args=(-1,), disabled=place == 0)
+    place, keys = current(slides), [slide.key for slide in slides]
+    st.button("Back", shortcut="Left", on_click=_move, args=(keys, -1), disabled=place == 0)
     st.html(text.block("aside", f"{place + 1} of {len(slides)}"), width="content")
-    st.button("Next", shortcut="Right", on_click=move, args=(1,), disabled=place == len(slides) - 1)
+    st.button("Next", shortcut="Right", on_click=_move, args=(keys, 1), disabled=place == len(slides) - 1)
+
+
+def _move(keys: Sequence[str], by: int) -> None:
+    place = keys.index(key) if (key := st.query_params.get("slide")) in keys else 0
+    st.query_params["slide"] = keys[min(max(place + by, 0), len(keys) - 1)]
 
 
 def start_button(shown: Sequence[Slide]) -> None:
@@ -71,7 +73,7 @@ def draw(slide: Slide, *, on_stage: bool) -> None:
             chart = chart_of(slide.picture, font_size=22 if on_stage else 15, ink="currentColor")
             height: Literal["stretch"] | int = "stretch" if on_stage else 300
             st.altair_chart(chart, width="stretch", height=height, key=f"slide {slide.key}", alt=slide.topic)
-    st.html(text.block("line", slide.line) + text.block("line ev-own", slide.note) * bool(slide.note))
+    st.html(text.block("line", slide.line) + (text.block("line ev-own", slide.note) if slide.note else ""))
 
 
 def fill_window(slides: Sequence[Slide], in_force: str) -> None:
@@ -82,6 +84,10 @@ def fill_window(slides: Sequence[Slide], in_force: str) -> None:
             text.aside(in_force)
             steps(slides)
             st.button("End", shortcut="Esc", on_click=_end)
+    # A button takes one shortcut, so each key that a clicker sends has an unseen button of its own.
+    with st.container(key="clicker"):
+        for shortcut, by in _CLICKER.items():
+            st.button(shortcut, shortcut=shortcut, on_click=_move, args=([slide.key for slide in slides], by))
 
 
 def _end() -> None:
