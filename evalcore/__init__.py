@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         measure_agreement,
         score_folds,
         score_models,
+        summarize,
     )
     from evalcore.storage.load import load
     from evalcore.study.data import Study
@@ -39,6 +40,7 @@ __all__ = [
     "measure_agreement",
     "score_folds",
     "score_models",
+    "summarize",
 ]
 
 _HOMES = {"InputError": "study.notes", "Study": "study.data", "load": "storage.load"}

@@ -11,6 +11,7 @@ from evalcore.ui.panels.data import doubts as data_doubts
 from evalcore.ui.panels.data import files as data_files
 from evalcore.ui.panels.data import joins as data_joins
 from evalcore.ui.panels.data import labels as data_labels
+from evalcore.ui.panels.data import landing
 from evalcore.ui.panels.data import recent as data_recent
 from evalcore.ui.panels.data import sources as data_sources
 from evalcore.ui.panels.data import starts as data_starts
@@ -22,6 +23,7 @@ from evalcore.ui.visitors import workspace
 from evalcore.ui.workspace import Workspace
 
 mine = workspace()
+landing.move_on(mine, "data")
 outcome, study = mine.outcome(), mine.current
 
 st.title("What did you bring, and was it read correctly?", anchor=False)

@@ -1,4 +1,4 @@
-"""The table of pages. A row here and a script of that name in pages/ make a page; the name is also its route."""
+"""The table of pages. A row, a place in a section and a script in pages/ make a page; its name is also its route."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ class Page:
 
 PAGES = {
     "data": Page("Data", "table_view", "What did you bring, and was it read correctly?"),
+    "summary": Page("Summary", "summarize", "What do I need to know?", "gold"),
     "agreement": Page("Agreement", "handshake", "Do the annotators agree?", "annotators"),
     "gold": Page("Gold standard", "verified", "Which label counts as right?", "gold"),
     "scores": Page("Scores", "analytics", "How good is this model, class by class?", "models"),
@@ -33,3 +34,13 @@ PAGES = {
     ),
     "present": Page("Present", "slideshow", "What do we tell the room?", "gold"),
 }
+
+
+SECTIONS = {
+    "": ("data", "summary"),
+    "People": ("agreement", "gold"),
+    "Models": ("scores", "averaging", "folds", "slices", "compare", "judges", "tokens", "spans"),
+    "Share": ("present",),
+}
+STEPPED_BACK = "Needs other data"
+"""The last section, for the pages that the open study cannot use."""

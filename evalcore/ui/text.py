@@ -62,15 +62,15 @@ def refusal(refused: InputError) -> None:
     error(refused.note.worded(as_control))
 
 
-def notes(found: Iterable[Note]) -> None:
+def notes(found: Iterable[Note], *, most_in_view: int = _WARNINGS_IN_VIEW) -> None:
     """The first warnings in view, and everything else one click away."""
     ordered = sorted(dict.fromkeys(found), key=lambda note: note.level != "warning")
     n_warnings = sum(note.level == "warning" for note in ordered)
-    in_view = min(n_warnings, _WARNINGS_IN_VIEW)
+    in_view = min(n_warnings, most_in_view)
     for note in ordered[:in_view]:
         warning(note.worded(as_control))
     if rest := ordered[in_view:]:
-        sizes = {"more warning": n_warnings - in_view, "note": len(ordered) - n_warnings}
+        sizes = {"more warning" if in_view else "warning": n_warnings - in_view, "note": len(ordered) - n_warnings}
         title = " and ".join(counted(size, noun) for noun, size in sizes.items() if size)
         with st.expander(f"{title} on these numbers", icon=":material/info:", type="compact"):
             st.html("".join(block(note.level, note.worded(as_control)) for note in rest))

@@ -17,8 +17,6 @@ from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.analysis.common.ratings import kinds_of_rating
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_annotators, as_models, supports
-from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
-from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.gold.build import build_gold
 from evalcore.analysis.gold.ledger import ledger_of
@@ -29,12 +27,15 @@ from evalcore.analysis.scores.models import ScoreResult, score_models
 from evalcore.analysis.slices.finder import SliceResult, find_slices
 from evalcore.analysis.slices.verdict import Verdict, judge_candidate
 from evalcore.analysis.summary.anonymous import TEXT_COLUMNS, anonymised
+from evalcore.analysis.summary.answers import usual_folds
+from evalcore.analysis.summary.brief import Summary
 from evalcore.analysis.summary.comparison import FullComparison, compare_models
 from evalcore.analysis.tokens.diagnosis import TokenResult, diagnose_tokens
 from evalcore.phrases import subject, under
 from evalcore.study.data import Study
+from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note
-from evalcore.study.options import FoldOptions, ReportOptions
+from evalcore.study.options import ReportOptions
 from evalcore.study.result import Result
 
 T = TypeVar("T")
@@ -62,6 +63,7 @@ class Findings(Result):
     verdict: Verdict | None
     slices: SliceResult | None
     """Each model against the rest of the items, if any slice is flagged."""
+    summary: Summary | None = None
     reliability: Reliability | None = None
     by_question: ModelsByQuestion | None = None
     lists: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
@@ -142,17 +144,17 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
         span_agreement = unless_it_fails("agreement", measure_span_agreement, asked_for=False)
     elif supports(study, "annotators"):
         asked_for = options.scale != "nominal" or bool(options.weights)
-        agreement = unless_it_fails("agreement", measure_agreement, asked_for=asked_for)
+        agreement = unless_it_fails("agreement", remembered(measure_agreement), asked_for=asked_for)
         span_agreement = agreement.spans if agreement else None
     only_people = (agreement or span_agreement) is not None and not study.predictions
     scored = unless_it_fails("gold", partial(scored_items, need_models=False), asked_for=not only_people)
     if study.predictions:
-        scores, comparison = score_models(study, options), compare_models(study, options)
+        scores, comparison = remembered(score_models)(study, options), compare_models(study, options)
         if study.tokens is None and has_unlabelled(study, options):
             prevalence = unless_it_fails("corrected rates", estimate_prevalence, asked_for=False)
-        verdict = None if options.baseline is None else judge_candidate(study, options)
+        verdict = None if options.baseline is None else remembered(judge_candidate)(study, options)
         slices = unless_it_fails("slices", _flagged_slices, asked_for=False)
-        folds = unless_it_fails("folds", _folds, asked_for=bool(options.k or options.split))
+        folds = unless_it_fails("folds", usual_folds, asked_for=bool(options.k or options.split))
         if any(source.tokens or source.original_tags for source in study.predictions):
             tokens = diagnose_tokens(study, options)
     parts = [
@@ -197,14 +199,8 @@ def _gold_tables(study: Study, options: ReportOptions) -> dict[str, pd.DataFrame
 
 
 def _flagged_slices(study: Study, options: ReportOptions) -> SliceResult | None:
-    found = find_slices(study, replace(options, baseline=None))
+    found = remembered(find_slices)(study, replace(options, baseline=None))
     return found if any(part.flagged for part in found.models.values()) else None
-
-
-def _folds(study: Study, options: FoldOptions) -> FoldScores:
-    """What the Folds page opens with, unless a way of splitting was chosen."""
-    given = models_with_folds(scored_items(study, options)) and options.split is None
-    return score_given_folds(study, options) if given else sweep_folds(study, options)
 
 
 def _sizes(scored: ScoredItems | None) -> pd.DataFrame:

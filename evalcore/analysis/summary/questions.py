@@ -14,6 +14,7 @@ from evalcore.analysis.codebook.reliability import Reliability, measure_reliabil
 from evalcore.analysis.codebook.rounds import Rounds
 from evalcore.analysis.common.sources import as_annotators, supports
 from evalcore.analysis.summary.anonymous import Aliases, anonymised
+from evalcore.analysis.summary.brief import Summary, summary_of
 from evalcore.analysis.summary.findings import Findings, gather_findings, settled
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
@@ -23,9 +24,29 @@ from evalcore.study.options import ReportOptions, Settings
 T = TypeVar("T")
 
 
+def summarize(study: Study, options: Settings) -> Summary:
+    """What someone with five minutes needs to know of the question in force, and how reliable every question is."""
+    shown, own, questions = settled(study), ReportOptions.of(options), reliability_of(study, options)
+    if options.anonymous:
+        questions = questions and _hidden_reliability(questions, Aliases.of(shown))
+        shown, own = anonymised(shown, own)
+    return summary_of(shown, own, questions)
+
+
+def reliability_of(study: Study, options: Settings) -> Reliability | None:
+    """None unless there are several questions, and annotators."""
+    if len(study.questions) < 2:
+        return None
+    study = _settled_everywhere(study)
+    assert study.project is not None
+    if not any(supports(each, "annotators") for each in study.project.studies.values()):
+        return None
+    return remembered(measure_reliability)(study, options)
+
+
 def all_findings(study: Study, options: Settings) -> Findings:
     """Those of a study, with the overviews of its questions and rounds if it has any."""
-    findings = remembered(gather_findings)(study, options)
+    findings = replace(remembered(gather_findings)(study, options), summary=summarize(study, options))
     if study.project is None:
         return findings
     study = _settled_everywhere(study)

@@ -17,13 +17,13 @@ _WIDEST_CELL = 60
 
 def render(headline: str, result: Result) -> str:
     """The headline, the result's main tables and its notes."""
-    parts = [_paragraph(headline)]
+    parts = [paragraph(headline)]
     parts += [f"{printable(title)}\n{_table(frame)}" for title, frame in result.main_tables().items() if len(frame)]
-    parts.append("\n".join(_paragraph(f"{note.level.capitalize()}: {note.text}", "  ") for note in result.notes))
+    parts.append("\n".join(paragraph(f"{note.level.capitalize()}: {note.text}", "  ") for note in result.notes))
     return "\n\n".join(filter(None, parts))
 
 
-def _paragraph(text: str, indent: str = "") -> str:
+def paragraph(text: str, indent: str = "") -> str:
     return textwrap.fill(printable(text), 110, subsequent_indent=indent, break_on_hyphens=False)
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from evalcore.report.common.tables import to_csv
 from evalcore.ui import exhibits, text
+from evalcore.ui.panels.data.landing import open_sample
 from evalcore.ui.panels.data.zones import closing_warning
 from evalcore.ui.samples import samples
 from evalcore.ui.workspace import Workspace
@@ -58,7 +59,7 @@ def sample_cards(mine: Workspace) -> None:
         for column, sample in zip(st.columns(3), samples()[start : start + 3], strict=False):
             with column, st.container(border=True, gap="xsmall", height="stretch"):
                 key, icon = f"sample {sample.name}", ":material/play_arrow:"
-                st.button(sample.title, icon=icon, key=key, on_click=sample.open_in, args=(mine,))
+                st.button(sample.title, icon=icon, key=key, on_click=open_sample, args=(mine, sample))
                 text.say(sample.summary)
                 with st.expander("Where it comes from", type="compact"):
                     text.aside(sample.origin)

@@ -14,6 +14,7 @@ from evalcore.reading.bundle import unbundled
 from evalcore.reading.recipe import Blob, Upload
 from evalcore.study.data import SourceKind
 from evalcore.ui import intake, text
+from evalcore.ui.panels.data import landing
 from evalcore.ui.visitors import store
 from evalcore.ui.workspace import Workspace
 
@@ -28,10 +29,7 @@ def zones(mine: Workspace) -> None:
     for column, (zone, (title, hint)) in zip(st.columns(3, border=True), ZONES.items(), strict=True):
         with column, st.container(gap="xsmall"):
             st.html(f"<b>{title}</b>{text.block('aside', hint)}")
-            # An uploader with a new key is empty, so the files that it delivered are listed once, below.
-            key = f"zone {zone} {st.session_state.setdefault(f'drops in {zone}', 0)}"
-            options: dict[str, Any] = {"key": key, "on_change": _receive, "args": (mine, zone, key)}
-            st.file_uploader(title, accept_multiple_files=True, label_visibility="collapsed", **options)
+            _uploader(mine, zone)
             for upload in mine.recipe.uploads:
                 if (upload.kind or upload.zone) == zone:
                     _listed(mine, upload)
@@ -40,6 +38,23 @@ def zones(mine: Workspace) -> None:
             for upload in loose:
                 with st.container(width="content"):
                     _listed(mine, upload)
+
+
+def strip(mine: Workspace) -> None:
+    """The same zones in one low row, for whoever lands on Summary with another file still to drop."""
+    with st.container(key="strip"):
+        for column, (zone, (title, _)) in zip(st.columns(3), ZONES.items(), strict=True):
+            names = [upload.name for upload in mine.recipe.uploads if (upload.kind or upload.zone) == zone]
+            with column, st.container(gap=None):
+                text.aside(f"{title}: {', '.join(names)}" if names else title)
+                _uploader(mine, zone)
+
+
+def _uploader(mine: Workspace, zone: SourceKind) -> None:
+    # An uploader with a new key is empty, so the files that it delivered are listed once, beside it.
+    key = f"zone {zone} {st.session_state.setdefault(f'drops in {zone}', 0)}"
+    options: dict[str, Any] = {"key": key, "on_change": _receive, "args": (mine, zone, key)}
+    st.file_uploader(ZONES[zone][0], accept_multiple_files=True, label_visibility="collapsed", **options)
 
 
 def messages(mine: Workspace) -> None:
@@ -76,6 +91,7 @@ def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
     if sum(len(upload.blob.data) for upload in uploads) > store().room():
         mine.forget_history()  # It holds the files that were removed.
     st.session_state["turned away"] = intake.receive(mine, uploads, room=store().room())
+    landing.files_arrived()
 
 
 def _release(files: list[UploadedFile]) -> None:

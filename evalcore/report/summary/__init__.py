@@ -1,0 +1,1 @@
+"""What do I need to know?"""

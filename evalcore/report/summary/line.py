@@ -1,0 +1,30 @@
+"""One line of a summary, as plain data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from evalcore.report.common import style
+from evalcore.study.result import Estimate
+
+MOST_BARS = 3
+Tone = Literal["good", "open", "bad", "plain"]
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    estimate: Estimate
+    text: str
+    colour: str = style.ACCENT
+
+
+@dataclass(frozen=True)
+class Line:
+    question: str
+    sentence: str
+    pages: tuple[str, ...]
+    """Where the detail is."""
+    bars: tuple[Bar, ...] = ()
+    tone: Tone = "plain"

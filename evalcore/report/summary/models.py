@@ -1,0 +1,173 @@
+"""The lines on which model leads, whether that holds, and where it fails."""
+
+from __future__ import annotations
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.compare.leaderboard import Leaderboard
+from evalcore.analysis.slices.rows import Slice
+from evalcore.analysis.slices.verdict import Verdict
+from evalcore.analysis.summary.answers import Lead, Stability, Weakness
+from evalcore.phrases import amount, counted, first_few, percent, quoted
+from evalcore.report.common import style
+from evalcore.report.slices.verdict import ADVICE
+from evalcore.report.slices.words import level, place_of
+from evalcore.report.summary.line import MOST_BARS, Bar, Line, Tone
+from evalcore.stats.scores.formulas import METRICS
+from evalcore.study.result import Estimate
+
+_NEARLY_ALL = 0.95
+_VERDICT_TONES: dict[str, Tone] = {"better": "good", "no worse": "good", "worse": "bad"}
+
+
+def _name(name: str) -> str:
+    return quoted(name, 36)
+
+
+def _measure(metric: str) -> str:
+    """A metric's title, with the way to read it."""
+    title, definition = metric_title(metric), METRICS[metric]
+    if metric == "accuracy":
+        return title
+    return f"{title} ({1 if definition.higher_is_better else 0} is perfect)"
+
+
+def _bars(board: Leaderboard, scores: dict[str, Estimate]) -> tuple[Bar, ...]:
+    colours = style.model_colours(board.models)
+    return tuple(Bar(model, score, level(board.metric, score), colours[model]) for model, score in scores.items())
+
+
+def lead_line(lead: Lead) -> Line:
+    if lead.verdict:
+        return _verdict_line(lead.board, lead.verdict)
+    board, (leader, *others) = lead.board, lead.board.ranking
+    metric, best = board.metric, board.scores[leader]
+    bars = _bars(board, {model: board.scores[model] for model in board.ranking[:MOST_BARS]})
+    question, pages = ("Which model leads?", ("compare",)) if others else ("How good is the model?", ("scores",))
+    if best.value is None:
+        return Line(question, f"{metric_title(metric, capital=True)} is undefined, because {best.reason}.", pages)
+    score = f"{level(metric, best)} in {_measure(metric)}"
+    if not others or board.scores[others[0]].value is None:
+        sentence = f"{_name(leader)} scores {score}"
+        if best.low is not None and best.high is not None:
+            low, high = (level(metric, Estimate(end)) for end in (best.low, best.high))
+            sentence += f"; with {counted(board.items, board.noun)}, the true figure is probably {low} to {high}"
+        return Line(question, f"{sentence}.", pages, bars)
+    if board.rivals:
+        rivals = first_few(board.rivals, most=2 if len(board.rivals) < 3 else 1)
+        if board.in_force and board.in_force.leader is None:
+            sentence = f"None: {_name(leader)} and {_name(others[0])} tie, at {score}."
+        else:
+            sentence = f"Too close to call: {_name(leader)} scores {score}, but its lead over {rivals} may be luck."
+        return Line(question, sentence, pages, bars, "open")
+    second = f"{level(metric, board.scores[others[0]])} for {_name(others[0])}"
+    sentence = f"{_name(leader)} leads by more than luck explains: it scores {score}, against {second}."
+    return Line(question, sentence, pages, bars, "good")
+
+
+def _verdict_line(board: Leaderboard, found: Verdict) -> Line:
+    before, after = (level(found.metric, found.scores[model]) for model in (found.baseline, found.candidate))
+    n = len(found.regressions)
+    because = {
+        "better": "and is clearly worse nowhere",
+        "no worse": "and any loss is small enough to accept",
+        "mixed": f"but is clearly worse on {counted(n, 'kind')} of {found.noun}",
+        "worse": "a loss that is clearly too large",
+        "unclear": "and a real loss cannot be ruled out",
+    }[found.verdict]
+    sentence = (
+        f"{ADVICE[found.verdict]}: {_name(found.candidate)} scores {after} in {_measure(found.metric)} against "
+        f"{before} for {_name(found.baseline)}, {because}."
+    )
+    tone = _VERDICT_TONES.get(found.verdict, "open")
+    return Line("Should we switch?", sentence, ("compare",), _bars(board, found.scores), tone)
+
+
+def _out_of(counts: tuple[int, int]) -> str:
+    return f"all {counts[1]:,}" if counts[0] == counts[1] else f"{counts[0]:,} of {counts[1]:,}"
+
+
+def _share_bar(label: str, counts: tuple[int, int]) -> Bar:
+    return Bar(label, Estimate(counts[0] / counts[1]), f"{counts[0]:,}/{counts[1]:,}")
+
+
+def stability_line(found: Stability) -> Line:
+    choices, wins, name = found.choices, found.wins, _name(found.model)
+    pages = tuple(page for page, part in (("compare", found.grid), ("folds", found.folds)) if part)
+    spread, spread_bars = _spread(found)
+    if not choices and not wins:
+        return Line("Would another split change the score?", f"{name} {spread}.", pages, spread_bars)
+    said, bars = [], []
+    if choices:
+        said.append(f"under {_out_of(choices)} reasonable ways of scoring")
+        bars.append(_share_bar("Ways of scoring", choices))
+    if wins and found.folds:
+        said.append(f"on {_out_of(wins)} test sets 1/{found.folds.k} the size")
+        bars.append(_share_bar("Smaller test sets", wins))
+    tone: Tone = "open"
+    if choices and choices[0] < choices[1]:
+        opening = "Yes, the way of scoring could"
+    elif wins and wins[0] < _NEARLY_ALL * wins[1]:
+        opening = "A smaller test set could"
+    else:
+        opening, tone = "Hardly" if wins and wins[0] < wins[1] else "No", "good"
+    sentence = f"{opening}: {name} comes first {', and '.join(said)}"
+    sentence += f", and {spread}" if spread and not wins else ""
+    what = "choice or split" if choices and wins else "choice" if choices else "split"
+    return Line(f"Would another {what} change the leader?", f"{sentence}.", pages, tuple(bars), tone)
+
+
+def _spread(found: Stability) -> tuple[str, tuple[Bar, ...]]:
+    if found.folds is None or (row := found.spread) is None:
+        return "", ()
+    ends = {"Lowest": Estimate(row["lowest"]), "Highest": Estimate(row["highest"])}
+    low, high = (level(found.folds.metric, end) for end in ends.values())
+    k = int(row["k"])
+    where = f"its own {k} folds" if found.folds.mode == "given" else f"test sets 1/{k} the size"
+    bars = (Bar(label, end, level(found.folds.metric, end)) for label, end in ends.items())
+    scores = f"scores {low}" if low == high else f"scores anywhere from {low} to {high}"
+    return f"{scores} on {where}", tuple(bars)
+
+
+def weakness_line(found: Weakness) -> Line:
+    question = "Where does it fail?" if found.model else "Where do people disagree?"
+    if found.slice:
+        sentence, bars = _on_slice(found, found.slice)
+        return Line(question, sentence, ("compare" if found.slice.is_class else "slices",), bars, "bad")
+    if found.label is None:
+        who = f"{_name(found.model)} is not clearly worse" if found.model else "people do not clearly agree less"
+        sentence = (
+            f"Nowhere that these data can show: {who} on any of {counted(found.scanned, 'kind')} of {found.noun}."
+        )
+        return Line(question, sentence, ("slices",))
+    label = found.label
+    if found.model is None:
+        agreed = found.estimate(found.metric)
+        share = percent(agreed.value, 0)
+        sentence = (
+            f"Most on {_name(label['label'])}: when one annotator gives that label, another agrees {share} of the time."
+        )
+        return Line(question, sentence, ("agreement",), (Bar(label["label"], agreed, share, style.BAD),))
+    recall, precision = found.estimate("recall"), found.estimate("precision")
+    bars = (Bar("Found", recall, percent(recall.value, 0)),)
+    sentence = f"{_name(found.model)} is weakest on {_name(label['label'])}: it finds {amount(label['tp'])} of "
+    sentence += amount(label["support"])
+    if given := label["tp"] + label["fp"]:
+        sentence += f", and is right {amount(label['tp'])} of the {counted(given, 'time')} that it gives that label"
+        bars += (Bar("Right when given", precision, percent(precision.value, 0)),)
+    return Line(question, f"{sentence}.", ("scores",), bars)
+
+
+def _on_slice(found: Weakness, row: Slice) -> tuple[str, tuple[Bar, ...]]:
+    own, other = level(found.metric, row.score), level(found.metric, row.reference)
+    size = counted(row.items, found.noun)
+    if found.model is None:
+        sentence = f"Most {place_of(row)}: they agree {own} of the time on those {size}, and {other} elsewhere."
+    else:
+        against = f"for {_name(found.baseline)}" if found.baseline else "elsewhere"
+        measure = "the share that it finds" if row.is_class else f"its {metric_title(found.metric)}"
+        sentence = (
+            f"{_name(found.model)} {'loses' if found.baseline else 'fails'} most {place_of(row)}: on those {size} "
+            f"{measure} is {own}, against {other} {against}."
+        )
+    labels = (found.model or "", found.baseline) if found.baseline else ("There", "Elsewhere")
+    return sentence, (Bar(labels[0], row.score, own, style.BAD), Bar(labels[1], row.reference, other, style.NEUTRAL))
