@@ -25,7 +25,7 @@ _BARS = {
     "double": "To label",
     "recheck": "To recheck",
 }
-_SPAN_RULES = {"type": "which type a span gets", "boundary": "where a span starts and ends", "missed": "what to mark"}
+_SPAN_RULES = {"type": "which type a span gets", "boundary": "where a span starts and ends", "missed": "what counts as a span"}
 
 
 def advice_line(advice: Advice) -> Line:
@@ -45,9 +45,9 @@ def _clause(action: Action, noun: str) -> str:
         case "revise":
             return "agree on examples of low, middling and high ratings"
         case "clarify":
-            return f"clarify {names}, which people mix up on {items}"
+            return f"clarify the labels {names}, which people mix up on {items}"
         case "align":
-            return f"clarify {_SPAN_RULES[action.names[0]]}, the commonest dispute"
+            return f"clarify {_SPAN_RULES[action.names[0]]}, on which annotators differ most"
         case "settle":
             return f"decide the {items} that the votes leave open"
         case "review":
@@ -57,7 +57,7 @@ def _clause(action: Action, noun: str) -> str:
         case "double":
             return f"have two people label about {action.size:,} more {noun}s, for a surer figure of agreement"
         case "recheck":
-            return f"recheck the {items} on which the models all agree on another label"
+            return f"recheck the {items} where all models agree against the gold labels"
         case "read":
             return f"read the errors of {names}, starting where it is weakest"
         case "add":

@@ -98,22 +98,29 @@ def stability_line(found: Stability) -> Line:
         return Line("Would another split change the score?", f"{name} {spread}.", pages, spread_bars)
     said, bars = [], []
     if choices:
-        said.append(f"under {_out_of(choices)} reasonable ways of scoring")
+        said.append(f"under {_out_of(choices)} reasonable ways of scoring{_runner_up(found)}")
         bars.append(_share_bar("Ways of scoring", choices))
-    if wins and found.folds:
-        said.append(f"on {_out_of(wins)} test sets 1/{found.folds.k} the size")
+    if wins:
+        said.append(f"on {_out_of(wins)} smaller test sets")
         bars.append(_share_bar("Smaller test sets", wins))
     tone: Tone = "open"
     if choices and choices[0] < choices[1]:
         opening = "Yes, the way of scoring could"
     elif wins and wins[0] < _NEARLY_ALL * wins[1]:
         opening = "A smaller test set could"
+    elif not wins:
+        opening, tone = "Not the way of scoring", "plain"
     else:
-        opening, tone = "Hardly" if wins and wins[0] < wins[1] else "No", "good"
+        opening, tone = "Hardly" if wins[0] < wins[1] else "No", "good"
     sentence = f"{opening}: {name} comes first {', and '.join(said)}"
     sentence += f", and {spread}" if spread and not wins else ""
-    what = "choice or split" if choices and wins else "choice" if choices else "split"
+    what = "split" if not choices else "choice or split" if found.folds else "choice"
     return Line(f"Would another {what} change the leader?", f"{sentence}.", pages, tuple(bars), tone)
+
+
+def _runner_up(found: Stability) -> str:
+    others = [(model, n) for model, n in (found.grid.leads if found.grid else {}).items() if n and model != found.model]
+    return f" ({_name(others[0][0])} under {others[0][1]:,})" if others else ""
 
 
 def _spread(found: Stability) -> tuple[str, tuple[Bar, ...]]:

@@ -60,4 +60,5 @@ def _bar(bar: Bar, first: float, last: float) -> str:
     if found.low is not None and found.high is not None:
         marks += f'<i style="{stretch(found.low, found.high)}"></i>'
     hint = "" if found.low is None else "The thin line is the 95% interval."
-    return f'<span title="{label}">{label}</span><div class="ev-track" title="{hint}">{marks}</div><b>{escape(bar.text)}</b>'
+    track = f'<div class="ev-track" title="{hint}">{marks}</div>'
+    return f'<span title="{label}">{label}</span>{track}<b>{escape(bar.text)}</b>'
