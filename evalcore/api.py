@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from evalcore.analysis.scores.models import ScoreResult
     from evalcore.analysis.slices.finder import SliceResult
     from evalcore.analysis.slices.verdict import Verdict
+    from evalcore.analysis.summary.brief import Summary
     from evalcore.analysis.summary.comparison import FullComparison
 
     Data: TypeAlias = Study | str | PathLike[str] | IO[Any] | pd.DataFrame | Sequence[Any]
@@ -220,3 +221,15 @@ def judge_candidate(study: Data, **options: Any) -> Verdict:
     from evalcore.analysis.slices.verdict import judge_candidate
 
     return _run(judge_candidate, study, options)
+
+
+def summarize(study: Data, **options: Any) -> Summary:
+    """Up to five answers, each only where the study holds what it needs: whether the labels can be trusted, which
+    model leads (with `baseline`, the verdict), whether that holds, where it fails, and what to do next.
+
+    `sentences` has them in words. The figures are those of the other functions, under the same options.
+    """
+    from evalcore.analysis.summary.questions import summarize
+    from evalcore.report.summary.lines import with_sentences
+
+    return with_sentences(_run(summarize, study, options))

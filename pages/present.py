@@ -1,20 +1,23 @@
 """What do we tell the room?"""
 
+from functools import partial
+
 import streamlit as st
 
 from evalcore.analysis.summary.questions import all_findings
 from evalcore.report.common.in_force import in_force_in_full
+from evalcore.report.export.deck import deck_of, lacks_resplit
 from evalcore.report.export.methods import methods
 from evalcore.report.export.signature import signature
-from evalcore.report.export.slides import slides_of
 from evalcore.ui import page, text
 from evalcore.ui.panels.present import exports as present_exports
 from evalcore.ui.panels.present import stage as present_stage
 from evalcore.ui.shell import showing_slides
+from evalcore.ui.visitors import workspace
 
 study = page.begin("present", quietly=showing_slides())
 findings = page.answer(all_findings, study)
-every = slides_of(findings, page.options().slide_notes)
+every = deck_of(findings, page.options())
 shown = [slide for slide in every if slide.key not in page.options().skip_slides]
 if showing_slides() and shown:
     present_stage.fill_window(shown, in_force_in_full(findings.study, findings.options))
@@ -38,6 +41,9 @@ present_stage.settings(slide)
 text.aside(
     f"{len(shown)} of {len(every)} slides are included. They follow the settings and filters of the other pages."
 )
+if findings.folds and lacks_resplit(findings, page.options()):
+    add = partial(workspace().choose, k=findings.folds.k)
+    st.button("Add a slide on re-splits", icon=":material/add:", type="tertiary", on_click=add)
 
 text.heading("Methods, for a paper")
 st.code(f"{methods(findings)}\n\n{signature(findings.study, findings.options)}", language=None, wrap_lines=True)

@@ -93,6 +93,21 @@ def inspect(files: tuple[str, ...], as_json: bool, save_plan: Path | None, **giv
 
 
 @command.command()
+@click.option("--anonymous", is_flag=True, default=None, help="Replace the names of people, models and slices.")
+@options.agreement
+@options.verdict
+@options.folds
+@options.common
+def summary(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Say in five lines what the study shows, and what to do next."""
+    from evalcore.analysis.summary.questions import summarize
+    from evalcore.report.summary.lines import as_text, with_sentences
+
+    result = with_sentences(summarize(*_study(files, given))).worded(as_flag)
+    click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else as_text(result))
+
+
+@command.command()
 @click.option("-o", "--output", type=Path, metavar="FILE", help="Write the reliability table: .docx, .tex, .xlsx, ...")
 @options.agreement
 @options.common

@@ -7,10 +7,7 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from evalcore.analysis.common.sources import supports
-from evalcore.ui import changed, toolbar
-from evalcore.ui.pages import PAGES
-from evalcore.ui.places import page_path
+from evalcore.ui import changed, navigation, toolbar
 from evalcore.ui.text import STYLES, name_subject
 from evalcore.ui.visitors import how_long_work_lasts, workspace
 from evalcore.ui.workspace import Workspace
@@ -29,17 +26,7 @@ def main() -> None:
         study = mine.current
         mine.commit()
     changed.forget_row()
-    pages = [
-        st.Page(
-            page_path(name),
-            title=page.title,
-            icon=f":material/{page.icon}:",
-            default=name == "data",
-            visibility="hidden" if page.niche and not (study and supports(study, page.needs)) else "visible",
-        )
-        for name, page in PAGES.items()
-    ]
-    page = st.navigation(pages, position="hidden" if on_stage else "sidebar", expanded=True)
+    page = st.navigation(navigation.sections(study), position="hidden" if on_stage else "sidebar", expanded=True)
     st.set_page_config(page_title=f"{page.title} · Evalcore")
     if on_stage:
         # A sidebar that has once been drawn stays, even when it is empty.

@@ -119,11 +119,12 @@ class Visitor:
         return self.drop(zone, *paths).sees(Path(paths[-1]).name)
 
     def open_sample(self, name):
+        """From the Data page. It lands on Summary."""
         button = self.page.locator(f".st-key-sample-{name} button").first
         if not button.is_visible():
             self.click("Samples", role="tab")
         button.click()
-        return self.settle()
+        return self.sees("What do I need to know?").settle()
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()

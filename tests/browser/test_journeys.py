@@ -74,9 +74,10 @@ def test_two_files_with_the_models_first(new_visitor, tmp_path):
     visitor = new_visitor()
     for zone, path in reversed(drops):
         visitor.upload(zone, path)
-    visitor.sees("120 items with 3 labels, from 2 annotators and 2 models.")
+    visitor.sees("Can the labels be trusted?").sees("Which model leads?")
+    visitor.go("Data").sees("120 items with 3 labels, from 2 annotators and 2 models.")
     visitor.click("Do the annotators agree?").sees(kappa)
-    for title in pages_of(visitor)[2:]:
+    for title in pages_of(visitor)[3:]:
         visitor.go(title).sees(f"2 models · {agreed.sum()} items")
         expect(visitor.main.locator(".ev-error")).to_have_count(0)
 
@@ -124,7 +125,7 @@ def test_an_adjudication_outlasts_a_reload_and_comes_back_from_a_saved_study(new
     visitor.download("Save study", tmp_path / "study.evalcore")
 
     other = new_visitor()
-    other.drop("gold", tmp_path / "study.evalcore").sees("375 items")
+    other.drop("gold", tmp_path / "study.evalcore").sees("Which model leads?")
     other.go("Gold standard").sees("11 ties left out").reload().sees("11 ties left out")
 
 

@@ -34,6 +34,7 @@ def write_files(folder):
 def test_labels_headers_and_file_names_show_literally(new_visitor, tmp_path):
     write_files(tmp_path)
     visitor = new_visitor().upload("annotator", tmp_path / FILES[0]).upload("model", tmp_path / FILES[1])
+    visitor.go("Data")
     for text in (*FILES, *ANNOTATORS, *MODELS):
         visitor.sees(text)
 

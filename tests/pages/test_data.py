@@ -48,6 +48,8 @@ def test_the_first_screen_says_what_it_is_for_and_opens_a_sample():
     assert "whether your annotators agree" in page_text(app)
     assert all(sample.origin in page_text(app) for sample in samples())
     app.button(key="sample tickets").click().run()
+    assert "Which model leads?" in page_text(app)
+    app = open_page("data", workspace=app.session_state["workspace"])
     assert "375 items with 5 labels, from 5 annotators and 3 models." in page_text(app)
 
 
@@ -69,6 +71,7 @@ def test_files_are_added_by_zone_and_removed_one_by_one():
         PEOPLE,
     )
     assert (study_of(app).annotators, study_of(app).models) == (("ann", "bo"), ("x",))
+    app = open_page("data", workspace=app.session_state["workspace"])
     app.button(key="remove two.csv").click().run()
     assert "4 items with 2 labels, from 2 annotators." in page_text(app)
 

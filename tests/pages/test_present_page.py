@@ -7,20 +7,22 @@ def next_slide(app):
 
 def test_slides_state_the_findings_in_turn():
     app = open_page("present", sample="ten-tags")
-    assert "10 items in 6 classes; 'ADJ' covers 30% of them." in page_text(app)
+    assert "How good is the model? 'ten_tags' scores 0.661" in page_text(app)
+    assert "10 items in 6 classes; 'ADJ' covers 30% of them." in page_text(next_slide(app))
     assert "gets 70.0% of items right" in page_text(next_slide(app))
     assert "We scored 1 model on 10 items by macro F1" in app.code[0].value
 
 
 def test_slides_follow_the_settings():
-    assert "scores 0.700" in page_text(next_slide(open_page("present", sample="ten-tags", metric="accuracy")))
+    app = next_slide(open_page("present", sample="ten-tags", metric="accuracy"))
+    assert "scores 0.700" in page_text(next_slide(app))
 
 
 def test_a_slide_can_be_left_out_and_given_a_note():
-    app = open_page("present", sample="five-tags")
+    app = next_slide(open_page("present", sample="five-tags"))
     app.checkbox(key="slide included").uncheck().run()
     app.text_input(key="note data").set_value("From the **pilot**").run()
     choices = app.session_state["workspace"].choices
     assert (choices.skip_slides, choices.slide_notes) == (("data",), (("data", ("From the **pilot**",)),))
-    assert "2 of 3 slides are included" in page_text(app)
+    assert "3 of 4 slides are included" in page_text(app)
     assert "From the **pilot**" in page_text(app)

@@ -37,13 +37,13 @@ def test_latex_excel_and_the_slide():
     header, *rows = workbook["Reliability"].values
     assert {row[0]: row[header.index("Alpha")] for row in rows} == pytest.approx(EXPECTED)
     assert [name.lower() for name in next(workbook["Disagreements"].values)[-3:]] == ["ana", "ben", "cy"]
-    table = next(shape.table for shape in pptx.Presentation(written(".pptx")).slides[0].shapes if shape.has_table)
+    table = next(shape.table for shape in pptx.Presentation(written(".pptx")).slides[1].shapes if shape.has_table)
     assert [row.cells[0].text for row in table.rows][1:] == sorted(EXPECTED, key=EXPECTED.get)
 
 
 def test_every_slide_of_one_question_names_it():
     slides = pptx.Presentation(io.BytesIO(export(STUDY, SETTINGS, ".pptx")[0])).slides
-    titles = [slide.shapes.title.text for slide in slides]
+    titles = [slide.shapes.title.text for slide in slides][1:]
     assert "3 questions" in titles[0] and "round before" in titles[1]
     assert all(title.startswith("Question 'tone', round 2: ") for title in titles[2:-1])
 

@@ -12,12 +12,12 @@ from evalcore.phrases import listed, printable, quoted
 from evalcore.report.common import tables
 from evalcore.report.common.in_force import in_force_in_full
 from evalcore.report.export import images
+from evalcore.report.export.deck import deck_of
 from evalcore.report.export.document import Document
 from evalcore.report.export.methods import methods
 from evalcore.report.export.pictures import Points, chart_of
 from evalcore.report.export.powerpoint import to_powerpoint
 from evalcore.report.export.signature import signature
-from evalcore.report.export.slides import slides_of
 from evalcore.report.export.web import to_html
 from evalcore.report.export.word import to_word
 from evalcore.report.export.workbook import to_workbook
@@ -32,9 +32,7 @@ _WIDE = 8
 
 def document_of(findings: Findings, settings: Settings) -> Document:
     study, options = findings.study, findings.options
-    slides = tuple(
-        slide for slide in slides_of(findings, settings.slide_notes) if slide.key not in settings.skip_slides
-    )
+    slides = tuple(slide for slide in deck_of(findings, settings) if slide.key not in settings.skip_slides)
     return Document(findings, slides, in_force_in_full(study, options), methods(findings), signature(study, options))
 
 

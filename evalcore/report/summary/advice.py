@@ -25,7 +25,11 @@ _BARS = {
     "double": "To label",
     "recheck": "To recheck",
 }
-_SPAN_RULES = {"type": "which type a span gets", "boundary": "where a span starts and ends", "missed": "what counts as a span"}
+_SPAN_RULES = {
+    "type": "which type a span gets",
+    "boundary": "where a span starts and ends",
+    "missed": "what counts as a span",
+}
 
 
 def advice_line(advice: Advice) -> Line:

@@ -150,16 +150,16 @@ def weakness_line(found: Weakness) -> Line:
     if found.model is None:
         agreed = found.estimate(found.metric)
         share = percent(agreed.value, 0)
-        sentence = (
-            f"Most on {_name(label['label'])}: when one annotator gives that label, another agrees {share} of the time."
-        )
+        sentence = f"Most on the label {_name(label['label'])}: when one annotator gives it, another agrees {share} of the time."
         return Line(question, sentence, ("agreement",), (Bar(label["label"], agreed, share, style.BAD),))
     recall, precision = found.estimate("recall"), found.estimate("precision")
     bars = (Bar("Found", recall, percent(recall.value, 0)),)
-    sentence = f"{_name(found.model)} is weakest on {_name(label['label'])}: it finds {amount(label['tp'])} of "
+    sentence = (
+        f"{_name(found.model)} is weakest on the label {_name(label['label'])}: it finds {amount(label['tp'])} of "
+    )
     sentence += amount(label["support"])
     if given := label["tp"] + label["fp"]:
-        sentence += f", and is right {amount(label['tp'])} of the {counted(given, 'time')} that it gives that label"
+        sentence += f", and is right {amount(label['tp'])} of the {counted(given, 'time')} that it gives it"
         bars += (Bar("Right when given", precision, percent(precision.value, 0)),)
     return Line(question, f"{sentence}.", ("scores",), bars)
 

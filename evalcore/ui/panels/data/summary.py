@@ -61,7 +61,7 @@ def summary(study: Study) -> None:
         text.info(f"Next, add {lacks}.")
         return
     with st.container(horizontal=True):
-        for number, (name, question) in enumerate(steps):
+        for number, (name, question) in enumerate([("summary", "What do I need to know?"), *steps]):
             kind: Any = "secondary" if number else "primary"
             if st.button(question, type=kind, icon=":material/arrow_forward:", icon_position="right", key=f"to {name}"):
                 st.switch_page(page_path(name))

@@ -1,0 +1,37 @@
+from unittest import mock
+
+import streamlit as st
+
+from tests.helpers import open_page, page_text, upload
+
+PEOPLE = b"id,annotator_1,annotator_2\n" + b"".join(b"%d,%c,%c\n" % (n, b"ab"[n % 2], b"ab"[n % 2]) for n in range(30))
+COPY = b"id,gold,prediction\n" + b"".join(b"%d,%c,%c\n" % (n, b"ab"[n % 2], b"ab"[n % 2]) for n in range(30))
+
+
+def dropped(content):
+    app = open_page("data")
+    app.file_uploader[0].upload("labels.csv", content).run()
+    assert not app.exception
+    return app
+
+
+def test_a_clear_upload_lands_on_summary_with_the_zones_still_there():
+    app = dropped(PEOPLE)
+    assert app.title[0].value == "What do I need to know?"
+    assert "annotators agree 100% of the time" in page_text(app)
+    assert len(app.file_uploader) == 3
+
+
+def test_a_file_that_cannot_be_read_stays_on_data():
+    assert dropped(b"\x00\x01\x02").title[0].value.startswith("What did you bring")
+
+
+def test_a_sign_of_misreading_stands_above_the_lines():
+    said = page_text(open_page("summary", upload("copy.csv", COPY)))
+    assert said.index("equals gold") < said.index("How good is the model?")
+
+
+def test_pages_that_the_study_cannot_use_step_back():
+    with mock.patch.object(st, "navigation", wraps=st.navigation) as navigation:
+        open_page("data", sample="ten-tags")
+    assert [page.title for page in navigation.call_args.args[0]["Needs other data"]] == ["Agreement", "Gold standard"]
