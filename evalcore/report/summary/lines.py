@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from evalcore.analysis.summary.answers import Answer, Lead, Stability, Trust, Weakness
+from evalcore.analysis.summary.answers import Advice, Answer, Lead, Stability, Trust, Weakness
 from evalcore.analysis.summary.brief import Summary, doubts_reading
 from evalcore.phrases import quoted, subject
 from evalcore.report.common.terminal import paragraph
@@ -28,9 +28,15 @@ def line_of(answer: Answer, study: Study) -> Line:
             line = weakness_line(answer)
         case _:
             line = advice_line(answer)
-    if not study.question or (isinstance(answer, Trust) and answer.questions):
+    if not study.question or _is_about_all(answer):
         return line
     return replace(line, question=f"{line.question} (question {quoted(study.question, 40)})")
+
+
+def _is_about_all(answer: Answer) -> bool:
+    if isinstance(answer, Advice):
+        return all(action.kind == "revise" and action.names for action in answer.actions)
+    return isinstance(answer, Trust) and answer.questions is not None
 
 
 def lines_of(summary: Summary) -> dict[str, Line]:

@@ -150,7 +150,8 @@ def weakness_line(found: Weakness) -> Line:
     if found.model is None:
         agreed = found.estimate(found.metric)
         share = percent(agreed.value, 0)
-        sentence = f"Most on the label {_name(label['label'])}: when one annotator gives it, another agrees {share} of the time."
+        place = f"Most on the label {_name(label['label'])}"
+        sentence = f"{place}: when one annotator gives it, another agrees {share} of the time."
         return Line(question, sentence, ("agreement",), (Bar(label["label"], agreed, share, style.BAD),))
     recall, precision = found.estimate("recall"), found.estimate("precision")
     bars = (Bar("Found", recall, percent(recall.value, 0)),)
