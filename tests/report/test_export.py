@@ -81,7 +81,7 @@ def test_the_web_page_needs_nothing_else_and_the_deck_is_wide_and_native(files):
     assert not re.search(r"<script|<link|<img|src=|href=", files[".html"].decode())
     deck = pptx.Presentation(io.BytesIO(files[".pptx"]))
     assert deck.slide_width / deck.slide_height == pytest.approx(16 / 9, abs=0.001)
-    assert sum(shape.has_table for slide in deck.slides for shape in slide.shapes) == 2
+    assert sum(shape.has_table for slide in deck.slides for shape in slide.shapes) == 3
     assert b"errBars" in charts(files[".pptx"])[2].part.blob
 
 
