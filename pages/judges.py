@@ -22,7 +22,8 @@ with first:
 
 test = result.tests[model]
 tested = len(test.annotators) > 0
-rates_lead = not tested and page.answer(has_unlabelled, study)
+partly_labelled = page.answer(has_unlabelled, study)
+rates_lead = partly_labelled and not tested
 parts: dict[str, Callable[[], object]] = {}
 if rates_lead:
     found = page.answer(estimate_prevalence, study)
@@ -34,6 +35,8 @@ else:
     text.headline(report.answer_sentence(result, model))
     if evidence := report.evidence_sentence(result, model):
         text.say(evidence)
+    if partly_labelled:
+        text.say(rates_report.headline(page.answer(estimate_prevalence, study), model))
     if tested:
         with top:
             sections.allowance()

@@ -140,7 +140,9 @@ class Profile:
         if both.sum() < 3:
             return False
         ours, theirs = self.numbers[both], other.numbers[both]
-        return bool(np.abs(ours - theirs).mean() < 0.5 * min(ours.std(), theirs.std()))
+        # Unrelated columns give about 1.1. Decimals share no values, so this is all that can tell.
+        most = 0.85 if (self.fractional or other.fractional) and both.sum() >= 20 else 0.5
+        return bool(np.abs(ours - theirs).mean() < most * min(ours.std(), theirs.std()))
 
     def agreement(self, other: Profile) -> tuple[float, float]:
         """How often two columns hold the same cell in the sample, and how often they would by chance."""

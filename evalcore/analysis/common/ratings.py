@@ -19,6 +19,7 @@ from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import Scaled
 from evalcore.study.spelling import NUMBER, numeric_values
+from evalcore.study.vocabulary import MOST_LABELS
 
 MOST_STEPS = 21
 """With more distinct ratings than this, they are measurements and not classes."""
@@ -77,12 +78,15 @@ def could_be_rated(study: Study) -> bool:
 
 
 def decimals_as_labels(study: Study) -> list[Note]:
-    """For a study that is not rated: a warning if its labels are plainly measurements."""
+    """For a study that is not rated: a warning if its labels are plainly measurements. Very many are refused."""
+    text = f"Each of {len(study.labels):,} different numbers is taken for a class of its own"
+    step = Step("If they are ratings, use {}.", scale="interval")
+    if len(study.labels) > MOST_LABELS:
+        raise InputError(f"{text}, and the limit is {MOST_LABELS:,}.", step, code="decimals-as-labels")
     values = numeric_values(study.labels) if len(study.labels) > MOST_STEPS else None
     if values is None or all(value.is_integer() for value in values):
         return []
-    text = f"Each of {len(values):,} different numbers is taken for a class of its own, so a near miss counts as wrong."
-    return [Note.warning(text, Step("If they are ratings, use {}.", scale="interval"), code="decimals-as-labels")]
+    return [Note.warning(f"{text}, so a near miss counts as wrong.", step, code="decimals-as-labels")]
 
 
 @remembered

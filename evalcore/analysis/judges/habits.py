@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from evalcore.analysis.common.ratings import RANGES, averaged, is_rated, kinds_of_rating, rating_scale
+from evalcore.analysis.common.ratings import RANGES, RatingScale, averaged, is_rated, kinds_of_rating, rating_scale
 from evalcore.analysis.common.scale import people_labels
 from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of
@@ -48,6 +48,8 @@ class Habits:
     unread_replies: int
     """Those that are blank, or no answer that people could give."""
     unread: Ints
+    near: float | None
+    """How far apart ratings may lie and still agree: a step, or for measurements a tenth of the scale."""
     agreed: int
     """On how many of the items that the model answered people agree with each other."""
     furthest: Ints
@@ -64,7 +66,8 @@ def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
     unread = np.isnan(answers) & (codes != ABSENT)
     votes = _votes_or_gold(study, options)
     consistency, drift, unsteady = _between_runs(study, options, answers, rated=rated)
-    agreed, furthest = _departures(study, options, votes, answers)
+    near = _near(rating_scale(study, options)) if rated else None
+    agreed, furthest = _departures(study, options, votes, answers, near)
     return Habits(
         model=model,
         noun=study.noun,
@@ -77,6 +80,7 @@ def judge_habits(study: Study, options: AnswerOptions, model: str) -> Habits:
         replies=int((codes != ABSENT).sum()),
         unread_replies=int(unread.sum()),
         unread=np.flatnonzero(unread.any(axis=0)),
+        near=near,
         agreed=agreed,
         furthest=furthest,
     )
@@ -112,15 +116,20 @@ def _between_runs(
     return Estimate.of(*found, reason=""), drift, _largest_first(distance if rated else 1 - share, share < 1)
 
 
-def _departures(study: Study, options: AnswerOptions, votes: sparse.csr_array, answers: Floats) -> tuple[int, Ints]:
-    """People agree if they give one label. Ratings may lie a step apart, or for measurements a tenth of the scale."""
+def _near(scale: RatingScale) -> float:
+    return scale.step if scale.has_steps else float(np.ptp(scale.ends)) / RANGES
+
+
+def _departures(
+    study: Study, options: AnswerOptions, votes: sparse.csr_array, answers: Floats, near: float | None
+) -> tuple[int, Ints]:
     several = (votes.sum(axis=1) > 1) & ~np.isnan(answers).all(axis=0)
-    if not is_rated(study, options):
+    if near is None:
         agreed = several & (row_sizes(votes) == 1)
         differs = mean_defined(np.where(np.isnan(answers), np.nan, answers != sole(votes)), axis=0)
         return int(agreed.sum()), _largest_first(differs * votes.sum(axis=1), agreed & (differs > 0))
     scale, entries = rating_scale(study, options), votes.tocoo()
-    near = (scale.step if scale.has_steps else np.ptp(scale.ends) / RANGES) * (1 + 1e-9)
+    near *= 1 + 1e-9
     lowest, highest = np.full(votes.shape[0], np.inf), np.full(votes.shape[0], -np.inf)
     np.minimum.at(lowest, entries.row, scale.values[entries.col])
     np.maximum.at(highest, entries.row, scale.values[entries.col])

@@ -45,8 +45,10 @@ class Rates:
     model: Estimate
     people: Estimate
     corrected: Estimate
+    width: float
+    """The width that the corrected interval should reach."""
     more_labels: int | None
-    """How many more labelled items would probably reach the chosen width; None if all the items would not."""
+    """How many more labelled items would probably reach it; None if all the items would not."""
 
     def cells(self) -> dict[str, Any]:
         titles = {"model_alone": self.model, "people_alone": self.people, "corrected": self.corrected}
@@ -74,7 +76,7 @@ class Part:
     def rows(self) -> Iterator[dict[str, Any]]:
         for model, own in self.rates.items():
             for label, rates in own.items():
-                yield {"model": model, "label": "(mean rating)" if label is None else label} | rates.cells()
+                yield {"model": model, "label": "(mean)" if label is None else label} | rates.cells()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -207,6 +209,12 @@ def _worth(study: Study, options: AnswerOptions, label: str | None) -> Floats:
     return rating_scale(study, options).values if label is None else study.space.holding([label]).astype(float)
 
 
+def _usual_width(study: Study, options: AnswerOptions, label: str | None) -> float:
+    """5 points of a share, or a twentieth of people's scale."""
+    span = 1.0 if label is not None else float(np.ptp(rating_scale(study, options).ends)) or 1.0
+    return float(f"{0.05 * span:.2g}")
+
+
 def _of_model(study: Study, options: AnswerOptions, model: str, worth: Floats) -> Floats:
     """The mean over the repeats that have an answer; NaN where none has."""
     repeats = [np.where(codes == ABSENT, np.nan, worth[codes]) for codes in codes_of(study, options, model)]
@@ -240,11 +248,11 @@ def _estimate(evidence: _Evidence, options: PrevalenceOptions, parts: list[Bools
         designs = [Design.of(len(items), groups_of(study, items)[0], options) for items in members]
         shifts = []
         for label in labels:
-            worth = _worth(study, options, label)
+            worth, width = _worth(study, options, label), options.width or _usual_width(study, options, label)
             people, own = evidence.of_people(worth), _of_model(study, options, model, worth)
             for part, items, design in zip(found, members, designs, strict=True):
                 rate = _rate(study, options, label, people[items], own[items], design)
-                part.rates.setdefault(model, {})[label] = _rates(rate, options.width, ~np.isnan(own[items]))
+                part.rates.setdefault(model, {})[label] = _rates(rate, width, ~np.isnan(own[items]))
                 if part is found[0] and len(items):
                     shifts.append((shift_p(rate.model, rate.labelled, design), label, rate))
         notes += _shift_notes(model, shifts, len(labels) * len(study.models))
@@ -278,6 +286,7 @@ def _rates(rate: Rate, width: float, answered: Bools) -> Rates:
         Estimate.of(*own.of_model(), reason="the model answered none of these items"),
         Estimate.of(*rate.of_people(), reason=_NO_LABELS),
         Estimate.of(*rate.corrected, reason=_NO_LABELS),
+        width,
         None if math.isnan(needed) else int(needed),
     )
 

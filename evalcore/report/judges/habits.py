@@ -47,9 +47,11 @@ def unread_sentence(found: Habits) -> str:
 def furthest_sentence(found: Habits) -> str:
     if not found.agreed:
         return f"It answered no {found.noun} on which two or more people agree."
-    how = "lies further from them than they may from each other" if found.rated else "gives another label"
+    within = "" if found.near is None else f", to within {found.near:.3g},"
+    how = "gives another label" if found.near is None else "is further than that from their mean"
     return (
-        f"People agree with each other on {counted(found.agreed, found.noun)}. On {len(found.furthest):,} of those "
+        f"People agree with each other{within} on {counted(found.agreed, found.noun)}. "
+        f"On {len(found.furthest):,} of those "
         f"it {how}: these are its surest mistakes."
     )
 

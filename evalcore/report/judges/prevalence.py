@@ -62,9 +62,9 @@ def width_sentence(result: Prevalence, model: str, label: str | None) -> str:
     wide = f"The corrected interval is {show(rates.corrected.high - rates.corrected.low)} wide"
     if rates.people.low is not None and rates.people.high is not None:
         wide += f", and that of people alone {show(rates.people.high - rates.people.low)}"
-    width = show(result.settings["width"])
+    width = show(rates.width)
     if rates.more_labels is None:
-        return f"{wide}. To reach {width}, labelling all these {result.noun}s would not do: it takes more of them."
+        return f"{wide}. Even labelling every {result.noun} would not reach {width}: that takes more {result.noun}s."
     if not rates.more_labels:
         return f"{wide}. That is already within {width}."
     return f"{wide}. To reach {width}, have people label about {rates.more_labels:,} more, drawn at random."

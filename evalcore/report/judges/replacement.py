@@ -15,6 +15,7 @@ HOW_IT_WORKS = (
     "of the annotators (the alternative annotator test of Calderon, Reichart and Dror 2025)."
 )
 _MOST_MODELS = 12
+_CROSS = "M-1,-.7L-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0Z"
 
 
 def answer_sentence(result: Replacement, model: str | None = None) -> str:
@@ -58,7 +59,7 @@ def allowance_sentence(epsilon: float) -> str:
 def figures(result: Replacement, model: str) -> list[tuple[str, str, str]]:
     test = result.tests[model]
     winning = f"keeps up with {test.replaceable} of {counted(len(test.annotators), 'annotator')}; 50% passes"
-    advantage = f"of {result.noun}s, it is as close to the others as an annotator, or closer"
+    advantage = "how often it is at least as close to the others as an annotator is"
     return [
         ("Winning rate", percent(test.winning_rate, 0), winning),
         ("Advantage probability", percent(test.advantage, 0), advantage),
@@ -79,14 +80,16 @@ def contests_chart(result: Replacement) -> alt.LayerChart:
     )
     title = f"{result.noun.capitalize()}s that the model wins, minus those that the annotator wins"
     x = alt.X("lead:Q", title=title, scale=alt.Scale(padding=24), axis=alt.Axis(format="+.0%", tickCount=8))
-    shapes = alt.Scale(domain=readings, range=["circle", "cross"])
-    marks = alt.Chart(frame).mark_point(size=150, filled=True, opacity=0.85, angle=45)
+    shapes = alt.Scale(domain=readings, range=["circle", _CROSS])
+    marks = alt.Chart(frame).mark_point(size=150, filled=True, opacity=0.85)
     marks = marks.encode(
         x,
         alt.Y("model:N", scale=alt.Scale(domain=shown), title=None, axis=style.category_axis(names=shown)),
         yOffset=alt.YOffset("nudge:Q", scale=alt.Scale(domain=[-1, 1])),
         color=style.by_model(list(result.tests), legend=False),
-        shape=alt.Shape("reading:N", scale=shapes, legend=style.top_legend(symbolFillColor=style.NEUTRAL)),
+        shape=alt.Shape(
+            "reading:N", scale=shapes, legend=style.top_legend(symbolFillColor=style.NEUTRAL, symbolStrokeWidth=0)
+        ),
         tooltip=[
             "model:N",
             "annotator:N",

@@ -13,13 +13,11 @@ from scipy import special
 
 from evalcore.arrays import Floats, Ints, ratio
 from evalcore.stats.intervals.sampling import Design
-from evalcore.stats.intervals.types import Interval
-from evalcore.stats.scores.itemwise import linear_interval
+from evalcore.stats.intervals.types import Interval, Z, student
 
 FORMS = ("icc1", "icc2", "icc3", "icc1k", "icc2k", "icc3k")
 _ROUNDING = 1e-12
-_UNSEEN = 1.5
-"""An item that the data lack may have this many times the influence of the most extreme one that they hold."""
+_FREEDOM, _WIDEST = 2, 20
 
 
 class _Squares(NamedTuple):
@@ -33,8 +31,11 @@ class _Squares(NamedTuple):
 
 def crossed_iccs(ratings: Floats) -> Interval:
     """The six forms with their F-based intervals, for two or more items by two or more raters, without gaps."""
-    n, k = ratings.shape
-    between, within, error = _parts(ratings)
+    return _exact(*_parts(ratings), ratings.shape[1])
+
+
+def _exact(between: Floats, within: Floats, error: Floats, k: int) -> Interval:
+    n = len(between)
     raters = max(within.sum() - error.sum(), 0) / (k - 1)
     squares = _Squares(between.sum() / (n - 1), within.sum() / (n * (k - 1)), raters, error.sum() / ((n - 1) * (k - 1)))
     singles = (
@@ -60,18 +61,28 @@ def one_way_iccs(item: Ints, rating: Floats) -> Interval:
 def guarded_iccs(ratings: Floats, design: Design) -> Interval:
     """The F-based intervals, stretched to hold those of the delta method, which need neither normal ratings nor
     independent items."""
-    (n, k), exact = ratings.shape, crossed_iccs(ratings)
-    between, within, error = _parts(ratings)
-    within, error = within / (k - 1), error / (k - 1)
+    k, (between, within, error) = ratings.shape[1], _parts(ratings)
+    exact = _exact(between, within, error, k)
+    within, error, value = within / (k - 1), error / (k - 1), exact.value[:3]
     # Each form is a ratio of two sums over the items.
-    above = between - within, between - error, between - error
-    below = between + (k - 1) * within, between - error + k * within, between + (k - 1) * error
-    found = []
-    for value, top, bottom in zip(exact.value[:3], above, below, strict=True):
-        influence = np.nan_to_num(ratio(top - ratio(top.sum(), bottom.sum()) * bottom, bottom.sum() / n))
-        reach = _UNSEEN * float(influence.min()), _UNSEEN * float(influence.max())
-        found.append(linear_interval(value, influence, design, reach=reach, lowest=min(-1 / (k - 1), value), highest=1))
-    _, low, high = _with_means(Interval(*np.transpose(found)), k)
+    above = np.stack([between - within, between - error, between - error])
+    below = np.stack([between + (k - 1) * within, between - error + k * within, between + (k - 1) * error])
+    total = below.sum(axis=1, keepdims=True)
+    effects = (above - ratio(above.sum(axis=1, keepdims=True), total) * below) * ratio(1, total)
+    if design.groups is not None:
+        effects = np.stack([np.bincount(design.groups, row) for row in effects])
+    squares, units = np.square(effects), effects.shape[1]
+    variance = squares.sum(axis=1)
+    # Where a few items make most of the variance, it has only their degrees of freedom (Satterthwaite).
+    carriers = ratio(1, np.square(squares * ratio(1, variance)[:, None]).sum(axis=1))
+    spread = student(np.fmin(units - 1, _FREEDOM * carriers)) * np.sqrt(variance * units / max(units - 1, 1))
+    # On the scale of log F, which Fisher's transformation gives, the estimate is nearly normal.
+    signal, noise = 1 + (k - 1) * value, 1 - value
+    factor = np.exp(np.minimum(np.nan_to_num(ratio(k * spread, signal * noise)), _WIDEST))
+    low, high = (ratio(signal - noise * by, signal + (k - 1) * noise * by) for by in (factor, 1 / factor))
+    # Raters who never differed might yet, on as many items as Wilson's interval imagines.
+    low = np.where(noise < _ROUNDING, units / (units + Z**2), low)
+    _, low, high = _with_means(Interval(value, low, high), k)
     return Interval(exact.value, np.minimum(exact.low, low), np.maximum(exact.high, high))
 
 
@@ -82,11 +93,11 @@ def _standardized(ratings: Floats) -> Floats:
 
 def _parts(ratings: Floats) -> tuple[Floats, Floats, Floats]:
     """What each item adds to the sums of squares between items, within items, and of the residual."""
-    ratings = _standardized(ratings)
-    means = ratings.mean(axis=1, keepdims=True)
-    within = ratings - means
-    error = within - within.mean(axis=0)
-    return ratings.shape[1] * means.ravel() ** 2, np.square(within).sum(axis=1), np.square(error).sum(axis=1)
+    by_rater = np.ascontiguousarray(_standardized(ratings).T)
+    means = by_rater.mean(axis=0)
+    within = by_rater - means
+    error = within - within.mean(axis=1, keepdims=True)
+    return len(by_rater) * means**2, np.square(within).sum(axis=0), np.square(error).sum(axis=0)
 
 
 def _from_f(between: float, error: float, k: float, freedom: int, error_freedom: int) -> Floats:

@@ -24,8 +24,8 @@ def section(study: Study, model: str, *, leads: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         label = _pick_label(result, model)
         hint = "From one end of the 95% interval to the other: 0.05 is 5 points of a share."
-        link = controls.bound("width")
-        st.number_input("Width to reach", 0.0, step=0.01, format="%g", help=hint, width=170, **link)
+        link = controls.bound("width", default=result.whole.rates[model][label].width)
+        st.number_input("Width to reach", 0.001, step=0.01, format="%g", help=hint, width=170, **link)
         columns = slice_columns(study)
         by = controls.pick("By slice", [_NO_SLICES, *columns], "judges slice", width=220) if columns else None
     if not leads or label != report.telling_label(result, model):
@@ -42,8 +42,10 @@ def section(study: Study, model: str, *, leads: bool) -> None:
         text.notes(note for note in result.notes if note not in study.notes)
     if result.slices:
         exhibits.chart(report.slices_chart(result, model, label), "Corrected rates by slice")
-        exhibits.table(result.by_slice[result.by_slice["model"] == model], "Corrected rates of each slice")
-    exhibits.table(result.rates, "Corrected rates of each model")
+    with st.expander("As tables", type="compact"):
+        exhibits.table(result.rates, "Corrected rates of each model")
+        if result.slices:
+            exhibits.table(result.by_slice, "Corrected rates of each slice")
     text.heading(f"Where people and {quoted(model)} differ" + ("" if label is None else f" about {quoted(label)}"))
     found = page.answer(corrected_items, study, model, label)
     exhibits.items(found, partial(describe_answers, study, page.options()), "Items behind the correction")
