@@ -25,10 +25,16 @@ def iccs() -> None:
     ratings = rated("five steps", 5000, (0, 0.2, -0.4, 0, 0.1), np.random.default_rng(0))[:, 1:]
     long = pd.DataFrame(ratings).melt(ignore_index=False).reset_index()
 
+    def whole() -> Any:
+        study = evalcore.Study.from_labels(annotators=pd.DataFrame(ratings))
+        forms = evalcore.measure_agreement(study, scale="interval").to_dict()["icc"]
+        return [form["value"] for form in forms.values()]
+
     with warnings.catch_warnings(action="ignore"):
         peer = timed(lambda: pingouin.intraclass_corr(long, "index", "variable", "value")["ICC"].to_numpy())
     ours = timed(lambda: guarded_iccs(ratings, Design(len(ratings))).value)
     race("Six ICCs with intervals, 5,000 items by 5 raters", "pingouin", ours, peer, target=20)
+    race("The same within all of `measure_agreement`", "pingouin", timed(whole), peer, target=20)
 
 
 def rating_scores() -> None:

@@ -170,7 +170,7 @@ judging = _together(
     click.option("--epsilon", type=float, help="The alternative annotator test's allowance for cost.  [default: 0.1]"),
     click.option("--margin", type=float, help="How far below people's agreement a model may fall.  [default: 0.05]"),
 )
-width = click.option("--width", type=float, help="The width that a corrected interval should reach.  [default: 0.05]")
+width = click.option("--width", type=float, help="The width that intervals should reach.  [default: 5% of the scale]")
 baseline = click.option("--baseline", metavar="MODEL", help="The model in use, which others are held against.")
 slice_columns = _repeatable("--by", "COLUMN", "Scan only this slice column.")
 verdict = _together(

@@ -11,6 +11,7 @@ from evalcore.study.options import Options
 
 T = TypeVar("T")
 Work = TypeVar("Work", bound=Callable[..., Any])
+_ABSENT = object()
 
 
 class Memo(dict[Hashable, Any]):
@@ -20,10 +21,8 @@ class Memo(dict[Hashable, Any]):
         self.size = size
 
     def recall(self, key: Hashable, work: Callable[[], T]) -> T:
-        try:
-            value: T = self.pop(key)
-        except KeyError:
-            value = work()
+        kept = self.pop(key, _ABSENT)
+        value: T = work() if kept is _ABSENT else kept
         self[key] = value
         for oldest in list(self)[: -self.size]:
             self.pop(oldest, None)

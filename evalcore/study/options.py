@@ -293,7 +293,7 @@ class JudgeOptions(AnswerOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class PrevalenceOptions(AnswerOptions):
-    width: float = _option(0.05, _positive)
+    width: float | None = _option(None, _positive)
     """The width that a corrected rate's interval should reach."""
 
 

@@ -32,6 +32,8 @@ from evalcore.study.spelling import (
 )
 
 MOST_LABELS = 5_000
+MOST_DECIMALS = 1_000_000
+"""Decimals are measurements, not classes, so there may be this many."""
 
 _TRUTH = {"true": "1", "false": "0"}
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]{1,2}")
@@ -79,7 +81,7 @@ class Vocabulary:
 
 def check_distinct(name: str, cells: Any) -> None:
     """Refuse, before any work on each, more distinct cells than spellings or sets of the labels can explain."""
-    if len(cells) > 40 * MOST_LABELS:
+    if len(cells) > 40 * MOST_LABELS and len(cells) > _limit(cells):
         raise _too_many(name, cells, len(cells))
 
 
@@ -90,7 +92,7 @@ def build_vocabulary(tallies: Sequence[Tally], rules: Rules) -> Vocabulary:
     speller = _Speller(tallies, uses, rules)
     becomes = speller.settle()
     labels, declared = speller.ordered()
-    if len(labels) > MOST_LABELS:
+    if len(labels) > MOST_LABELS and len(labels) > _limit(labels):
         most = max(tallies, key=lambda tally: len(tally.cells))
         raise _too_many(most.name, most.cells, len(labels))
     place = {label: code for code, label in enumerate(labels)}
@@ -149,9 +151,16 @@ def _lists_of_votes(tallies: Sequence[Tally], parsed: list[list[tuple[str, ...] 
     ]
 
 
+def _limit(cells: Any) -> int:
+    """How many distinct labels there may be, going by a sample of them."""
+    some = [as_text(cell) for cell in cells[:: max(1, len(cells) // 200)]]
+    decimals = sum(bool(NUMBER.fullmatch(text)) and not text.lstrip("+-").isdigit() for text in some)
+    return MOST_DECIMALS if 2 * decimals > len(some) else MOST_LABELS
+
+
 def _too_many(name: str, cells: Any, count: int) -> InputError:
     return InputError(
-        f"There are {count:,} distinct labels, and the limit is {MOST_LABELS:,}. Most are in {quoted(name)}: "
+        f"There are {count:,} distinct labels, and the limit is {_limit(cells):,}. Most are in {quoted(name)}: "
         f"{first_few(cells[:3], len(cells))}.",
         Step("If it holds ids or free text, or replies around a label, use {}.", role="NAME=ignore", extract="label"),
         code="too-many-labels",

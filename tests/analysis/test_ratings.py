@@ -138,3 +138,12 @@ def test_the_slides_of_measurements_speak_of_errors_not_of_classes():
     assert "is off by" in headlines["failures"]
     assert "reliability" in headlines["trust"]
     assert len(findings.tables()["Classes of gold"]) <= 10
+
+
+def test_fine_decimals_are_ratings_and_never_thousands_of_classes():
+    truth = np.random.default_rng(0).normal(size=3000)
+    study = evalcore.Study.from_labels(annotators={"a": truth + 0.1, "b": truth - 0.1}, models={"m": truth + 0.5})
+    scores = evalcore.score_models(study, scale="interval", rule="mean").to_dict()["models"]["m"]["ratings"]
+    assert scores["bias"]["value"] == pytest.approx(0.5)
+    with pytest.raises(evalcore.InputError, match="If they are ratings, use scale='interval'"):
+        evalcore.score_models(study)

@@ -288,6 +288,8 @@ def _select(study: Study, options: GoldSelection) -> ScoredItems:
         )
     if not kept.any():
         if n_open and not has_gold.any():
+            if not is_rated(study, options) and (decimals := decimals_as_labels(study)):
+                raise InputError.of(decimals[0])
             raise InputError(
                 f"There is no gold: the rule {options.rule} settles none of the {counted(n_open, 'item')} with votes.",
                 Step("Settle items on the Gold standard page, or change {}.", rule="")
