@@ -17,6 +17,7 @@ def _set(text: str) -> frozenset[str]:
 GOLD = _set("gold golden goldstandard truth groundtruth gt true ytrue ytest actual actuals adjudicated")
 MAYBE_GOLD = _set("correct obs observed reference ref target expected final resolved solution")
 MODEL = _set("pred preds predict predicted prediction predictions ypred yhat hat model models classifier clf llm")
+JUDGE = _set("judge judges grader")
 MAYBE_MODEL = _set(
     "system systems sys tagger guess hypothesis hyp estimate machine auto baseline algorithm learner submission"
 )

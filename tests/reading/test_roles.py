@@ -147,3 +147,10 @@ def test_rows_that_are_named_for_annotators_are_annotators(corner):
     rows = [f"rater{r}," + ",".join(pet(i, r) for i in range(12)) for r in range(3)]
     study = read("\n".join([f"{corner}," + ",".join(f"s{i}" for i in range(12)), *rows]))
     assert (study.annotators, len(study.items)) == (("rater0", "rater1", "rater2"), 12)
+
+
+def test_a_judge_that_is_counted_among_raters_is_pointed_out():
+    rows = "".join(f"{i},{pet(i, 1)},{pet(i, 2)},{pet(i, 3)}\n" for i in range(40))
+    assert "--role judge=model" in said(read("id,rater_1,rater_2,judge\n" + rows))
+    assert "=model" not in said(read("id,judge_1,judge_2,judge_3\n" + rows))
+    assert "=model" not in said(read("id,rater_1,rater_2,judge\n" + rows, role={"judge": "annotator"}))

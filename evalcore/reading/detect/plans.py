@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from evalcore.phrases import first_few, quoted
+from evalcore.reading import words
 from evalcore.reading.build.join import join
 from evalcore.reading.build.labels import rules_of
 from evalcore.reading.build.members import Member
@@ -20,7 +21,7 @@ from evalcore.reading.detect.schemes import with_schemes
 from evalcore.reading.file import FileReading, checked_role, column_called
 from evalcore.reading.plan import KINDS, ReadPlan, Remark, SourcePlan
 from evalcore.reading.recipe import Recipe
-from evalcore.study.notes import InputError, Step
+from evalcore.study.notes import InputError, Note, Step
 
 
 def detect(recipe: Recipe) -> ReadPlan:
@@ -43,13 +44,27 @@ def detect(recipe: Recipe) -> ReadPlan:
             files = [FileReading(replace(file.plan, key=keys[file]), file.table) for file in files]
             members, more = identify_by_round(join(files, recipe.in_use[0].blob))
             stacked = tuple(member.name for member in members if member.stacked)
-            plan = replace(plan, stacked=stacked, notes=tuple(map(Remark.of, [*notes, *more])))
+            plan = replace(
+                plan, stacked=stacked, notes=tuple(map(Remark.of, [*notes, *more, *_judges_among_people(files)]))
+            )
             files = _as_identified(files, members)
         files = with_classes(with_schemes(files), rules_of(plan.overrides, readings))
     except InputError as error:
         plan = replace(plan, fault=Remark.of(error.note))
     settled = {at: file.plan for at, file in zip(places, files, strict=True)}
     return replace(plan, files=tuple(settled.get(at, file) for at, file in enumerate(plan.files)))
+
+
+def _judges_among_people(files: list[FileReading]) -> list[Note]:
+    """A judge may be a person or a model. Beside annotators of other names, say which it was taken for."""
+    people = [(file, source) for file in files for source in file.sources if source.kind == "annotator"]
+    judges = [(file, source) for file, source in people if words.has(source.name, words.JUDGE)]
+    guessed = [source.name for file, source in judges if source.set_by == "guess" and not file.plan.overrides.zone]
+    if not guessed or len(judges) == len(people):
+        return []
+    text = f"Counted among the people, because of the name: {first_few(guessed)}."
+    step = Step("If that is a model, say so using {}.", role=f"{guessed[0]}=model")
+    return [Note.warning(text, step, code="judge-or-person")]
 
 
 def _each_file(recipe: Recipe) -> list[FileReading]:
