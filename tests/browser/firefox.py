@@ -90,5 +90,4 @@ class Tab:
     def upload(self, zone, path):
         box = self.wait_for(f"document.querySelectorAll('[data-testid=stFileUploaderDropzoneInput]')[{zone}]")
         self.send("input.setFiles", context=self.context, element=box, files=[str(path)])
-        self.wait_for(f"[...document.querySelectorAll('.ev-file')].find(each => each.innerText == '{path.name}')")
-        return self
+        return self.sees(path.name)
