@@ -7,24 +7,23 @@ from streamlit.navigation.page import StreamlitPage
 
 from evalcore.analysis.common.sources import supports
 from evalcore.study.data import Study
-from evalcore.ui.pages import PAGES, SECTIONS, STEPPED_BACK
+from evalcore.ui.pages import PAGES, STEPPED_BACK
 from evalcore.ui.places import page_path
 
 
 def sections(study: Study | None) -> dict[str, list[StreamlitPage]]:
-    found: dict[str, list[StreamlitPage]] = {section: [] for section in (*SECTIONS, STEPPED_BACK)}
-    for section, names in SECTIONS.items():
-        for name in names:
-            page, usable = PAGES[name], study is not None and _can_use(study, name)
-            link = st.Page(
-                page_path(name),
-                title=page.title,
-                icon=f":material/{page.icon}:",
-                default=name == "data",
-                visibility="hidden" if page.niche and not usable else "visible",
-            )
-            steps_back = study is not None and not usable and not page.niche and bool(section)
-            found[STEPPED_BACK if steps_back else section].append(link)
+    found: dict[str, list[StreamlitPage]] = {page.section: [] for page in PAGES.values()} | {STEPPED_BACK: []}
+    for name, page in PAGES.items():
+        usable = study is not None and _can_use(study, name)
+        link = st.Page(
+            page_path(name),
+            title=page.title,
+            icon=f":material/{page.icon}:",
+            default=name == "data",
+            visibility="hidden" if page.niche and not usable else "visible",
+        )
+        steps_back = study is not None and not usable and not page.niche and bool(page.section)
+        found[STEPPED_BACK if steps_back else page.section].append(link)
     return {section: links for section, links in found.items() if links}
 
 

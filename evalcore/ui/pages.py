@@ -1,4 +1,4 @@
-"""The table of pages. A row, a place in a section and a script in pages/ make a page; its name is also its route."""
+"""The table of pages. A row here and a script of that name in pages/ make a page; the name is also its route."""
 
 from __future__ import annotations
 
@@ -13,15 +13,17 @@ class Page:
     question: str
     needs: str | None = None
     """What a study must have for it: see `analysis.common.sources.supports`."""
+    section: str = "Models"
+    """Its heading in the navigation; empty for none."""
     niche: bool = False
     """Whether it leaves the navigation while the study lacks that. It still opens by its address."""
 
 
 PAGES = {
-    "data": Page("Data", "table_view", "What did you bring, and was it read correctly?"),
-    "summary": Page("Summary", "summarize", "What do I need to know?", "gold"),
-    "agreement": Page("Agreement", "handshake", "Do the annotators agree?", "annotators"),
-    "gold": Page("Gold standard", "verified", "Which label counts as right?", "gold"),
+    "data": Page("Data", "table_view", "What did you bring, and was it read correctly?", section=""),
+    "summary": Page("Summary", "summarize", "What do I need to know?", "gold", section=""),
+    "agreement": Page("Agreement", "handshake", "Do the annotators agree?", "annotators", section="People"),
+    "gold": Page("Gold standard", "verified", "Which label counts as right?", "gold", section="People"),
     "scores": Page("Scores", "analytics", "How good is this model, class by class?", "models"),
     "averaging": Page("Averaging", "balance", "Does the way of averaging change the story?", "models"),
     "folds": Page("Folds", "view_week", "Does the split change the story?", "gold"),
@@ -32,15 +34,8 @@ PAGES = {
     "spans": Page(
         "Spans", "ink_highlighter", "Is it the boundaries, the types, or what is missed?", "spans", niche=True
     ),
-    "present": Page("Present", "slideshow", "What do we tell the room?", "gold"),
+    "present": Page("Present", "slideshow", "What do we tell the room?", "gold", section="Share"),
 }
 
-
-SECTIONS = {
-    "": ("data", "summary"),
-    "People": ("agreement", "gold"),
-    "Models": ("scores", "averaging", "folds", "slices", "compare", "judges", "tokens", "spans"),
-    "Share": ("present",),
-}
 STEPPED_BACK = "Needs other data"
 """The last section, for the pages that the open study cannot use."""

@@ -116,6 +116,7 @@ def test_the_schema_has_a_place_for_all_that_can_be_said():
         "uploads",
         "plan",
         "fingerprint",
+        "seen_from",
         *RECIPE.overrides.__struct_fields__,
     }
 

@@ -36,9 +36,10 @@ FORMATS = {
     "json": Format(records.recognises, records.read, records.sniff, has_margins=True),
     "conllu": Format(conll.is_conllu, conll.read_conllu),
     "tagged": Format(conll.is_tagged, conll.read_tagged, conll.sniff_tagged),
-    "delimited": Format(lambda _: True, delimited.read, delimited.sniff, has_margins=True),
+    "delimited": Format(lambda _: False, delimited.read, delimited.sniff, has_margins=True),
 }
-"""Every format, under its name in a plan. A file has the first that recognises it, binary formats before text."""
+"""Every format, under its name in a plan. A file has the first that recognises it, binary formats before text.
+Text that none recognises is delimited."""
 
 
 def sniff(name: str, data: bytes, given: Dialect | None = None, label_separator: str | None = None) -> Table:
