@@ -69,7 +69,9 @@ def over_questions(trust: Trust | None, questions: Reliability | None) -> Trust 
 def summary_of(study: Study, options: ReportOptions, questions: Reliability | None) -> Summary:
     """For a study whose sources are settled."""
     trust, lead = over_questions(trust_of(study, options), questions), lead_of(study, options)
-    measured = [lead and lead.board, lead and lead.verdict, trust and (trust.labels or trust.spans)]
+    measured: list[Result | None] = [lead.board, lead.verdict] if lead else []
+    if trust:
+        measured.append(trust.labels or trust.spans)
     return Summary(
         study=study,
         trust=trust,
