@@ -49,7 +49,7 @@ def test_labels_headers_and_file_names_show_literally(new_visitor, tmp_path):
     visitor.click("Filter").select("leak-slice", "leak-value").reload().sees(f"{SLICE}: '`a` ![g](/leak-value)'")
     check("filter")
     visitor.click("leak-slice")
-    visitor.page.get_by_text("Each column's role").click()
+    visitor.page.get_by_text("Each column's role").first.click()
     visitor.settle()
     check("roles")
 
