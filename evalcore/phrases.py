@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+_ONE_TOKEN = re.compile(r"\w+([-./:+]\w+)*")
+_NO_WORD = re.compile(r"[_\d]|..[A-Z]|^[b-df-hj-np-tv-xz]{2,}$")
+"""An underscore, a digit, a capital after the second letter, or no vowel."""
+
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     """`1 item`, `1,204 items`."""
@@ -29,6 +33,19 @@ def shortened(text: str, longest: int) -> str:
 def quoted(text: object, longest: int = 60) -> str:
     """Users' text inside a message: in quotes, on one line, and shortened."""
     return f"'{shortened(printable(str(text)), longest)}'"
+
+
+def named(text: object, longest: int = 60) -> str:
+    """A name in a page's answer. It is quoted only where it could be misread as a word, a number or several names."""
+    name = str(text)
+    if len(name) <= longest and _ONE_TOKEN.fullmatch(name) and re.search("[A-Za-z]", name) and _NO_WORD.search(name):
+        return name
+    return quoted(name, longest)
+
+
+def few_names(names: Iterable[object], most: int = 3) -> str:
+    """`svm, 'other', gpt-4 and 2 more`."""
+    return listed_at_most([named(name) for name in names], most)
 
 
 def natural_order(name: str) -> list[str | int]:

@@ -10,6 +10,7 @@ import streamlit as st
 from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import default_metric, metric_title, metrics_for
 from evalcore.analysis.common.scored import ScoredItems
+from evalcore.report.common import glossary
 from evalcore.ui import costs, text
 from evalcore.ui.visitors import workspace
 
@@ -69,7 +70,9 @@ def options_popover(label: str = "Options") -> Any:
 
 def metric(scored: ScoredItems, *, default: str | None = None) -> None:
     titles = {name: metric_title(name, capital=True) for name in metrics_for(scored)}
-    select("Metric", "metric", titles, default=default or default_metric(scored), width=220)
+    default = default or default_metric(scored)
+    hint = glossary.meaning(scored.options.metric or default)
+    select("Metric", "metric", titles, default=default, help=hint, width=220)
     if scored.options.metric == "cost":
         costs.editor(scored)
 

@@ -12,7 +12,7 @@ import streamlit as st
 
 from evalcore.arrays import Ints
 from evalcore.phrases import counted
-from evalcore.report.common import tables
+from evalcore.report.common import glossary, tables
 from evalcore.report.common.style import CELL, Chart, fitted
 from evalcore.report.export import images
 from evalcore.report.export.signature import signature
@@ -43,7 +43,8 @@ def table(
     """
     if shown is None:
         shown = frame.head(_MOST_ROWS) if as_is else tables.readable(frame.head(_MOST_ROWS))
-    formats = {title: _number_format(title) for title in shown.columns if shown[title].dtype.kind == "f"}
+    meanings = {} if as_is else {tables.column_title(name): glossary.of_column(name) for name in frame.columns}
+    formats = {title: _column(title, shown[title], meanings.get(title)) for title in shown.columns}
     options: dict[str, Any] = {"on_select": "rerun", "selection_mode": "single-row"} if selectable else {}
     state = st.dataframe(shown, hide_index=True, column_config=formats, placeholder="–", key=name, **options)
     if len(frame) > _MOST_ROWS:
@@ -110,8 +111,10 @@ def _download_menu(label: str, name: str) -> Any:
     return menu
 
 
-def _number_format(title: str) -> Any:
-    return st.column_config.NumberColumn(format="%.2g" if tables.is_p_value(title) else "%.3f")
+def _column(title: str, cells: pd.Series, meaning: str | None) -> Any:
+    if cells.dtype.kind != "f":
+        return st.column_config.Column(help=meaning)
+    return st.column_config.NumberColumn(format="%.2g" if tables.is_p_value(title) else "%.3f", help=meaning)
 
 
 def _slug(name: str) -> str:

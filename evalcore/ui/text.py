@@ -10,6 +10,7 @@ from pathlib import Path
 import streamlit as st
 
 from evalcore.phrases import counted, decimal, percent, under
+from evalcore.report.common import glossary
 from evalcore.study.notes import InputError, Note
 from evalcore.study.result import Estimate
 from evalcore.ui.wording import as_control
@@ -28,9 +29,20 @@ def name_subject(words: str) -> None:
     st.session_state["subject"] = words
 
 
-def headline(text: str, *, named: bool = True) -> None:
-    """The page's answer. Unless it is about every question, it is `named` after the one in force."""
-    st.html(block("headline", under(st.session_state.get("subject", ""), text) if named else text))
+def headline(text: str, *, named: bool = True, terms: Sequence[str] = ()) -> None:
+    """The page's one answer, and beside it what the `terms` of its first screen mean: see `glossary.terms`.
+
+    Unless it is about every question, it is `named` after the one in force.
+    """
+    with st.container(horizontal=True, wrap=False):
+        st.html(block("headline", under(st.session_state.get("subject", ""), text) if named else text))
+        if terms:
+            entries = (
+                f"<dt>{escape(term.title)}</dt><dd>{escape(term.meaning)}</dd>" for term in glossary.terms(*terms)
+            )
+            st.popover("Terms", icon=":material/help:", type="tertiary").html(
+                f'<dl class="ev-terms">{"".join(entries)}</dl>'
+            )
 
 
 def say(text: str) -> None:

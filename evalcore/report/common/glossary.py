@@ -1,0 +1,249 @@
+"""What each statistic means. The pages' help reads this, and `python -m docs.glossary` writes it out for the manual."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from evalcore.stats.scores.formulas import METRICS
+
+
+class Term(NamedTuple):
+    title: str
+    meaning: str
+
+
+_EVERYWHERE = {
+    "gold": Term("Gold", "The labels that count as right: those you uploaded, or those that the votes settle."),
+    "unresolved": Term(
+        "Unresolved item",
+        "An item whose votes settle no gold, such as a tie. It is left out of the scores until you decide it. Such "
+        "items are often the hard ones, so leaving them out flatters every model.",
+    ),
+    "interval": Term(
+        "95% interval",
+        "The range in which the figure for all such items probably lies. It covers the luck of which items were drawn, "
+        "but not wrong gold or another training run.",
+    ),
+    "points": Term("Points", "A difference between two shares: from 80% to 83% is 3 points."),
+    "p_adjusted": Term(
+        "Adjusted p",
+        "How easily luck alone would give a difference this large, allowing for how many were tested. At 0.05 or less, "
+        "the difference counts as real.",
+    ),
+}
+
+_AGREEMENT = {
+    "observed": Term(
+        "Raw agreement", "How often two annotators give an item the same label. Some of that would happen by chance."
+    ),
+    "weighted_agreement": Term(
+        "Weighted agreement",
+        "Agreement in which a near miss earns part credit: ratings that are close, or sets of labels that overlap.",
+    ),
+    "chance": Term(
+        "Agreement by chance", "How often annotators would agree if they guessed, using each label as often as they do."
+    ),
+    "target": Term(
+        "Target",
+        "The agreement beyond chance that is good enough for your use. It is met when the whole 95% interval reaches "
+        "it. Krippendorff asks for 0.8, or 0.667 for tentative conclusions.",
+    ),
+    "kappa": Term(
+        "Cohen's kappa",
+        "Agreement beyond chance between two sides, each guessing with its own habits: 0 is chance and 1 is perfect. "
+        "Conger's kappa extends it to more annotators, and weighted kappa gives part credit for near misses.",
+    ),
+    "alpha": Term(
+        "Krippendorff's alpha",
+        "Agreement beyond chance for any number of annotators, with gaps, on any scale: 0 is chance and 1 is perfect.",
+    ),
+    "fleiss_kappa": Term(
+        "Fleiss' kappa",
+        "Agreement beyond chance, if everybody guessed with the pooled habits. For two annotators it is Scott's pi.",
+    ),
+    "gwet_ac1": Term(
+        "Gwet's AC1",
+        "Agreement beyond chance, if only the hard items were guessed. It stays high when one label dominates. With "
+        "weights it is AC2.",
+    ),
+    "brennan_prediger": Term(
+        "Brennan-Prediger", "Agreement beyond chance, if every label were equally likely. Unused labels raise it."
+    ),
+    "bands": Term(
+        "Landis and Koch's bands",
+        "Names for ranges of kappa, from poor to almost perfect. They are a convention with no statistical basis.",
+    ),
+    "specific_agreement": Term(
+        "Specific agreement",
+        "When one annotator gives a label, how often a second gives it too. It reads like a model's F1 on that class.",
+    ),
+    "icc": Term(
+        "Intraclass correlation (ICC)",
+        "The share of the variation in ratings that comes from the items and not from the raters: 1 is perfect.",
+    ),
+}
+
+_GOLD = {
+    "grounds": Term(
+        "Grounds",
+        "Why an item has its gold label: a unanimous vote, a split vote, a single vote, an upload, or your decision.",
+    ),
+    "adjudication": Term("Adjudication", "Deciding an item's gold yourself. Your decision overrides the votes."),
+    "dawid-skene": Term(
+        "Dawid-Skene", "A rule for gold that learns which labels each annotator mixes up. It suits a crowd."
+    ),
+    "bwa": Term(
+        "BWA",
+        "Bayesian weighted averaging: a rule for gold that weighs each annotator by their reliability on each class. "
+        "It suits a crowd in which each did few items.",
+    ),
+}
+
+_SCORES = {
+    "accuracy": Term("Accuracy", "The share of items that the model gets right. A set of labels must match exactly."),
+    "baseline": Term(
+        "Baseline",
+        "What a model is held against: the model in use if you name one, and on Scores, always giving the same answer.",
+    ),
+    "precision": Term("Precision", "Of the times that the model gave a label, the share that were right."),
+    "recall": Term("Recall", "Of the items that have a label in gold, the share that the model caught."),
+    "f1": Term(
+        "F1", "Precision and recall in one number, their harmonic mean: from 0 to 1, and high only if both are."
+    ),
+    "support": Term("Support", "The size of a class in gold."),
+    "micro": Term("Micro average", "All classes are pooled, so every item counts alike and large classes dominate."),
+    "macro": Term("Macro average", "The mean of the classes' scores, so a rare class counts as much as a common one."),
+    "weighted": Term("Weighted average", "The mean of the classes' scores, each counting by its size in gold."),
+    "samples": Term("Samples average", "For sets of labels: each item is scored alone, and the scores are averaged."),
+    "balanced-accuracy": Term("Balanced accuracy", "The mean recall of gold's classes."),
+    "mcc": Term(
+        "Matthews' coefficient", "The correlation between gold and the predictions: 0 for guessing and 1 for no error."
+    ),
+    "auc": Term(
+        "ROC AUC",
+        "The chance that an item of the class gets a higher score than an item outside it: 0.5 is guessing and 1 is "
+        "perfect.",
+    ),
+    "average-precision": Term(
+        "Average precision",
+        "Precision averaged over all levels of recall: 1 is perfect, and guessing scores the class's share.",
+    ),
+    "cost": Term("Expected cost", "The mean cost of an item, under your table of what each error costs."),
+}
+
+_RATINGS = {
+    "mae": Term("Mean absolute error", "How far the model's rating is from people's, on average."),
+    "rmse": Term("Root mean squared error", "How far the model is off, with large errors weighing more."),
+    "bias": Term("Bias", "A model's or a rater's mean rating minus the others'. Above 0, it rates too high."),
+    "spearman": Term("Spearman's correlation", "How alike the model and people rank the items, from −1 to 1."),
+    "kendall": Term("Kendall's tau-b", "The share of pairs of items ordered alike, minus that ordered oppositely."),
+    "pearson": Term("Pearson's correlation", "How closely the two ratings lie on a straight line, from −1 to 1."),
+    "weighted-kappa": Term("Quadratic kappa", "Agreement beyond chance, with far misses weighing more."),
+    "within-one": Term("Share within one step", "The share of items on which the model is at most one step off."),
+}
+
+_JUDGES = {
+    "alt_test": Term(
+        "Alternative annotator test",
+        "Each annotator in turn is set aside. On each of their items, whoever is closer to the remaining people wins, "
+        "the annotator or the model, and a tie is a win for both. The model passes if it clearly keeps up with at "
+        "least half of the annotators (Calderon, Reichart and Dror 2025).",
+    ),
+    "allowance": Term(
+        "Allowance (epsilon)",
+        "What the model's lower cost is worth to you: at 0.1 it may lose 10 more items in 100 than it wins, and still "
+        "count as keeping up. The test's authors allow 0.2 against experts, 0.15 against trained annotators and 0.1 "
+        "against a crowd. Choose it before looking at the answer.",
+    ),
+    "winning_rate": Term("Winning rate", "The share of the annotators that the model clearly keeps up with."),
+    "advantage": Term(
+        "Advantage probability", "How often the model is at least as close to the other people as an annotator is."
+    ),
+    "corrected_rate": Term(
+        "Corrected rate",
+        "The model's rate on all the items, less the error that it makes on those that people labelled (PPI++). It "
+        "holds only if the labelled items are a random draw.",
+    ),
+}
+
+_SLICES = {
+    "slice": Term("Slice", "The items that share a value in one column, or in each of two, such as one language."),
+    "flagged": Term(
+        "Flagged",
+        "Worse than luck explains, allowing for how many slices were tested. About 1 flag in 20 may be false.",
+    ),
+    "at_stake": Term(
+        "At stake",
+        "A slice's size times its loss. For accuracy, the errors that would go if it did as well as the rest.",
+    ),
+    "tolerance": Term("Tolerated loss", "How much worse than the baseline a candidate may be, and still be accepted."),
+    "fold": Term("Fold", "One of the parts into which the items are split, each serving in turn as a test set."),
+}
+
+_TOKENS = {
+    "tokenization": Term(
+        "Tokenization loss",
+        "Gold's words that the tagger split or merged. They count as wrong whatever their tags (the CoNLL 2018 rule); "
+        "other tools, such as spaCy's scorer, are more lenient.",
+    ),
+    "mapping": Term("Tagset loss", "Words that are wrong because the tagger's tag does not translate to gold's."),
+    "tagging": Term("Tagging errors", "Words that the tagger cut as gold does, and gave a wrong tag."),
+    "token_f1": Term("Token F1", "How well the tagger's words match gold's, whatever the tags: 1 is the same words."),
+    "aligned_accuracy": Term("Aligned accuracy", "The share of right tags among the words that both cut alike."),
+    "projected_accuracy": Term(
+        "Projected accuracy", "Accuracy when each of gold's words takes the tag that overlaps it most."
+    ),
+    "entity": Term(
+        "Entity F1",
+        "F1 over spans, such as names. A span is right only with gold's boundaries and type. Also called strict F1.",
+    ),
+    "span_errors": Term(
+        "Errors on spans",
+        "A wrong type is on the right words. A wrong boundary overlaps gold's span. A missed span is only in gold, and "
+        "a spurious one only in the prediction.",
+    ),
+    "span_agreement": Term(
+        "Agreement on spans",
+        "The share of one annotator's spans that another also marked: F1 on what both read, averaged over the pairs. "
+        "Kappa is not defined for spans, because unmarked stretches cannot be counted.",
+    ),
+}
+
+TOPICS = {
+    "On every page": _EVERYWHERE,
+    "Agreement": _AGREEMENT,
+    "Gold": _GOLD,
+    "Scores": _SCORES,
+    "Ratings": _RATINGS,
+    "Judges": _JUDGES,
+    "Slices, comparisons and folds": _SLICES,
+    "Tokens and spans": _TOKENS,
+}
+TERMS = {key: term for terms in TOPICS.values() for key, term in terms.items()}
+_ALSO_CALLED = {"cohen_kappa": "kappa", "krippendorff_alpha": "alpha", "agreement": "observed", "roc_auc": "auc"}
+_COLUMNS = {
+    *("accuracy", "precision", "recall", "f1", "support", "roc_auc", "bias", "alpha", "specific_agreement", "grounds"),
+    *("p_adjusted", "winning_rate", "advantage", "slice", "flagged", "at_stake"),
+    *("token_f1", "aligned_accuracy", "projected_accuracy", "tokenization", "mapping", "tagging"),
+}
+
+
+def terms(*names: str) -> list[Term]:
+    """Each name is a key of `TERMS`, a coefficient or a metric. `macro-f1` takes two terms, and none comes twice."""
+    keys: list[str] = []
+    for name in names:
+        if name in METRICS and name not in TERMS:
+            keys += filter(None, (METRICS[name].measure, METRICS[name].average))
+        else:
+            keys.append(_ALSO_CALLED.get(name, name))
+    return [TERMS[key] for key in dict.fromkeys(keys)]
+
+
+def meaning(*names: str) -> str:
+    """For the help of a control."""
+    return " ".join(term.meaning for term in terms(*names))
+
+
+def of_column(name: str) -> str | None:
+    """For the help of a tidy frame's column, if it is named for a statistic."""
+    return meaning(name) if name in _COLUMNS else None
