@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 
 _ONE_TOKEN = re.compile(r"\w+([-./:+]\w+)*")
 _NO_WORD = re.compile(r"[_\d]|..[A-Z]|^[b-df-hj-np-tv-xz]{2,}$")
 """An underscore, a digit, a capital after the second letter, or no vowel."""
+_SHORT_FORMS: ContextVar[Mapping[str, str]] = ContextVar("short forms")
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:
@@ -30,17 +33,32 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[len(text) - (longest - 1) // 2 :]}"
 
 
+@contextmanager
+def calling(short: Mapping[str, str]) -> Iterator[None]:
+    """Sentences made meanwhile call these names by their short forms. Cut one by one, two names can read the same."""
+    token = _SHORT_FORMS.set(short)
+    try:
+        yield
+    finally:
+        _SHORT_FORMS.reset(token)
+
+
+def called(name: str, longest: int = 60) -> str:
+    """A name's short form if it has been given one, or else the name, shortened."""
+    return printable(_SHORT_FORMS.get({}).get(name) or shortened(name, longest))
+
+
 def quoted(text: object, longest: int = 60) -> str:
     """Users' text inside a message: in quotes, on one line, and shortened."""
-    return f"'{shortened(printable(str(text)), longest)}'"
+    return f"'{called(str(text), longest)}'"
 
 
 def named(text: object, longest: int = 60) -> str:
     """A name in a page's answer. It is quoted only where it could be misread as a word, a number or several names."""
-    name = str(text)
-    if len(name) <= longest and _ONE_TOKEN.fullmatch(name) and re.search("[A-Za-z]", name) and _NO_WORD.search(name):
+    name = called(str(text), longest)
+    if _ONE_TOKEN.fullmatch(name) and re.search("[A-Za-z]", name) and _NO_WORD.search(name):
         return name
-    return quoted(name, longest)
+    return f"'{name}'"
 
 
 def few_names(names: Iterable[object], most: int = 3) -> str:
