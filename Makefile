@@ -24,6 +24,7 @@ requirements:
 .venv/.installed: requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m compileall -q evalcore
 	touch $@
 
 .venv/.installed-%: .venv/.installed

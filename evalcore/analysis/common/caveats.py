@@ -119,12 +119,15 @@ def _swapped_labels(scored: ScoredItems) -> tuple[Note, ...]:
         outcomes, matrix = scored.outcomes(model)[0], np.zeros((n_labels, n_labels))
         paired = (outcomes.gold >= 0) & (outcomes.predicted >= 0)
         matrix[outcomes.predicted[paired], outcomes.gold[paired]] = outcomes.cell_sizes[paired]
-        if (now := matrix.trace() / n_items) + _SWAP_GAIN > 1:
+        now = matrix.trace() / n_items
+        needed = max(now + _SWAP_GAIN, _GOOD_ONCE_SWAPPED)
+        # No exchange beats giving each label its commonest gold. That spares most runs a slow import.
+        if matrix.max(axis=1).sum() / n_items < needed:
             continue
         from scipy.optimize import linear_sum_assignment
 
         old, new = linear_sum_assignment(matrix, maximize=True)
-        if (best := matrix[old, new].sum() / n_items) >= max(now + _SWAP_GAIN, _GOOD_ONCE_SWAPPED):
+        if (best := matrix[old, new].sum() / n_items) >= needed:
             moved = (old != new) & (matrix[old, new] > 0)
             swaps = [f"{study.labels[a]} → {study.labels[b]}" for a, b in zip(old[moved], new[moved], strict=True)]
             text = (
