@@ -170,7 +170,8 @@ def count_sets(gold: Ints, predicted: Ints, sets: sparse.csr_array, counted: Boo
 
 
 def _cells(gold: Ints, predicted: Ints, n_codes: int) -> tuple[Ints, Ints, Ints]:
-    pairs = combine(np.maximum(gold, ABSENT) + 1, np.maximum(predicted, ABSENT) + 1, n_codes + 1)
+    pairs = combine(np.maximum(gold, ABSENT), np.maximum(predicted, ABSENT), n_codes + 1)
+    pairs += n_codes + 2  # As if both codes began at 0.
     cell, used = compact(pairs, (n_codes + 1) ** 2)
     cell_gold, cell_predicted = np.divmod(used, n_codes + 1)
     return cell.astype(np.int16 if len(used) < 1 << 15 else np.int32), cell_gold - 1, cell_predicted - 1

@@ -15,9 +15,9 @@ from evalcore.study.labels import LabelSpace
 from evalcore.study.memo import Memo
 from evalcore.study.notes import InputError, Note
 from evalcore.study.options import Settings
-from evalcore.study.sequences import Given, different_lengths, named, pair
+from evalcore.study.sequences import Given, different_lengths, encode, named, pair
 from evalcore.study.spelling import as_texts, spelled
-from evalcore.study.vocabulary import Rules, encode
+from evalcore.study.vocabulary import Rules
 from evalcore.tagging.entities import SchemeName
 from evalcore.tagging.streams import Multiwords
 

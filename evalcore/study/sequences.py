@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, count, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from evalcore.arrays import Bools, Ints
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.study.notes import InputError, Note
 from evalcore.study.spelling import as_text
+from evalcore.study.vocabulary import Rules, Tally, Vocabulary, build_vocabulary, check_distinct
 from evalcore.tagging.entities import is_scheme
 
 _LISTS = (list, tuple, np.ndarray)
@@ -267,3 +271,45 @@ def _read_sentences(sources: Sequence[Given], context: Sequence[Given], paired: 
     lead.values, lead.absent, paired.ids = list(chain.from_iterable(lead.values)), None, None
     paired.sentence = np.repeat(np.arange(len(sizes[0]), dtype=np.int32), sizes[0])
     paired.notes.append(Note.info("Read each list as the tags of one sentence.", code="sentences"))
+
+
+def encode(columns: Sequence[tuple[str, str, Iterable[Any]]], rules: Rules) -> tuple[Vocabulary, list[Ints]]:
+    """Python values under the rules for files. Each column comes with its name and its kind."""
+    tallies, rows = [], []
+    for name, kind, values in columns:
+        codes, cells = _factorized(values)
+        check_distinct(name, cells)
+        counts = np.bincount(codes if codes.min(initial=0) >= 0 else codes[codes >= 0], minlength=len(cells))
+        tallies.append(Tally(name, [as_text(cell) for cell in cells], counts.tolist(), kind))
+        rows.append(codes)
+    vocabulary = build_vocabulary(tallies, rules)
+    return vocabulary, [table.take(codes) for table, codes in zip(vocabulary.tables, rows, strict=True)]
+
+
+def _factorized(values: Any) -> tuple[Ints, list[Any]]:
+    """Codes into the distinct values; -1 for None and NaN."""
+    if not isinstance(values, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
+        values = values if isinstance(values, list) else list(values)
+    if isinstance(values, list) and (found := _few_strings(values)):
+        return found
+    if isinstance(values, list) or values.dtype.kind == "U":
+        try:
+            encoded = pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
+            return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+        except (pa.ArrowException, UnicodeError, AttributeError):
+            values = np.fromiter(values, dtype=object, count=len(values))
+    try:
+        codes, cells = pd.factorize(values)
+    except TypeError:  # Lists and sets have no hash.
+        codes, cells = pd.factorize(np.array([as_text(value) for value in values], dtype=object))
+    return codes, cells.tolist()
+
+
+def _few_strings(values: list[Any]) -> tuple[Ints, list[Any]] | None:
+    """For at most 256 distinct strings, a dictionary that fills bytes is twice as quick as Arrow or pandas."""
+    places: defaultdict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = np.frombuffer(bytearray(itemgetter(*values)(places) if len(values) > 1 else ()), np.uint8)
+    except (TypeError, ValueError):  # A value without a hash, or one too many.
+        return None
+    return (codes, list(places)) if places and all(isinstance(cell, str) for cell in places) else None

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from scipy import sparse
 
 from evalcore.arrays import BLANK, Ints
@@ -321,44 +318,3 @@ class _Speller:
                 raise InputError(text, step, code="undeclared-label")
             if off and tally.kind is None:
                 self.notes.append(Note.warning(text, step, code="undeclared-label"))
-
-
-def encode(columns: Sequence[tuple[str, str, Iterable[Any]]], rules: Rules) -> tuple[Vocabulary, list[Ints]]:
-    """Python values under the rules for files. Each column comes with its name and its kind."""
-    tallies, rows = [], []
-    for name, kind, values in columns:
-        codes, cells = _factorized(name, values)
-        check_distinct(name, cells)
-        tallies.append(Tally(name, [as_text(cell) for cell in cells], np.bincount(codes + 1)[1:].tolist(), kind))
-        rows.append(codes)
-    vocabulary = build_vocabulary(tallies, rules)
-    return vocabulary, [table.take(codes) for table, codes in zip(vocabulary.tables, rows, strict=True)]
-
-
-def _factorized(name: str, values: Any) -> tuple[Ints, list[Any]]:
-    """Codes into the distinct values; -1 for None and NaN."""
-    if not isinstance(values, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
-        values = values if isinstance(values, list) else list(values)
-    if isinstance(values, list) and (found := _few_strings(values)):
-        return found
-    if isinstance(values, list) or values.dtype.kind == "U":
-        try:
-            encoded = pa.array(values, pa.string(), from_pandas=True).dictionary_encode()
-            return encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
-        except (pa.ArrowException, UnicodeError, AttributeError):
-            values = np.fromiter(values, dtype=object, count=len(values))
-    try:
-        codes, cells = pd.factorize(values)
-    except TypeError:  # Lists and sets have no hash.
-        codes, cells = pd.factorize(np.array([as_text(value) for value in values], dtype=object))
-    return codes, cells.tolist()
-
-
-def _few_strings(values: list[Any]) -> tuple[Ints, list[Any]] | None:
-    """For at most 256 distinct strings, a dictionary that fills bytes is twice as quick as Arrow or pandas."""
-    places: defaultdict[Any, int] = defaultdict(itertools.count().__next__)
-    try:
-        codes = np.frombuffer(bytearray(map(places.__getitem__, values)), np.uint8)
-    except (TypeError, ValueError):  # A value without a hash, or one too many.
-        return None
-    return (codes.astype(np.intp), list(places)) if all(isinstance(cell, str) for cell in places) else None
