@@ -138,6 +138,8 @@ def compare_models(study: Data, **options: Any) -> FullComparison:
     adjusted by Holm's method, gives p <= 0.05. Averages run over gold's classes unless `classes` says otherwise.
     On an ordered `scale`, the `metric` is Spearman's correlation if ordinal, and else the mean absolute error.
 
+    `grid` holds the ways of scoring that sentences count. `robustness` holds every one, as `grid="full"` does.
+
     `alt_test` says whether a model can replace annotators, by the alternative annotator test with the allowance
     `epsilon`. `people` sets plain agreement beside the annotators', of which a model may fall short by `margin`.
     """

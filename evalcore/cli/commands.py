@@ -95,11 +95,13 @@ def inspect(files: tuple[str, ...], as_json: bool, save_plan: Path | None, **giv
 @command.command()
 @click.option("--anonymous", is_flag=True, default=None, help="Replace the names of people, models and slices.")
 @options.agreement
+@options.grid
+@options.judging
 @options.verdict
 @options.folds
 @options.common
 def summary(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Say in five lines what the study shows, and what to do next."""
+    """Say in a few lines what the study shows, and what to do next."""
     from evalcore.analysis.summary.questions import summarize
     from evalcore.report.summary.lines import as_text, with_sentences
 
@@ -178,6 +180,7 @@ def score(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
 
 @command.command()
 @options.metric
+@options.grid
 @options.judging
 @options.scoring
 @options.common
@@ -272,6 +275,7 @@ def crossval(files: tuple[str, ...], as_json: bool, learner: str | None, **given
 )
 @click.option("--anonymous", is_flag=True, default=None, help="Leave out items' text and replace annotators' names.")
 @options.agreement
+@options.grid
 @options.judging
 @options.verdict
 @options.folds

@@ -166,6 +166,7 @@ metric = click.option(
     help="accuracy, macro-f1, recall:LABEL, auc, cost, spearman, mae, ...  "
     "[default: macro-f1; for BIO, entity-f1; for ratings, spearman if ordinal, else mae]",
 )
+grid = one_of("--grid", choices.GRIDS, "full adds harmonic macro F1, Dawid-Skene and BWA.  [default: usual]")
 judging = _together(
     click.option("--epsilon", type=float, help="The alternative annotator test's allowance for cost.  [default: 0.1]"),
     click.option("--margin", type=float, help="How far below people's agreement a model may fall.  [default: 0.05]"),

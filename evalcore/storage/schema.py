@@ -46,6 +46,7 @@ class Choices(Record, frozen=True):
     macro_f1: str = "mean"
     entities: str = "lenient"
     project: bool = False
+    grid: str = "usual"
     margin: float = 0.05
     epsilon: float = 0.1
     width: float | None = None

@@ -23,6 +23,7 @@ SET_DISTANCES = ("masi", "jaccard")
 ZERO_DIVISIONS = ("0", "1", "skip")
 CLASS_SETS = ("seen", "gold", "declared")
 MACRO_F1S = ("mean", "harmonic")
+GRIDS = ("usual", "full")
 ENTITY_MODES = ("lenient", "strict")
 SPLITS = ("shuffled", "stratified", "grouped", "ordered")
 INTERVALS = ("guarded", "standard")
@@ -298,7 +299,13 @@ class PrevalenceOptions(AnswerOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CompareOptions(MetricOptions, JudgeOptions):
+class GridOptions(MetricOptions):
+    grid: str = _option("usual", GRIDS)
+    """Whether the robustness grid also has the harmonic macro F1, and a crowd's rules for gold on a small panel."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(GridOptions, JudgeOptions):
     pass
 
 
@@ -307,6 +314,11 @@ class FoldOptions(MetricOptions):
     k: tuple[int, ...] | None = _option(None, _fold_counts)
     repeats: int | None = _option(None, partial(_whole, 1))
     split: str | None = _option(None, SPLITS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitOptions(AgreementOptions, FoldOptions):
+    """For the models' scores and the annotators' agreement, across the same folds."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -330,7 +342,7 @@ class VerdictOptions(MetricOptions, Slicing):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReportOptions(SliceOptions, VerdictOptions, CompareOptions, PrevalenceOptions, FoldOptions):
+class ReportOptions(SliceOptions, VerdictOptions, CompareOptions, PrevalenceOptions, SplitOptions):
     """Those of every analysis."""
 
     anonymous: bool = _option(False, bool)

@@ -27,6 +27,7 @@ CONTROLS = {
     "threshold": 'the tab "Curves and threshold" of the Scores page',
     "costs": '"Costs", beside the metric Expected cost',
     "by": '"Scan only these columns" under Options on the Slices page',
+    "grid": '"Ways of scoring" under Options on the Compare page',
     "tolerance": '"Tolerated loss" on the Compare page',
     "exclude": '"Exclude classes" under Options',
     "project": '"Score differing tokens by" under Options',

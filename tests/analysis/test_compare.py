@@ -57,15 +57,16 @@ def test_pairs_come_in_the_order_given_and_equal_the_oracles():
 def test_a_clear_winner_is_named():
     result = compare_models(discordant(10, 60), metric="accuracy")
     assert report.headline(result).startswith(
-        "'b' is better by accuracy: 0.941, 29.4 points ahead of 'a' (95% interval "
+        "'b' is better: it scores 0.941 in accuracy against 0.647 for 'a', a lead too large to be luck."
     )
+    assert report.detail(result).startswith("The gap is 29.4 points (95% interval ")
     assert list(result.leaderboard["against_leader"]) == ["", "behind"]
 
 
 def test_a_close_call_names_enough_items_to_settle_it():
     result = compare_models(discordant(24, 16, 360), metric="accuracy")
     needed = result.pairs[0].items_needed
-    assert report.headline(result).startswith("Too close to call: 'a' leads 'b' by 2.0 points")
+    assert report.headline(result).startswith("Too close to call: 'a' scores 0.960 in accuracy and 'b' 0.940")
     assert f"would take roughly {needed:,} items" in report.headline(result)
     draws = np.random.default_rng(0).multinomial(needed, [0.06, 0.04, 0.9], 300)
     power = np.mean([mcnemar([[0, a], [b, 0]]).pvalue <= 0.05 for a, b, _ in draws])
@@ -108,7 +109,7 @@ def test_an_undefined_score_is_not_ranked():
     result = compare_models(study, metric="mcc")
     pair = result.to_dict()["pairs"][0]
     assert (pair["difference"]["value"], pair["p_value"], pair["p_adjusted"]) == (None, None, None)
-    assert report.headline(result).startswith("'fine' scores 0.816")
+    assert report.headline(result).startswith("Only one model has a defined score: 'fine' scores 0.816")
 
 
 def test_groups_and_repeats_have_no_mcnemar_and_say_why():

@@ -178,6 +178,6 @@ def test_bwa_says_when_it_hands_gold_to_one_of_three_equal_annotators():
     assert any(list(three.space.spell(votes.label[votes.annotator == at])) == gold for at in range(3))
     assert [note.level for note in doubts(result)] == ["warning"]
     assert doubts(evalcore.score_models(three, rule="bwa"))
-    assert "robustness grid" in doubts(evalcore.compare_models(three))[0].text
+    assert "robustness grid" in doubts(evalcore.compare_models(three, grid="full"))[0].text
     assert not doubts(evalcore.build_gold(three, rule="dawid-skene"))
     assert not doubts(evalcore.build_gold(equally_good(7), rule="bwa"))

@@ -31,12 +31,12 @@ def flipping():
 
 def test_a_flip_shows_in_the_grid_and_the_sentence():
     result = compare_models(flipping())
-    grid = result.robustness
+    grid = result.grid
     flipped = [one for one in grid.distinct if one.leader == "b"]
     assert {(one.rule, one.scoring.metric) for one in flipped} == {("unanimous", "macro-f1")}
-    total = len(grid.distinct)
-    assert f"'a' leads under {total - 2} of {total} choices; 'b' leads only with macro F1" in headline(result)
-    assert headline(result).endswith("on unanimous items.")
+    assert "But the way of scoring matters: 'b' comes first under 1 of the 6 ways tried." in headline(result)
+    said = "'a' leads under 5 of 6 ways of scoring; 'b' leads only with macro F1 on unanimous items."
+    assert robustness_sentence(grid) == said
     assert "Unanimous" in to_svg(grid_chart(grid))
 
 
@@ -93,14 +93,29 @@ def test_a_rule_that_leaves_no_items_is_left_out_with_a_note():
 def test_a_large_crowd_is_fitted_only_under_the_rule_in_force(monkeypatch):
     monkeypatch.setattr("evalcore.analysis.compare.robustness.LARGE_CROWD_VOTES", 10)
     monkeypatch.setattr("evalcore.analysis.compare.robustness.LARGE_CROWD_ANNOTATORS", 2)
-    result = compare_models(flipping(), rule="bwa")
+    result = compare_models(flipping(), rule="bwa", grid="full")
     assert {one.rule for one in result.robustness.combinations} == {"majority", "unanimous", "bwa"}
     assert any("leaves out the rule dawid-skene" in note.text for note in result.notes)
 
 
-def test_the_first_sample_shows_a_flip():
-    result = compare_models(read_study(samples()[0].recipe()))
-    first, second, *_ = result.robustness.leads.items()
-    assert second[1] > 0
-    assert f"'{first[0]}' leads under {first[1]} of " in headline(result)
-    assert f"; '{second[0]}' leads " in headline(result)
+def test_the_usual_grid_is_a_marked_part_of_the_full_one_that_programs_get():
+    study = read_study(samples()[0].recipe())
+    result, full = compare_models(study), compare_models(study, grid="full")
+    found = result.to_dict()["robustness"]
+    assert found["leads"] == full.grid.leads == {"svm": 13, "balanced_logistic": 3, "naive_bayes": 0}
+    assert found["shown"] == {"leads": {"svm": 5, "balanced_logistic": 1, "naive_bayes": 0}, "of": 6}
+    shown = [choice["options"] for choice in found["choices"] if choice["shown"]]
+    assert {choice["rule"] for choice in shown} == {"majority", "unanimous"} and len(shown) == 6
+    assert result.tables()["Ranking under each choice"]["counted_in_sentences"].sum() == 6 * 3
+    assert "svm comes first under 5 of the 6 ways" in headline(result)
+    assert "svm comes first under 13 of the 16 ways" in headline(full)
+    (note,) = (note for note in result.notes if note.code == "usual-grid")
+    assert "the harmonic macro F1, Dawid-Skene and BWA" in note.text and "--grid full" in note.text
+
+
+def test_the_usual_grid_keeps_what_is_in_force_and_the_rules_that_suit_a_crowd(monkeypatch):
+    grid = compare_models(flipping(), rule="bwa", macro_f1="harmonic").grid
+    assert {choice.rule for choice in grid.combinations} == {"majority", "unanimous", "bwa"}
+    assert grid.in_force.scoring.macro_f1 == "harmonic"
+    monkeypatch.setattr("evalcore.analysis.common.voting._SMALL_PANEL", 2)
+    assert {"dawid-skene", "bwa"} < {choice.rule for choice in compare_models(flipping()).grid.combinations}

@@ -37,7 +37,7 @@ def test_each_line_has_the_numbers_of_its_page(capsys):
     assert lines["lead"]["scores"] == compared.to_dict()["models"]
     assert f"'{leader}' scores {compared.scores[leader].value:.3f}" in lines["lead"]["sentence"]
 
-    grid, won = compared.robustness, evalcore.score_folds(study).wins.set_index(["model", "k"]).loc[leader, 5]
+    grid, won = compared.grid, evalcore.score_folds(study).wins.set_index(["model", "k"]).loc[leader, 5]
     assert f"under {grid.leads[leader]} of {len(grid.distinct)} " in lines["stability"]["sentence"]
     assert f"on {won['won']:.0f} of {won['folds']:.0f} " in lines["stability"]["sentence"]
 

@@ -169,6 +169,11 @@ def _weigh(study: Study, options: Voters, rule: str) -> RuleOutcome:
     return RuleOutcome(codes, unresolved, None, top[candidates.ballot[unresolved]], notes=tuple(notes))
 
 
+def is_small_panel(study: Study, options: Voters) -> bool:
+    """Whether there are too few annotators for a rule that weighs them to beat their majority."""
+    return len(study.annotators) - len(options.without) <= _SMALL_PANEL
+
+
 def _doubts(
     study: Study, options: Voters, rule: str, fits: list[models.Fit], dissents: list[tuple[int, int]]
 ) -> list[Note]:
@@ -178,8 +183,7 @@ def _doubts(
         notes.append(Note.info(text, code="not-converged"))
     # BWA's weights feed on themselves: gold moves towards the heaviest annotator, who then looks better still.
     lone, followed = map(sum, zip(*dissents, strict=True))
-    small_panel = len(study.annotators) - len(options.without) <= _SMALL_PANEL
-    if rule == "bwa" and small_panel and followed >= max(_FEWEST_FOLLOWED, _SHARE_FOLLOWED * lone):
+    if rule == "bwa" and is_small_panel(study, options) and followed >= max(_FEWEST_FOLLOWED, _SHARE_FOLLOWED * lone):
         text = (
             f"BWA sided with one annotator against all the others in {followed:,} of {counted(lone, 'such vote')}. On "
             "a small panel it can give one person nearly all the weight, by chance. Unless that person is known to "

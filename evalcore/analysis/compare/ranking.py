@@ -2,34 +2,43 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
 from evalcore.analysis.compare.robustness import Robustness, robustness_of
 from evalcore.study.data import Study
-from evalcore.study.options import MetricOptions
+from evalcore.study.options import GridOptions
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Comparison(Leaderboard):
-    robustness: Robustness | None
-    """None with one model."""
+    grid: Robustness | None
+    """The ways of scoring that pages, sentences and slides show; None with one model."""
+    full_grid: Callable[[], Robustness | None]
+
+    @cached_property
+    def robustness(self) -> Robustness | None:
+        """Every way of scoring, for programs. It is worked out when it is first asked for."""
+        return self.full_grid()
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        grid = {"Ranking under each choice": self.robustness.frame} if self.robustness else {}
-        return super().tables() | grid
+        if self.grid is None or (full := self.robustness) is None:
+            return super().tables()
+        shown = np.repeat([self.grid.holds(choice) for choice in full.distinct], len(self.models))
+        return super().tables() | {"Ranking under each choice": full.frame.assign(counted_in_sentences=shown)}
 
     def _payload(self) -> dict[str, Any]:
-        return super()._payload() | {"robustness": self.robustness and self.robustness.payload()}
+        return super()._payload() | {"robustness": self.grid and self.robustness and self.robustness.payload(self.grid)}
 
 
-def compare_models(study: Study, options: MetricOptions) -> Comparison:
+def compare_models(study: Study, options: GridOptions) -> Comparison:
     """Rank the models, test each pair, and repeat the ranking under other choices."""
-    ranked = rank_models(study, options)
-    robustness = robustness_of(study, options)
-    notes = (*ranked.notes, *(robustness.notes if robustness else ()))
-    own: dict[str, Any] = vars(ranked) | {"notes": notes}
-    return Comparison(**own, robustness=robustness)
+    ranked, grid = rank_models(study, options), robustness_of(study, options)
+    own: dict[str, Any] = vars(ranked) | {"notes": (*ranked.notes, *(grid.notes if grid else ()))}
+    return Comparison(**own, grid=grid, full_grid=partial(robustness_of, study, options.changed(grid="full")))

@@ -15,16 +15,19 @@ from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.gold_standard import rules_for
 from evalcore.analysis.common.metric import bind_metric, metric_title, ranking_metric, why_not
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
-from evalcore.analysis.common.voting import RULE_TITLES, rule_outcome
+from evalcore.analysis.common.voting import RULE_TITLES, is_small_panel, rule_outcome
+from evalcore.phrases import listed
 from evalcore.stats.scores.formulas import METRICS, OTHER_SUMMARIES, RATING_METRICS
 from evalcore.stats.scores.paired import win_shares
 from evalcore.study.data import Study
-from evalcore.study.notes import InputError, Note
-from evalcore.study.options import ENTITY_MODES, RATING_RULES, RULES, MetricOptions, ScoreOptions
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note, Step
+from evalcore.study.options import ENTITY_MODES, RATING_RULES, RULES, GridOptions, MetricOptions, ScoreOptions
 
 _DIGITS = 11
 _MOST_UNASKED = 200_000
 _RULES_FOR_RATINGS = ("majority", *RATING_RULES)
+_RULES_FOR_CROWDS = ("dawid-skene", "bwa")
 _METRICS_FOR_RATINGS = ("spearman", "kendall", "pearson", "mae", "rmse")
 LARGE_CROWD_VOTES, LARGE_CROWD_ANNOTATORS = 1_000_000, 20
 CLASS_TITLES = {"gold": "gold's classes", "seen": "each model's own classes", "declared": "all declared classes"}
@@ -123,7 +126,7 @@ class Robustness:
 
     @property
     def frame(self) -> pd.DataFrame:
-        """One row for each distinct choice and model."""
+        """One row for each distinct choice and model, in the order of `distinct`."""
         return pd.DataFrame(
             {
                 "gold": RULE_TITLES.get(choice.rule or "", "Uploaded"),
@@ -139,33 +142,32 @@ class Robustness:
             for model in choice.ranking
         )
 
-    def payload(self) -> dict[str, Any]:
+    def payload(self, shown: Robustness) -> dict[str, Any]:
+        """Of the full grid, marking the part that sentences count."""
         choices = [
             {"options": choice.options, "items": choice.items, "scores": choice.scores, "resamples_won": choice.won}
+            | {"shown": shown.holds(choice)}
             for choice in self.distinct
         ]
-        return {"leads": self.leads, "choices": choices}
+        return {
+            "leads": self.leads,
+            "choices": choices,
+            "shown": {"leads": shown.leads, "of": len(shown.distinct)},
+            "doubts": [note.cause for note in self.notes],
+        }
+
+    def holds(self, choice: Combination) -> bool:
+        return any(own.outcome == choice.outcome for own in self.distinct)
 
 
-def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
+@remembered
+def robustness_of(study: Study, options: GridOptions) -> Robustness | None:
     """The grid around the choices in force; None with one model. Filters and excluded classes hold in every cell."""
     bound = ranking_metric(study, options)
     if len(bound.models) < 2:
         return None
-    scorings = tuple(_scorings(bound))
-    rules: Sequence[str | None] = rules_for(bound.scored.study, bound.scored.options) or [None]
-    if rules[0] is not None:
-        suited = _RULES_FOR_RATINGS if bound.metric in RATING_METRICS else RULES
-        # Measurements are seldom equal, so their majority would settle few items.
-        rules = [
-            rule
-            for rule in rules
-            if rule in suited and (rule != "majority" or not bound.scored.rated or bound.scored.scale.has_steps)
-        ]
-        if options.rule not in rules:
-            rules = [*rules, options.rule]
+    scorings, rules, notes = _rows_and_columns(bound, options)
     combinations: list[Combination] = []
-    notes = []
     # Clicking through the grid changes only options that it varies, and so computes nothing anew.
     unvaried = replace(options, classes=None, macro_f1="mean", entities="lenient")
     for rule in rules:
@@ -178,26 +180,49 @@ def robustness_of(study: Study, options: MetricOptions) -> Robustness | None:
         try:
             combinations += _column(other := scored_items(study, unvaried.changed(rule=rule)), scorings, rule)
         except InputError:
-            notes.append(
-                Note.info(
-                    f"The robustness grid leaves out the rule {rule}, which leaves nothing to score.",
-                    code="rule-not-in-grid",
-                )
-            )
+            text = f"The robustness grid leaves out the rule {rule}, which leaves nothing to score."
+            notes.append(Note.info(text, code="rule-not-in-grid"))
         else:
             if rule is not None and rule != options.rule:
                 other.forget_counts()
-                doubts = (
-                    note for note in rule_outcome(other.study, other.options, rule).notes if note.level == "warning"
-                )
                 notes += [
                     Note.info(f"In the robustness grid: {note.cause}", note.step, code="doubt-in-grid")
-                    for note in doubts
+                    for note in rule_outcome(other.study, other.options, rule).notes
+                    if note.level == "warning"
                 ]
     now = options.pick("rule", "macro_f1", "entities") | {"metric": bound.metric}
     now["classes"] = options.classes or "gold"
     in_force = next(choice for choice in combinations if choice.options.items() <= now.items())
     return Robustness(tuple(combinations), in_force, tuple(notes))
+
+
+def _rows_and_columns(bound: BoundMetric, options: GridOptions) -> tuple[list[Scoring], list[str | None], list[Note]]:
+    """The usual grid does without what few would choose, unless it is in force."""
+    scorings, rules = list(_scorings(bound)), _rules(bound)
+    if options.grid == "full":
+        return scorings, rules, []
+    rare = [each for each in scorings if each.macro_f1 == "harmonic" and options.macro_f1 != "harmonic"]
+    unsuited = []
+    if is_small_panel(bound.scored.study, options):
+        unsuited = [rule for rule in _RULES_FOR_CROWDS if rule in rules and rule != options.rule]
+    names = [RULE_TITLES[rule] for rule in unsuited]
+    if rare:
+        names.insert(0, "the harmonic macro F1")
+    text = f"The ways of scoring that are counted leave out {listed(names)}."
+    step = Step("To count all, as the JSON's robustness does, use {}.", grid="full")
+    notes = [Note.info(text, step, code="usual-grid")] if names else []
+    return [each for each in scorings if each not in rare], [rule for rule in rules if rule not in unsuited], notes
+
+
+def _rules(bound: BoundMetric) -> list[str | None]:
+    """The rules for gold that suit the metric, and the one in force; None where votes play no part in gold."""
+    scored = bound.scored
+    if not (possible := rules_for(scored.study, scored.options)):
+        return [None]
+    suited = set(_RULES_FOR_RATINGS if bound.metric in RATING_METRICS else RULES)
+    if scored.rated and not scored.scale.has_steps:
+        suited.remove("majority")  # Measurements are seldom equal, so their majority would settle few items.
+    return list(dict.fromkeys([*(rule for rule in possible if rule in suited), scored.options.rule]))
 
 
 def is_quick(study: Study) -> bool:
@@ -213,7 +238,7 @@ def combination(bound: BoundMetric, scoring: Scoring, rule: str | None) -> Combi
 
 def _slow_to_fit(study: Study, rule: str | None) -> bool:
     crowd = len(study.judgments) > LARGE_CROWD_VOTES and len(study.annotators) > LARGE_CROWD_ANNOTATORS
-    return crowd and rule in ("dawid-skene", "bwa")
+    return crowd and rule in _RULES_FOR_CROWDS
 
 
 def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
@@ -243,15 +268,24 @@ def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
         yield Scoring(metric, of_tags=of_tags)
 
 
+def _column(scored: ScoredItems, scorings: Sequence[Scoring], rule: str | None) -> list[Combination]:
+    """Every scoring against one gold standard. Those with the same scores are resampled once."""
+    first: dict[tuple[float, ...], Scoring] = {}
+    alike = [first.setdefault(_outcome_of(scored, scoring), scoring) for scoring in scorings]
+    return [replace(_cell(scored, like, rule), scoring=own) for own, like in zip(scorings, alike, strict=True)]
+
+
+def _bound(scored: ScoredItems, scoring: Scoring) -> BoundMetric:
+    options = MetricOptions.of(scored.options).changed(classes="gold").changed(**scoring.options)
+    return bind_metric(replace(scored, options=options))
+
+
 @depends_on(ScoreOptions)
-def _column(scored: ScoredItems, scorings: tuple[Scoring, ...], rule: str | None) -> list[Combination]:
-    """Every scoring against one gold standard."""
-    first: dict[tuple[float, ...], Combination] = {}
-    column, scored = [], replace(scored, options=MetricOptions.of(scored.options).changed(classes="gold"))
-    for scoring in scorings:
-        bound = bind_metric(scored.scoring(**scoring.options))
-        scores = {model: bound.value(model) for model in bound.models}
-        if (outcome := _outcome(len(scored.items), scores)) not in first:
-            first[outcome] = combination(bound, scoring, rule)
-        column.append(replace(first[outcome], scoring=scoring))
-    return column
+def _outcome_of(scored: ScoredItems, scoring: Scoring) -> tuple[float, ...]:
+    bound = _bound(scored, scoring)
+    return _outcome(len(scored.items), {model: bound.value(model) for model in bound.models})
+
+
+@depends_on(ScoreOptions)
+def _cell(scored: ScoredItems, scoring: Scoring, rule: str | None) -> Combination:
+    return combination(_bound(scored, scoring), scoring, rule)

@@ -30,6 +30,7 @@ TEXT_COLUMNS = ("text", "token", "example", "quote")
 _PLAIN_OPTIONS = """
     seed rule fill_gaps prefer_votes scale weights set_distance target entities project classes exclude
     zero_division macro_f1 metric margin epsilon width k repeats split anonymous costs tolerance annotators_as intervals
+    grid
 """
 """Numbers, switches, words of ours, and labels."""
 _ALIASED_OPTIONS = "without threshold baseline candidate"

@@ -14,8 +14,7 @@ from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.common.sources import supports
 from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
-from evalcore.analysis.compare.ranking import compare_models
-from evalcore.analysis.compare.robustness import Robustness, is_quick
+from evalcore.analysis.compare.robustness import Robustness, is_quick, robustness_of
 from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
@@ -168,8 +167,9 @@ def stability_of(study: Study, options: ReportOptions) -> Stability | None:
     lead = lead_of(study, options)
     if lead is None or lead.board.scores[lead.leader].value is None:
         return None
-    whole = if_possible(compare_models, study, options) if is_quick(study) else None
-    grid = whole.robustness if whole and whole.robustness and len(whole.robustness.distinct) > 1 else None
+    grid = robustness_of(study, options) if is_quick(study) else None
+    if grid and len(grid.distinct) < 2:
+        grid = None
     folds = if_possible(usual_folds, study, options)
     if folds and lead.leader not in set(folds.leading.dropna(subset="lowest")["model"]):
         folds = None

@@ -42,5 +42,5 @@ def compare_models(study: Study, options: CompareOptions) -> FullComparison:
     compared, replacement = ranking.compare_models(study, options), judge_replacement(study, options)
     own = {field.name: getattr(compared, field.name) for field in fields(compared)}
     own["notes"] = tuple(dict.fromkeys((*compared.notes, *replacement.notes)))
-    own["settings"] = {**compared.settings, **options.pick("margin", "epsilon")}
+    own["settings"] = {**compared.settings, **options.pick("margin", "epsilon", "grid")}
     return FullComparison(**own, replacement=replacement)

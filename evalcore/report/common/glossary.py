@@ -177,6 +177,16 @@ _SLICES = {
         "A slice's size times its loss. For accuracy, the errors that would go if it did as well as the rest.",
     ),
     "tolerance": Term("Tolerated loss", "How much worse than the baseline a candidate may be, and still be accepted."),
+    "ways_of_scoring": Term(
+        "Ways of scoring",
+        "The reasonable combinations of an average, a set of classes and a rule for gold. Counting those under which a "
+        "model leads shows how much the ranking rests on such choices. The count is no probability.",
+    ),
+    "pooled": Term(
+        "Pooled score",
+        "The score on all the folds together, and the one to quote. The mean of the folds' own scores drifts from it "
+        "when folds are too small to hold every class.",
+    ),
     "fold": Term("Fold", "One of the parts into which the items are split, each serving in turn as a test set."),
 }
 

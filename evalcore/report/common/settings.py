@@ -23,6 +23,7 @@ _TITLES = {
     "project": "Tokens",
     "epsilon": "Allowance for cost",
     "width": "Width to reach",
+    "grid": "Ways of scoring",
     "k": "Folds",
     "by": "Slice columns",
     "tolerance": "Tolerated loss",
@@ -34,6 +35,7 @@ _TITLES = {
 }
 _VALUES: dict[tuple[str, Any], str] = {
     ("macro_f1", "harmonic"): "harmonic form (of macro precision and recall)",
+    ("grid", "full"): "all",
     ("zero_division", "skip"): "nothing",
     ("classes", "seen"): "those in gold or predicted",
     ("classes", "gold"): "those in gold",

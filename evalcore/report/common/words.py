@@ -42,6 +42,19 @@ def direction(metric: str) -> str:
     return " (nearer 0 is better)" if METRICS[metric].zero_is_best else " (lower is better)"
 
 
+def with_ideal(metric: str) -> str:
+    """A metric's title, with the way to read it: `macro F1 (1 is perfect)`."""
+    title = METRICS[metric].title
+    return title if metric == "accuracy" else f"{title} ({1 if METRICS[metric].higher_is_better else 0} is perfect)"
+
+
+def out_of(count: int, total: int) -> str:
+    """`both`, `all 10` or `7 of 10`."""
+    if count < total:
+        return f"{count:,} of {total:,}"
+    return "both" if total == 2 else f"all {total:,}"
+
+
 def would_settle(needed: int | None, items: int, noun: str) -> str:
     """A clause to end a sentence with; empty where no number of items would."""
     if needed is None:

@@ -10,10 +10,11 @@ import pandas as pd
 
 from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.compare.robustness import CLASS_TITLES, Combination, Robustness, Scoring
-from evalcore.phrases import decimal, listed, percent, quoted
+from evalcore.phrases import decimal, listed, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.names import short_names
+from evalcore.report.common.words import out_of
 
 T = TypeVar("T", bound=Hashable)
 
@@ -36,22 +37,35 @@ _FACETS: dict[str, Callable[[Combination], str]] = {
 
 
 def robustness_sentence(grid: Robustness) -> str:
-    """Such as `'a' leads under 11 of 12 choices; 'b' leads only with macro F1 on unanimous items.`"""
+    """Such as `svm leads under 5 of 6 ways of scoring; gpt-4 leads only with macro F1 on unanimous items.`"""
     total, leads = len(grid.distinct), {model: count for model, count in grid.leads.items() if count}
     if total == 1:
         return "Every choice of averaging, classes and gold gives these same scores."
     if not leads:
-        return f"The lead is tied under all {total} choices of how to score."
+        return f"The lead is tied under {out_of(total, total)} ways of scoring."
     (first, most), *others = leads.items()
-    if most == total:
-        return f"{quoted(first)} leads under {'both' if total == 2 else f'all {total}'} choices of how to score."
-    parts = [f"{quoted(first)} leads under {most} of {total} choices"]
-    parts += [f"{quoted(model)} leads {_where(grid, model, count)}" for model, count in others[:_MOST_NAMED]]
+    parts = [f"{named(first)} leads under {out_of(most, total)} ways of scoring"]
+    parts += [f"{named(model)} leads {_where(grid, model, count)}" for model, count in others[:_MOST_NAMED]]
     if len(others) > _MOST_NAMED:
         parts.append(f"other models lead under {sum(count for _, count in others[_MOST_NAMED:])}")
     if tied := total - sum(leads.values()):
         parts.append(f"the lead is tied under {tied}")
     return "; ".join(parts) + "."
+
+
+def other_ways_sentence(grid: Robustness, *, sure: bool) -> str:
+    """To follow a ranking, which is `sure` if its leader beats every other model. Empty if there is nothing to add."""
+    total, leader = len(grid.distinct), grid.in_force.leader
+    if total == 1 or not any(grid.leads.values()):
+        return ""
+    rival, count = next((model, count) for model, count in grid.leads.items() if model != leader)
+    if count:
+        opening = "But the way of scoring matters" if sure else "The way of scoring matters too"
+        return f"{opening}: {named(rival)} comes first under {count} of the {total} ways tried."
+    assert leader is not None
+    ways = f"{out_of(grid.leads[leader], total)} ways of scoring"
+    ties = ", and ties under the rest" if grid.leads[leader] < total else ""
+    return f"It comes first under {ways}{ties}." if sure else f"{named(leader)} does come first under {ways}{ties}."
 
 
 def _where(grid: Robustness, model: str, count: int) -> str:
@@ -104,8 +118,8 @@ def _words(some: Sequence[Combination], words: Sequence[str]) -> str:
 def resamples_sentence(grid: Robustness) -> str:
     """How often each model comes first when the items are drawn again, under the choices in force."""
     won = sorted(((share, model) for model, share in grid.in_force.won.items() if share), key=lambda entry: -entry[0])
-    shares = listed(f"{quoted(model)} in {percent(share, 0)}" for share, model in won[:4])
-    return f"Under the choices in use, the winner is {shares} of resamples."
+    shares = listed(f"{named(model)} in {percent(share, 0)}" for share, model in won[:4])
+    return f"There the winner is {shares} of the draws."
 
 
 def _merged(keys: Sequence[T], outcomes: Callable[[T], Hashable]) -> list[list[T]]:

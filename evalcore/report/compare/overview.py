@@ -11,58 +11,74 @@ from evalcore.analysis.compare.detail import Breakdown
 from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.analysis.compare.pairs import Pair
 from evalcore.analysis.compare.ranking import Comparison
+from evalcore.analysis.compare.robustness import Robustness
 from evalcore.analysis.compare.suspects import Suspects
-from evalcore.phrases import counted, decimal, first_few, percent, quoted
+from evalcore.phrases import counted, decimal, few_names, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
-from evalcore.report.common.words import direction, gap_in_points, points_interval, would_settle
-from evalcore.report.compare.grid import robustness_sentence
+from evalcore.report.common.in_force import with_left_out
+from evalcore.report.common.words import direction, gap_in_points, points_interval, with_ideal, would_settle
+from evalcore.report.compare.grid import other_ways_sentence
 from evalcore.report.compare.ranks import groups_sentence
 
 _MOST_PARTS = 20
 _OPEN = "Too close to call"
 
 
+@with_left_out
 def headline(result: Comparison) -> str:
-    """Which model is better, and whether other choices agree."""
-    second = robustness_sentence(result.robustness) if result.robustness else ""
-    groups = groups_sentence(result) if result.many else ""
-    return " ".join(filter(None, [ranking_sentence(result), groups, second]))
+    """For the terminal, which has no chart and no tabs to hold the rest."""
+    return " ".join(filter(None, [answer(result, result.grid), detail(result)]))
+
+
+def answer(result: Leaderboard, grid: Robustness | None = None) -> str:
+    """Which model is better, and whether other ways of scoring agree."""
+    ranked = len(result.ranks) > 1
+    second = other_ways_sentence(grid, sure=not result.rivals) if grid and ranked else ""
+    return f"{ranking_sentence(result)} {second}".strip()
 
 
 def ranking_sentence(result: Leaderboard) -> str:
     """It names a best model only if the interval and the adjusted test put it ahead of every other."""
-    defined = [model for model in result.ranking if result.scores[model].value is not None]
-    metric = metric_title(result.metric)
-    left_out = f"; {counted(result.unresolved, f'unresolved {result.noun}')} left out" if result.unresolved else ""
+    defined, metric = list(result.ranks.index), with_ideal(result.metric)
     if not defined:
         reason = result.scores[result.ranking[0]].reason
-        return f"{metric_title(result.metric, capital=True)} is undefined, because {reason}."
-    leader = defined[0]
-    best = result.scores[leader]
+        return f"There is no telling: {metric_title(result.metric)} is undefined, because {reason}."
+    leader, rivals = defined[0], result.rivals
+    best = decimal(result.scores[leader].value)
     if len(defined) == 1:
-        others = "; for the others it is undefined" if result.pairs else ""
-        interval = f"95% interval {decimal(best.low)} to {decimal(best.high)}"
-        return f"{quoted(leader)} scores {decimal(best.value)} in {metric} ({interval}{left_out}){others}."
-    rivals = result.rivals
+        only = "Only one model has a defined score" if result.pairs else "There is only one model"
+        return f"{only}: {named(leader)} scores {best} in {metric}."
     other = (rivals or defined[1:])[0]
-    pair = result.pair(leader, other)
-    lead = pair.lead_of(leader)
-    size, interval = gap_in_points(lead, result.metric), points_interval(lead, result.metric)
+    second = decimal(result.scores[other].value)
     if not rivals:
-        gap = f"{size} ahead of {quoted(other)} ({interval}{left_out})"
-        rank = "better" if len(defined) == 2 else "best"
-        return f"{quoted(leader)} is {rank} by {metric}: {decimal(best.value)}, {gap}."
-    opening = _OPEN + (f" among {len(rivals) + 1} models" if len(rivals) > 1 else "")
-    if abs(lead.value or 0) < 1e-11:
         return (
-            f"{opening}: {quoted(leader)} and {quoted(other)} both score {decimal(best.value)} in {metric}{left_out}."
+            f"{named(leader)} is {'better' if len(defined) == 2 else 'best'}: it scores {best} in {metric} against "
+            f"{second} for {named(other)}, a lead too large to be luck."
         )
-    gap = f"{quoted(leader)} leads {quoted(other)} by {size} of {metric}"
-    test = f"the test, adjusted for {len(result.pairs):,} pairs," if result.many else "the test"
-    doubt = f", which {test} does not confirm" if pair.interval_decides else ""
-    settle = would_settle(pair.items_needed, result.items, result.noun)
-    return f"{opening}: {gap} ({interval}{doubt}{left_out}){settle}."
+    opening = _OPEN + (f" among {len(rivals) + 1} models" if len(rivals) > 1 else "")
+    if _is_level(result.pair(leader, other)):
+        return f"{opening}: {named(leader)} and {named(other)} both score {best} in {metric}."
+    return f"{opening}: {named(leader)} scores {best} in {metric} and {named(other)} {second}, a gap that may be luck."
+
+
+def detail(result: Leaderboard) -> str:
+    """The size of the gap that the answer speaks of, and what would settle it; of many models, also their groups."""
+    defined = list(result.ranks.index)
+    if len(defined) < 2:
+        return ""
+    pair = result.pair(defined[0], (result.rivals or defined[1:])[0])
+    lead, said = pair.lead_of(defined[0]), [groups_sentence(result)] if result.many else []
+    if not _is_level(pair):
+        test = f"the test, adjusted for {len(result.pairs):,} pairs," if len(result.pairs) > 1 else "the test"
+        doubt = f", which {test} does not confirm" if pair.interval_decides and not pair.better else ""
+        gap = f"{gap_in_points(lead, result.metric)} ({points_interval(lead, result.metric)}{doubt})"
+        said.insert(0, f"The gap is {gap}{would_settle(pair.items_needed, result.items, result.noun)}.")
+    return " ".join(said)
+
+
+def _is_level(pair: Pair) -> bool:
+    return abs(pair.difference.value or 0) < 1e-11
 
 
 def pair_sentence(result: Leaderboard, a: str, b: str) -> str:
@@ -73,9 +89,9 @@ def pair_sentence(result: Leaderboard, a: str, b: str) -> str:
     ahead, behind = (pair.a, pair.b) if pair.ahead == pair.a else (pair.b, pair.a)
     lead, test = pair.lead_of(ahead), _test_words(pair, len(result.pairs))
     size, interval = gap_in_points(lead, result.metric), points_interval(lead, result.metric)
-    if abs(pair.difference.value) < 1e-11:
-        return f"{quoted(a)} and {quoted(b)} have the same {metric} ({interval})."
-    gap = f"{quoted(ahead)} leads {quoted(behind)} by {size} of {metric} ({interval}; {test})"
+    if _is_level(pair):
+        return f"{named(a)} and {named(b)} have the same {metric} ({interval})."
+    gap = f"{named(ahead)} leads {named(behind)} by {size} of {metric} ({interval}; {test})"
     if pair.better:
         return f"{gap}. Chance is an unlikely explanation."
     why = ""
@@ -151,7 +167,7 @@ def breakdown_sentence(breakdown: Breakdown) -> str:
     total = counted(len(parts), noun, "classes" if noun == "class" else "")
     sides = dict(zip(breakdown.favoured, (parts["difference_low"] > 0, parts["difference_high"] < 0), strict=True))
     said = [
-        f"{quoted(model)} is ahead on {first_few(parts[noun][ahead])}" for model, ahead in sides.items() if ahead.any()
+        f"{named(model)} is ahead on {few_names(parts[noun][ahead])}" for model, ahead in sides.items() if ahead.any()
     ]
     if not said:
         return f"No {noun} shows a difference beyond its interval ({total})."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evalcore.analysis.compare.leaderboard import Leaderboard
-from evalcore.phrases import counted, first_few, quoted
+from evalcore.phrases import counted, few_names, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
@@ -17,9 +17,9 @@ def groups_sentence(result: Leaderboard) -> str:
         return ""
     leader, worst, n_groups = ranks.index[0], ranks["worst_rank"].iloc[0], ranks["group"].max()
     if n_groups == 1:
-        return f"The data cannot tell any of the other {len(ranks) - 1} models from {quoted(leader)}."
+        return f"The data cannot tell any of the other {len(ranks) - 1} models from {named(leader)}."
     first = ranks.index[ranks["group"] == 1]
-    holds = f"{quoted(leader)} alone" if worst == 1 else f"{first_few(first)}; {quoted(leader)} could rank 1 to {worst}"
+    holds = f"{named(leader)} alone" if worst == 1 else f"{few_names(first)}; {named(leader)} could rank 1 to {worst}"
     groups = f"The {len(ranks)} models fall into {counted(n_groups, 'group')}"
     return f"{groups}, in each of which the best cannot be told from the rest. The first holds {holds}."
 

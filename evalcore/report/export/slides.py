@@ -231,7 +231,7 @@ def _tokens(findings: Findings) -> Slide | None:
 
 
 def _robustness(findings: Findings) -> Slide | None:
-    if findings.comparison is None or (grid := findings.comparison.robustness) is None or len(grid.distinct) < 2:
+    if findings.comparison is None or (grid := findings.comparison.grid) is None or len(grid.distinct) < 2:
         return None
     colours, cells = style.model_colours(list(grid.in_force.scores)), []
     short = short_names(colours, 18)

@@ -7,10 +7,11 @@ import pandas as pd
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.slices.rows import Slice
 from evalcore.analysis.slices.verdict import Verdict
-from evalcore.phrases import counted, listed, quoted
+from evalcore.phrases import counted, listed, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
+from evalcore.report.common.words import with_ideal
 from evalcore.report.slices import words
 from evalcore.report.slices.overview import MOST_DRAWN, visible
 
@@ -25,23 +26,33 @@ ADVICE = {
 
 @with_left_out
 def headline(result: Verdict) -> str:
-    """The verdict in one sentence, which names the worst regression if there is one."""
-    candidate, baseline, metric = quoted(result.candidate), quoted(result.baseline), result.metric
+    """The verdict by its name, as the JSON has it, and its grounds."""
+    return f"{result.verdict.capitalize()}: {_grounds(result)}."
+
+
+def answer(result: Verdict) -> str:
+    """What to do, and why."""
+    return f"{ADVICE[result.verdict]}: {_grounds(result)}."
+
+
+def _grounds(result: Verdict) -> str:
+    """It names the worst regression if there is one."""
+    candidate, baseline, metric = named(result.candidate), named(result.baseline), result.metric
     if result.difference.value is None:
         overall = f"{metric_title(metric)} is undefined, because {result.difference.reason}"
     else:
         before, after = (words.level(metric, result.scores[model]) for model in (result.baseline, result.candidate))
-        overall = f"{metric_title(metric)} goes from {before} to {after}"
+        overall = f"{with_ideal(metric)} goes from {before} to {after}"
     tolerated = f"the tolerated {words.gap(metric, result.tolerance)}"
     worst = regression(result, result.regressions[0]) if result.regressions else ""
     because = {
-        "better": "and no class or slice clearly regresses",
+        "better": "and no kind of item clearly gets worse",
         "no worse": f"and any loss is within {tolerated}",
         "mixed": f"but {worst}",
         "worse": f"a loss clearly beyond {tolerated}" + (f"; {worst}" if worst else ""),
         "unclear": f"and a loss beyond {tolerated} cannot be ruled out",
     }[result.verdict]
-    return f"{result.verdict.capitalize()}: from {baseline} to {candidate}, {overall}, {because}."
+    return f"from {baseline} to {candidate}, {overall}, {because}"
 
 
 def regression(result: Verdict, row: Slice) -> str:

@@ -9,28 +9,35 @@ import streamlit as st
 from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.compare.detail import class_differences, describe_with_votes, only_right, slice_differences
 from evalcore.analysis.compare.leaderboard import Leaderboard
-from evalcore.analysis.compare.robustness import is_quick, robustness_of
+from evalcore.analysis.compare.robustness import robustness_of
 from evalcore.analysis.compare.suspects import fewest_agreeing, suspect_gold
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
+from evalcore.report.common import glossary
 from evalcore.report.common.tables import to_csv
 from evalcore.report.compare import grid as compare_grid
 from evalcore.report.compare import overview as report
+from evalcore.report.compare.ranks import ranks_chart
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.visitors import workspace
 
 
-def grid(study: Study, result: Leaderboard) -> None:
+def grid_control() -> None:
+    titles = {"usual": "The usual ones", "full": "All: also harmonic macro F1, Dawid-Skene and BWA"}
+    controls.select("Ways of scoring", "grid", titles, help=glossary.meaning("ways_of_scoring"))
+
+
+def ranking(result: Leaderboard) -> None:
+    exhibits.chart(ranks_chart(result) if result.many else report.leaderboard_chart(result), "Leaderboard")
+    if detail := report.detail(result):
+        text.aside(detail)
+
+
+def grid(study: Study) -> None:
     found = page.answer(robustness_of, study)
     assert found is not None
-    if not is_quick(study):
-        text.say(compare_grid.robustness_sentence(found))
-        text.notes(found.notes)
-    text.say(
-        "The ranking under each way to average, each set of classes and each gold rule. A cell has its leader's "
-        "colour; its bar shows how often each model wins when the items are drawn again. Click a cell to apply it."
-    )
+    text.say(compare_grid.robustness_sentence(found))
     # A selection outlives its click. Counting turns keeps it from undoing a choice made later with a control.
     turn = st.session_state.get("grid turn", 0)
     picked = exhibits.chart(compare_grid.grid_chart(found, turn), "Robustness grid", clickable=True)
@@ -39,13 +46,19 @@ def grid(study: Study, result: Leaderboard) -> None:
         st.session_state["grid turn"] = turn + 1
         st.rerun()
     text.aside(
-        f"The outlined cell is in use. Point at a cell for its whole ranking. {compare_grid.resamples_sentence(found)}"
+        "Each cell is one way of scoring, in its leader's colour. Its bar shows how often each model wins when the "
+        "items are drawn again. Point at a cell for its whole ranking, or click to apply it. The outlined one is in "
+        f"use. {compare_grid.resamples_sentence(found)}"
     )
+    text.notes(found.notes)
     with st.expander("The grid as a table"):
         exhibits.table(found.frame, "Ranking under each choice")
 
 
-def differences(study: Study, result: Leaderboard) -> None:
+def differences(result: Leaderboard, *, with_ranking: bool) -> None:
+    if with_ranking:
+        text.say(report.ranking_sentence(result))
+        ranking(result)
     text.say(
         "Both models meet the same items, so a difference can be clear even where their own intervals overlap. One is "
         "called better only if the interval excludes zero and the permutation test, adjusted for the number of pairs, "
@@ -78,12 +91,12 @@ def pair(study: Study, result: Leaderboard) -> None:
 
     rated = page.scored(study).rated
     heading = "Where one of them is closer to gold" if rated else "What only one of them gets right"
-    text.heading(heading + (f", in {quoted(part[1])}" if part else ""))
+    text.heading(heading + (f", in {named(part[1])}" if part else ""))
     wins = {"a": page.answer(only_right, study, a, b, part), "b": page.answer(only_right, study, b, a, part)}
     first, second = ("is closer on", "on") if rated else ("alone is right on", "alone on")
     narrow = " Select a row above to narrow the list." if view and not part else ""
     text.say(
-        f"{quoted(a)} {first} {counted(len(wins['a']), result.noun)}, {quoted(b)} {second} {len(wins['b']):,}.{narrow}"
+        f"{named(a)} {first} {counted(len(wins['a']), result.noun)}, {named(b)} {second} {len(wins['b']):,}.{narrow}"
     )
     sides = {"a": "A is closer", "b": "B is closer"} if rated else {"a": "Only A is right", "b": "Only B is right"}
     side = controls.switch("Right", sides, "compare side")
@@ -111,9 +124,6 @@ def _breakdown(
 
 def suspects(study: Study, result: Leaderboard) -> None:
     n_models = len(result.models)
-    if n_models < 2:
-        text.info("Suspect gold needs two or more models that agree with each other against it. Add another model.")
-        return
     at_least = n_models
     if fewest_agreeing(n_models) < n_models:
         at_least = st.slider("Models that must agree", fewest_agreeing(n_models), n_models, n_models, width=260)

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.slices.rows import Slice
-from evalcore.analysis.slices.verdict import Verdict, changed_items, judge_candidate
+from evalcore.analysis.slices.verdict import Verdict, changed_items
 from evalcore.report.slices import verdict as report
 from evalcore.report.slices.words import place_of
 from evalcore.study.data import Study
+from evalcore.study.notes import Note
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.visitors import workspace
 
@@ -47,23 +50,15 @@ def filter_button(row: Slice) -> None:
     )
 
 
-def section(study: Study) -> None:
-    if page.options().baseline is None:
-        return
-    result = page.answer(judge_candidate, study)
-    text.headline(report.headline(result))
-    text.say(f"{report.ADVICE[result.verdict]}. {report.detail(result)}")
-    text.notes(note for note in result.notes if note not in page.scored(study).notes)
+def answer(result: Verdict, notes: Sequence[Note]) -> None:
+    text.headline(report.answer(result), terms=(result.metric, result.slice_metric, "slice", "tolerance", "interval"))
+    text.notes((*result.notes, *notes))
     exhibits.chart(report.chart(result), "Verdict")
-    text.aside("The dashed line is the tolerated loss.")
-    detail = st.expander("Regressions, and the items fixed and broken", key="verdict detail", on_change="rerun")
-    if detail.open:
-        with detail:
-            _changes(study, result)
-    text.heading("The ranking of all models")
+    text.aside(f"The dashed line is the tolerated loss. {report.detail(result)}")
 
 
-def _changes(study: Study, result: Verdict) -> None:
+def changes(study: Study, result: Verdict) -> None:
+    """The regressions, and the items that the candidate fixes and breaks."""
     row = None
     if result.regressions:
         place = exhibits.table(result.regressions_frame, "Regressions", selectable=True)
