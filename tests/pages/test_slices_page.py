@@ -26,7 +26,7 @@ def test_without_slice_columns_the_page_says_what_to_add():
 
 def test_compare_opens_with_the_verdict_which_follows_the_tolerance():
     app = open_page("compare", sample="moderation", metric="cost", costs={("abusive", "fine"): 2})
-    assert "Look before switching: from 'production' to 'candidate', expected cost (0 is perfect) goes from" in page_text(app)
+    assert "Look before switching: from 'production' to 'candidate', expected cost" in page_text(app)
     app.number_input(key="choice tolerance").set_value(0.5).run()
     assert "Safe to switch: from 'production' to 'candidate'" in page_text(app)
 

@@ -69,6 +69,7 @@ CHOICES = Settings(
     classes="gold",
     exclude=("x",),
     macro_f1="harmonic",
+    grid="full",
     entities="strict",
     project=True,
     margin=0.1,
