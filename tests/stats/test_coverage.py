@@ -19,3 +19,10 @@ def test_intervals_hold_where_standard_ones_do_not_and_are_warned_of():
     assert not cell.standard_unwarned.any()
     assert cell.rejected.max() <= 0.065
     assert "Coverage over 1 cell" in report(cell)
+
+
+def test_intervals_hold_where_a_few_groups_make_all_the_errors():
+    population, rng = Population(2, 2000, False, 0.98, group_size=50, correlation=0.7), np.random.default_rng(0)
+    _, low, high = np.transpose([Trial(population.draw(rng), 2, 0).intervals() for _ in range(60)], (2, 0, 1))
+    truth = truths(population)
+    assert ((low <= truth) & (truth <= high)).mean(0).min() >= 0.9

@@ -21,7 +21,8 @@ _PROPORTIONS = (
 )
 _GROUPS = (
     "In it, z is Student's t on the effective number of {units}, and with m {noun}s in the average {noun}'s {unit}, "
-    "{noun}s are added √m at a time and n is their number over √m."
+    "n is their number over √m. They are added √m at a time, or 3m(1 − k/g)/(k + 6) if that is more, where k of the "
+    "g {units} hold the errors (both numbers effective)."
 )
 _RATINGS = (
     "For agreement on the ordered scale, the interval is the jackknife t interval on Fisher's z, with its lower end "
@@ -59,8 +60,8 @@ def on_intervals(findings: Findings) -> list[str]:
     if agreement and agreement.iccs:
         widened = "" if standard else ", stretched to hold the delta method's"
         said.append(f"Intraclass correlations have the intervals of the F distribution{widened}.")
-    if agreement or spans:
-        said.append(_SAMPLED if agreement and agreement.settings["annotators_as"] == "sampled" else _FIXED)
+    if people := agreement or spans:
+        said.append(_SAMPLED if people.settings["annotators_as"] == "sampled" else _FIXED)
     return [sentence.format(unit=unit, units=f"{unit}s", noun=noun) for sentence in said]
 
 

@@ -21,6 +21,8 @@ COEFFICIENTS = ("observed", "cohen_kappa", "fleiss_kappa", "krippendorff_alpha",
 OBSERVED, COHEN, FLEISS, ALPHA, GWET, BRENNAN = range(6)
 _MOST_EXACT_LABELS = 64
 _PLAIN_COLUMNS = 5
+DISAGREEING = 2
+"""The column of the sums that holds the items' disagreement."""
 
 
 def krippendorff_alpha(ballots: Ballots, metric: Distance) -> float:

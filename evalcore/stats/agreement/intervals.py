@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import Floats, ratio
-from evalcore.stats.agreement.coefficients import ALPHA, OBSERVED, Formula, class_rows
+from evalcore.stats.agreement.coefficients import ALPHA, DISAGREEING, OBSERVED, Formula, class_rows
 from evalcore.stats.agreement.distances import Distance, Nominal, OnLine
 from evalcore.stats.ballots import Ballots
 from evalcore.stats.intervals import guarded, standard
-from evalcore.stats.intervals.guarded import Evidence, f1_from_jaccard
+from evalcore.stats.intervals.guarded import Evidence, burst_share, f1_from_jaccard
 from evalcore.stats.intervals.methods import interval, ratio_intervals
 from evalcore.stats.intervals.sampling import Design, Sample
 from evalcore.stats.intervals.types import Interval, Z
@@ -26,7 +26,9 @@ def coefficient_intervals(ballots: Ballots, formula: Formula, design: Design) ->
     if design.standard:
         return _by_gwets_variance(ballots, formula, design)
     sample = ballots.sample(formula.rows, design)
-    imagined = formula.rows_for(_imagined_votes(ballots, formula)).toarray() * Evidence.whole(sample).clump
+    evidence = Evidence.whole(sample)
+    clump = evidence.in_bursts(burst_share(sample, sample.table[:, [DISAGREEING]], evidence)).clump
+    imagined = formula.rows_for(_imagined_votes(ballots, formula)).toarray() * clump
     if on_line(formula):
         return _for_ratings(ballots, formula, sample, imagined)
     return interval(formula.values, sample, lowest=formula.lowest, imagined=imagined)

@@ -46,6 +46,12 @@ class Evidence(NamedTuple):
             return cls(sample.n_items)
         return cls(sample.n_items, sample.n_items / sample.group_size, np.sqrt(sample.group_size))
 
+    def in_bursts(self, share: float) -> Evidence:
+        """With clumps of at least this share of a group: see `burst_share`."""
+        if self.groups is None:
+            return self
+        return self._replace(clump=np.maximum(self.clump, share * np.square(self.clump)))
+
     @property
     def critical(self) -> Any:
         return Z if self.groups is None else student(self.groups - 1)
@@ -53,6 +59,18 @@ class Evidence(NamedTuple):
     @property
     def trials(self) -> Any:
         return np.maximum(self.items / self.clump, 1e-6)
+
+
+def burst_share(sample: Sample, errors: Table, evidence: Evidence) -> float:
+    """From a column of each unit's errors: the share of a group that one imagined burst of them fills.
+
+    Where a few groups hold the errors, the data may have missed worse groups. So the share is a half without any
+    error, and falls to nothing as the errors spread over all groups.
+    """
+    if evidence.groups is None:
+        return 0.0
+    holders = np.nan_to_num(ratio(np.square(sample.size @ errors), sample.size @ (errors * errors)))
+    return float((3 * np.maximum(1 - holders / evidence.groups, 0) / (holders + 6)).item())
 
 
 class _Spread(NamedTuple):
@@ -89,13 +107,20 @@ def mean_interval(values: Floats | Bools, *, lowest: float = 0.0) -> Interval:
 
 
 def ratio_intervals(
-    sample: Sample, above: Table, below: Table, items: Any = None, *, lowest: float = 0.0, lopsided: bool = False
+    sample: Sample,
+    above: Table,
+    below: Table,
+    items: Any = None,
+    *,
+    lowest: float = 0.0,
+    lopsided: bool = False,
+    bursts: float = 0.0,
 ) -> Interval:
     """Each ratio of two columns' sums, from `lowest` to 1. Give `items` unless every item adds one to `below`.
 
-    `lopsided` is for ratios such as a rare class's, of which a few groups may hold most.
+    `lopsided` is for ratios such as a rare class's, of which a few groups may hold most. `bursts` is a `burst_share`.
     """
-    total, evidence = sample.size @ below, Evidence.of(sample, below, items)
+    total, evidence = sample.size @ below, Evidence.of(sample, below, items).in_bursts(bursts)
     value = np.clip(ratio(sample.size @ above, total), lowest, 1)
     scale = np.nan_to_num(ratio(1, total))
     effects = (above - below * np.nan_to_num(value)) * scale

@@ -35,11 +35,18 @@ def proportion(hits: Any, trials: Any, design: Design | Sample) -> Interval:
 
 
 def ratio_intervals(
-    sample: Sample, above: Table, below: Table, items: Any = None, *, lowest: float = 0.0, lopsided: bool = False
+    sample: Sample,
+    above: Table,
+    below: Table,
+    items: Any = None,
+    *,
+    lowest: float = 0.0,
+    lopsided: bool = False,
+    bursts: float = 0.0,
 ) -> Interval:
     """Each ratio of two columns' sums, from `lowest` to 1. `above` and `below` have a row for each of the sample's."""
     if not sample.standard:
-        return guarded.ratio_intervals(sample, above, below, items, lowest=lowest, lopsided=lopsided)
+        return guarded.ratio_intervals(sample, above, below, items, lowest=lowest, lopsided=lopsided, bursts=bursts)
     both = sparse.hstack([sparse.csr_array(above), sparse.csr_array(below)], format="csr")
     return standard.bootstrap(lambda sums: ratio(*np.split(sums, 2, axis=-1)), sample.with_rows(both))
 
@@ -51,4 +58,7 @@ def share_interval(values: Floats | Bools, design: Design, *, lowest: float = 0.
     if design.groups is None and lowest == 0 and np.isin(values, (0, 1)).all():
         return standard.wilson(np.count_nonzero(values), len(values))
     sample = design.summed(np.column_stack([values, np.ones(len(values))]))
-    return ratio_intervals(sample, sample.table[:, :1], sample.table[:, 1:], lowest=lowest).at(0)
+    sums, items, evidence = sample.table[:, :1], sample.table[:, 1:], Evidence.whole(sample)
+    # Whichever of a share's two outcomes is rare may come in bursts.
+    bursts = max(guarded.burst_share(sample, rare, evidence) for rare in (items - sums, sums - lowest * items))
+    return ratio_intervals(sample, sums, items, lowest=lowest, bursts=bursts).at(0)

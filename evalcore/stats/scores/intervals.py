@@ -13,7 +13,7 @@ import numpy as np
 
 from evalcore.arrays import Floats, mean_defined, ratio
 from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.intervals.guarded import Evidence, f1_from_jaccard, left_out, with_imagined
+from evalcore.stats.intervals.guarded import Evidence, burst_share, f1_from_jaccard, left_out, with_imagined
 from evalcore.stats.intervals.methods import interval, proportion, ratio_intervals
 from evalcore.stats.intervals.sampling import Design, Sample, Table
 from evalcore.stats.intervals.standard import resampled_together
@@ -188,6 +188,13 @@ class _Model:
         first, *others = (self.sample.table[:, start : start + width] for start in starts)
         return sum(others, first) / n_repeats
 
+    @cached_property
+    def _bursts(self) -> float:
+        if not self.sample.grouped:
+            return 0.0
+        hits, predicted, gold = (self._of_units(name).sum(axis=1) for name in ("hits", "predicted", "gold"))
+        return burst_share(self.sample, predicted + gold - 2 * hits, self.evidence)
+
     @property
     def _binomial(self) -> bool:
         return not self.sample.grouped and _one_event_each(self.outcomes)
@@ -206,7 +213,7 @@ class _Model:
     def accuracy(self) -> Interval:
         if self._binomial:
             return proportion(self.counts.exact, self.counts.items, self.sample)
-        return ratio_intervals(self.sample, self._of_units("exact"), self._of_units("items")).at(0)
+        return ratio_intervals(self.sample, self._of_units("exact"), self._of_units("items"), bursts=self._bursts).at(0)
 
     def micro_is_accuracy(self, fixed: Averaging) -> bool:
         if any(repeat.item is not None for repeat in self.outcomes):
@@ -220,15 +227,18 @@ class _Model:
             return _binomial_by_class(measure, self.counts, self.sample)
         if self.sample.standard:
             return interval(lambda sums: mean_defined(class_scores(measure, self.part_of(sums)), axis=-2), self.sample)
-        found = ratio_intervals(self.sample, self._of_units("hits"), self.trials(measure), lopsided=True)
+        # A burst costs a class its own items and, but for recall, those of others that are taken for it.
+        bursts = self._bursts * (1 if measure == "recall" else 2)
+        found = ratio_intervals(self.sample, self._of_units("hits"), self.trials(measure), lopsided=True, bursts=bursts)
         value = mean_defined(class_scores(measure, self.repeats), axis=0)
         return (f1_from_jaccard(found) if measure == "f1" else found).around(value)
 
     def imagine(self, fixed: Averaging) -> Imagined:
-        clumps = np.ones(self.counts.n_classes)
+        clump, clumps = 1.0, np.ones(self.counts.n_classes)
         if self.sample.grouped:
-            clumps = np.minimum(Evidence.of(self.sample, self.trials("f1")).clump, self.evidence.clump)
-        return imagine(self.counts, np.asarray(fixed.allowed.any(0)), self.evidence.clump, clumps)
+            clump = self.evidence.in_bursts(self._bursts).clump
+            clumps = np.minimum(Evidence.of(self.sample, self.trials("f1")).in_bursts(self._bursts).clump, clump)
+        return imagine(self.counts, np.asarray(fixed.allowed.any(0)), clump, clumps)
 
     def outer_bounds(self, metric: str, fixed: Averaging) -> tuple[Floats, Floats]:
         """Where a macro average would lie if all its classes were at the same end of their own intervals at once.
