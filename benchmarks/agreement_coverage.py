@@ -48,7 +48,7 @@ def _ballots(ratings: Ints, steps: int) -> Ballots:
     return tally(item, rater, ratings.ravel(), n_labels=steps)[0]
 
 
-def _cells(found: Floats, truth: Floats | float) -> tuple[Floats, Floats]:
+def covered(found: Floats, truth: Floats | float) -> tuple[Floats, Floats]:
     """From data sets by value, low and high: coverage and mean width."""
     _, low, high = np.moveaxis(found, 1, 0)
     return ((low <= truth) & (truth <= high)).mean(0), np.nanmean(high - low, axis=0)
@@ -64,7 +64,7 @@ def ratings(population: Ratings, sets: int, rng: np.random.Generator) -> None:
     for scale, shown in zip(scales, ([ALPHA], [ALPHA, COHEN]), strict=True):
         whole, formulas = Formula(everyone, scale), [Formula(ballots, scale) for ballots in data]
         (ours, width), (theirs, their_width) = (
-            _cells(
+            covered(
                 np.array([coefficient_intervals(*each, design) for each in zip(data, formulas, strict=True)]),
                 whole.values(whole.total),
             )
@@ -83,7 +83,7 @@ def crowd(population: Crowd, sets: int, rng: np.random.Generator) -> None:
         found = coefficient_intervals(ballots, formula, Design(population.items))
         fixed.append(found.at(ALPHA))
         sampled.append(with_other_annotators(found, ballots, ballots.voters, formula).at(ALPHA))
-    (these, width), (others, other_width) = (_cells(np.array(each), population.agreement) for each in (fixed, sampled))
+    (these, width), (others, other_width) = (covered(np.array(each), population.agreement) for each in (fixed, sampled))
     factors = (f"{factor:g}" for factor in astuple(population)[:4])
     row(
         *factors,

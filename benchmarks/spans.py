@@ -1,6 +1,6 @@
 """Spans: a race against nervaluate, the growth with one document's spans, and the coverage of the intervals.
 
-`python -m benchmarks.spans [race] [growth] [coverage]`. Times are of the CPU.
+`python -m benchmarks.spans [race] [growth] [coverage] [crowds]`. Times are of the CPU.
 """
 
 from __future__ import annotations
@@ -18,14 +18,23 @@ import numpy as np
 import pandas as pd
 
 import evalcore
+from benchmarks.agreement_coverage import covered
 from benchmarks.timing import Timed, duration, header, race, row
 from evalcore import Study
+from evalcore.analysis.agreement.span_sums import SpanPanel
+from evalcore.analysis.common.scored import scored_items
+from evalcore.analysis.common.span_pairs import pairings_of
+from evalcore.arrays import Floats
+from evalcore.stats.scores.formulas import Averaging
+from evalcore.stats.scores.intervals import metric_intervals
 from evalcore.study.data import Judgments, Source
 from evalcore.study.labels import LabelSpace
 from evalcore.study.markings import Markings
+from evalcore.study.options import INTERVALS, Settings
 from evalcore.tagging.spans import Spans
 
 TYPES = ("LOC", "MISC", "ORG", "PER")
+_MEASURES = ("Strict F1", "Partial F1", "Agreement, exact", "Agreement, overlap", "Kappa on types")
 _SLOT = 20
 _SCHEMES = {"strict": "strict", "exact": "exact", "partial": "partial", "type": "ent_type"}
 
@@ -119,35 +128,82 @@ def growth() -> None:
     print()
 
 
-def _sampled(rng: np.random.Generator, n: int, size: float, slip: float) -> dict[str, dict[str, float]]:
+def _documents(rng: np.random.Generator, n: int, size: float, slip: float) -> Study:
     """Documents differ in length and in how hard they are."""
     gold = _intended(rng, rng.poisson(size * rng.gamma(2, 0.5, n)))
     hardness = slip * rng.beta(1, 3, n)[gold.document] * 4
-    study = _study(n, gold, *(_noisy(rng, gold, hardness) for _ in range(4)))
-    scores = evalcore.score_models(study).to_dict()["models"]["model"]["spans"]
-    agreement = evalcore.measure_agreement(study).to_dict()["spans"]
-    return {
-        "Strict F1": scores["strict"]["f1"],
-        "Partial F1": scores["partial"]["f1"],
-        "Agreement, exact": agreement["exact"],
-        "Agreement, overlap": agreement["overlap"],
-        "Kappa on types": agreement["type_kappa"],
-    }
+    return _study(n, gold, *(_noisy(rng, gold, hardness) for _ in range(4)))
 
 
-def coverage(runs: int = 200) -> None:
+def _estimates(study: Study, intervals: str = "guarded") -> Floats:
+    """`_MEASURES` by value, low and high."""
+    options = Settings(intervals=intervals)
+    overall = SpanPanel(study, pairings_of(study, options), options).overall()
+    scored = scored_items(study, options)
+    compared = scored.compared(study.predictions[0])
+    whole = Averaging(np.ones(1, dtype=bool), "declared")
+    schemes = (
+        ([compared.outcomes()], Averaging(np.ones(len(TYPES), dtype=bool))),
+        ([compared.overall("partial")], whole),
+    )
+    scores = [metric_intervals(["entity-f1"], *each, scored.design).at(0) for each in schemes]
+    return np.array([*scores, *np.transpose(overall)], dtype=float)
+
+
+def coverage(runs: int = 500) -> None:
     """The truth is the value on 600,000 spans."""
-    for place, (n, size, slip) in enumerate([(10, 40, 0.05), (30, 3, 0.05), (50, 3, 0.01), (200, 3, 0.1)]):
+    print("Guarded coverage (standard coverage), and guarded width over standard width\n")
+    header("Documents", "Spans in each", "Slips", *_MEASURES)
+    cells = [(10, 40, 0.05), (30, 3, 0.05), (50, 3, 0.01), (50, 10, 0.1), (100, 3, 0.05), (200, 3, 0.1)]
+    for place, (n, size, slip) in enumerate(cells):
         rng = np.random.default_rng(place)
-        truth = {name: found["value"] for name, found in _sampled(rng, round(600_000 / size), size, slip).items()}
-        if not place:
-            header("Documents", "Spans in each", "Slips", *truth)
-        samples = [_sampled(rng, n, size, slip) for _ in range(runs)]
-        held = (np.mean([each[name]["low"] <= truth[name] <= each[name]["high"] for each in samples]) for name in truth)
-        row(str(n), str(size), f"{slip:.0%}", *(f"{share:.0%}" for share in held))
+        truth = _estimates(_documents(rng, round(600_000 / size), size, slip))[:, 0]
+        studies = [_documents(rng, n, size, slip) for _ in range(runs)]
+        (ours, width), (theirs, their_width) = (
+            covered(np.array([_estimates(study, method).T for study in studies]), truth) for method in INTERVALS
+        )
+        figures = zip(ours, theirs, width / their_width, strict=True)
+        row(str(n), str(size), f"{slip:.0%}", *(f"{a:.1%} ({b:.1%}), {wider:.2f}" for a, b, wider in figures))
+    print()
+
+
+def _crowd(rng: np.random.Generator, n: int, n_annotators: int, readers: int, spread: float) -> Study:
+    """Each document is read by some of the annotators, whose mean chance of each slip is 8%."""
+    gold, strength = _intended(rng, rng.poisson(4, n)), 1 / spread - 1
+    slips = rng.beta(0.08 * strength, 0.92 * strength, n_annotators)
+    who = np.argpartition(rng.random((n, n_annotators)), readers - 1, axis=1)[:, :readers].T
+    study = _study(n, gold, gold, *(_noisy(rng, gold, slips[own][gold.document]) for own in who))
+    judgments = study.judgments
+    names = tuple(f"a{at}" for at in range(n_annotators))
+    return replace(
+        study, judgments=replace(judgments, annotator=who[judgments.annotator, judgments.item], annotators=names)
+    )
+
+
+def crowds(runs: int = 500) -> None:
+    """Annotators are drawn afresh for each data set, and the truth is the mean estimate."""
+    print("Coverage for other annotators: sampled (fixed)\n")
+    header("Annotators", "Documents", "Readers of each", "Spread", *_MEASURES[2:])
+    for place, cell in enumerate([(300, 30, 3, 0.05), (300, 30, 3, 1e-6), (300, 30, 2, 0.05), (100, 5, 5, 0.02)]):
+        rng, options, found = np.random.default_rng(place), Settings(), []
+        for _ in range(runs):
+            study = _crowd(rng, *cell)
+            panel = SpanPanel(study, pairings_of(study, options), options)
+            found.append([fixed := panel.overall(), panel.for_other_annotators(fixed)])
+        these, others = np.swapaxes(found, 0, 1)
+        held = (covered(each, these[:, 0].mean(0))[0] for each in (others, these))
+        row(
+            *(f"{cell[at]:.2g}" if at == 3 else str(cell[at]) for at in (1, 0, 2, 3)),
+            *(f"{a:.1%} ({b:.1%})" for a, b in zip(*held, strict=True)),
+        )
 
 
 if __name__ == "__main__":
-    parts: dict[str, Callable[[], None]] = {"race": against_nervaluate, "growth": growth, "coverage": coverage}
+    parts: dict[str, Callable[[], None]] = {
+        "race": against_nervaluate,
+        "growth": growth,
+        "coverage": coverage,
+        "crowds": crowds,
+    }
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

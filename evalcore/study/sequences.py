@@ -309,7 +309,7 @@ def _few_strings(values: list[Any]) -> tuple[Ints, list[Any]] | None:
     """For at most 256 distinct strings, a dictionary that fills bytes is twice as quick as Arrow or pandas."""
     places: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
-        codes = np.frombuffer(bytearray(itemgetter(*values)(places) if len(values) > 1 else ()), np.uint8)
+        codes: Any = np.frombuffer(bytearray(itemgetter(*values)(places) if len(values) > 1 else ()), np.uint8)
     except (TypeError, ValueError):  # A value without a hash, or one too many.
         return None
     return (codes, list(places)) if places and all(isinstance(cell, str) for cell in places) else None

@@ -199,6 +199,19 @@ def test_the_methods_paragraph_credits_only_what_was_used():
 
 def test_few_documents_of_spans_are_warned_of_and_described():
     study = study_of({f"{name}.jsonl": doccano(marked(seed)) for seed, name in enumerate(("ann", "bo"))})
-    result = evalcore.measure_agreement(study, intervals="standard", annotators_as="sampled")
-    assert {"standard-too-narrow", "spans-fixed-annotators"} <= codes(result)
+    result = evalcore.measure_agreement(study, intervals="standard")
+    assert "standard-too-narrow" in codes(result)
     assert "resamples of documents" in methods(gather_findings(study, settings(intervals="standard")))
+
+
+def test_other_annotators_of_spans_add_about_the_jackknifes_variance():
+    files = {f"annotator_{at}.jsonl": doccano(marked(at, 100, noise=0.02 + 0.05 * at)) for at in range(12)}
+    study = study_of(files)
+    these, others = (evalcore.measure_agreement(study, annotators_as=who) for who in ("fixed", "sampled"))
+    without = [evalcore.measure_agreement(study, without=name) for name in study.annotators]
+    assert (these.settings["annotators_as"], others.settings["annotators_as"]) == ("fixed", "sampled")
+    for name in ("exact", "overlap", "type_kappa"):
+        fixed, sampled = getattr(these, name), getattr(others, name)
+        added = np.sqrt(np.ptp(ends(sampled.to_dict())) ** 2 - np.ptp(ends(fixed.to_dict())) ** 2) / 2
+        error = np.std([getattr(each, name).value for each in without]) * np.sqrt(11)
+        assert sampled.value == fixed.value and added == pytest.approx(stats.t.ppf(0.975, 11) * error, rel=0.15)

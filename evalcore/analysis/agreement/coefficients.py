@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.icc import Iccs, iccs_of
-from evalcore.analysis.agreement.intervals import annotators_as, for_annotators
+from evalcore.analysis.agreement.intervals import Annotators, for_annotators
 from evalcore.analysis.agreement.spans import SpanAgreement, marks_spans, measure_span_agreement
 from evalcore.analysis.common.caveats import agreement_caveats
 from evalcore.analysis.common.misreads import suspect_agreement
@@ -161,7 +161,8 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
     strangers = _check_vocabularies(panel)
     formula = Formula(ballots, panel.scale)
     fixed = coefficient_intervals(ballots, formula, panel.design)
-    found, on_annotators = for_annotators(panel, formula, fixed)
+    who = Annotators.of(panel, options)
+    found, on_annotators = for_annotators(panel, who, formula, fixed)
     estimates = {
         name: Estimate.of(*found.at(place), reason=_why_undefined(name, panel))
         for place, name in enumerate(COEFFICIENTS)
@@ -212,7 +213,7 @@ def measure_agreement(study: Study, options: AgreementOptions) -> Agreement:
         ),
         settings=settings
         | options.pick("target", "without", "where", "seed", "intervals")
-        | {"annotators_as": annotators_as(panel)},
+        | {"annotators_as": who.taken_as},
     )
 
 
