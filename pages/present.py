@@ -5,8 +5,7 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.summary.questions import all_findings
-from evalcore.report.common.in_force import in_force_in_full
-from evalcore.report.export.deck import deck_of, lacks_resplit
+from evalcore.report.export.deck import deck_of, foot_of, lacks_resplit
 from evalcore.report.export.methods import methods
 from evalcore.report.export.signature import signature
 from evalcore.ui import page, text
@@ -20,7 +19,7 @@ findings = page.answer(all_findings, study)
 every = deck_of(findings, page.options())
 shown = [slide for slide in every if slide.key not in page.options().skip_slides]
 if showing_slides() and shown:
-    present_stage.fill_window(shown, in_force_in_full(findings.study, findings.options))
+    present_stage.fill_window(shown, foot_of(findings))
     st.stop()
 
 slide = every[present_stage.current(every)]

@@ -7,12 +7,15 @@ import zipfile
 from xml.etree import ElementTree
 
 import openpyxl
+import pandas as pd
 import pptx
 import pytest
 
 import evalcore
 from evalcore import Study
 from evalcore.analysis.summary.findings import gather_findings
+from evalcore.analysis.summary.questions import all_findings
+from evalcore.report.export.deck import deck_of
 from evalcore.report.export.files import WRITERS, export
 from evalcore.report.export.signature import signature
 from evalcore.report.export.slides import slides_of
@@ -81,7 +84,7 @@ def test_the_web_page_needs_nothing_else_and_the_deck_is_wide_and_native(files):
     assert not re.search(r"<script|<link|<img|src=|href=", files[".html"].decode())
     deck = pptx.Presentation(io.BytesIO(files[".pptx"]))
     assert deck.slide_width / deck.slide_height == pytest.approx(16 / 9, abs=0.001)
-    assert sum(shape.has_table for slide in deck.slides for shape in slide.shapes) == 3
+    assert sum(shape.has_table for slide in deck.slides for shape in slide.shapes) == 2
     assert b"errBars" in charts(files[".pptx"])[2].part.blob
 
 
@@ -129,6 +132,22 @@ def test_the_trust_slide_names_the_weakest_of_many_classes():
     study = evalcore.Study.from_labels(annotators={"a": [*agreed, "rare", "rare"], "b": [*agreed, *agreed[:2]]})
     slide = next(slide for slide in slides_of(gather_findings(study, settings())) if slide.key == "trust")
     assert "agree least on 'rare'" in slide.line
+
+
+def test_the_deck_says_which_source_was_taken_for_gold():
+    study = evalcore.load(pd.DataFrame({"id": range(8), "x": list("aabbaabb"), "y": list("aabbaaba")}))
+    summary, *_, caveats = deck_of(all_findings(study, settings()), settings())
+    assert "see the caveats" in summary.line
+    assert "'x'" in caveats.picture.lines[0] and "gold" in caveats.picture.lines[0]
+
+
+def test_entities_and_ratings_have_their_own_words():
+    tags = [["B-PER", "I-PER", "O", "B-LOC"], ["O", "B-PER", "O", "O"]]
+    data = slides_of(gather_findings(Study.from_labels(gold=tags, models={"m": tags}), settings()))[0]
+    assert data.headline == "8 tokens with 3 entities, of which 67% are of the type PER."
+    raters = Study.from_labels(annotators={"a": [1, 2, 3, 4, 5] * 9, "b": [1, 3, 2, 4, 5] * 9})
+    trust = slides_of(gather_findings(raters, settings(scale="interval")))[1]
+    assert trust.headline.startswith("The raters' reliability is 0.90") and "same rating 60.0%" in trust.line
 
 
 def test_exports_follow_the_slides_left_out_and_their_notes(tickets):

@@ -45,7 +45,10 @@ def test_every_slide_of_one_question_names_it():
     slides = pptx.Presentation(io.BytesIO(export(STUDY, SETTINGS, ".pptx")[0])).slides
     titles = [slide.shapes.title.text for slide in slides][1:]
     assert "3 questions" in titles[0] and "round before" in titles[1]
-    assert all(title.startswith("Question 'tone', round 2: ") for title in titles[2:-1])
+    for slide in list(slides)[3:-1]:
+        assert any(
+            shape.text.startswith("Question 'tone', round 2: ") for shape in slide.shapes if shape.has_text_frame
+        )
 
 
 @pytest.mark.parametrize("suffix", [".docx", ".xlsx", ".pptx"])

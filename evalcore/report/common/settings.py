@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from evalcore.analysis.common.metric import metric_title
-from evalcore.phrases import listed_at_most, printable, shortened
+from evalcore.phrases import called, listed_at_most, printable
 from evalcore.study.options import Options
 from evalcore.study.thresholds import Threshold
 
@@ -80,6 +80,6 @@ def _spelled(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:g}"
     if not isinstance(value, tuple):
-        return shortened(printable(str(value)), 60)
+        return called(str(value))
     parts = [" = ".join(map(_spelled, part)) if isinstance(part, tuple) else _spelled(part) for part in value]
     return listed_at_most(parts)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+import textwrap
+import unicodedata
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -14,6 +17,13 @@ _TITLES = {"p_value": "p", "p_adjusted": "p, adjusted", "t": "t", "k": "k"}
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
+_LATEX |= {"`": r"\textasciigrave{}", '"': "{''}"}
+# pdfLaTeX knows accented Latin letters, but none of these.
+_SYMBOLS = {"−": "-", "√": r"\surd", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "≠": r"\neq", "∞": r"\infty"}
+_SYMBOLS |= {"α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "ε": r"\varepsilon", "κ": r"\kappa"}
+_SYMBOLS |= {"λ": r"\lambda", "μ": r"\mu", "π": r"\pi", "ρ": r"\rho", "σ": r"\sigma", "τ": r"\tau", "χ": r"\chi"}
+_WIDEST_CELL, _WIDEST_HEADER = 30, 10
+"""In characters. LaTeX breaks no line in a cell by itself."""
 
 
 def column_title(name: str) -> str:
@@ -74,7 +84,16 @@ def markdown_text(text: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in printable(text))
+    literal = "".join(_LATEX.get(character, character) for character in unicodedata.normalize("NFC", printable(text)))
+    # A letter inside a Greek word stays, for an engine with a Greek font.
+    literal = re.sub(f"(?<![Ά-ώ])[{''.join(_SYMBOLS)}](?![Ά-ώ])", lambda found: f"${_SYMBOLS[found[0]]}$", literal)
+    literal = re.sub(r"(?<![^ (])'(?=\S)", "`", literal)
+    return re.sub("-(?=-)", "-{}", literal)
+
+
+def cell_lines(text: str, widest: int = _WIDEST_CELL) -> list[str]:
+    """The lines of a cell in LaTeX."""
+    return textwrap.wrap(printable(text), widest) or [""]
 
 
 def to_markdown(frame: pd.DataFrame, signature: str = "") -> str:
@@ -89,12 +108,23 @@ def to_markdown(frame: pd.DataFrame, signature: str = "") -> str:
 def to_latex(frame: pd.DataFrame, signature: str = "", *, to_right: list[bool] | None = None) -> str:
     """A tabular environment that needs the booktabs package."""
 
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + " \\\\\n"
-
     columns = "".join("r" if right else "l" for right in to_right or numeric_columns(frame))
-    body = "".join(map(line, as_text(frame).to_numpy().tolist()))
-    head = f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{line(list(frame.columns))}\\midrule\n"
+    cells = as_text(frame)
+
+    def row(texts: Iterable[list[str]], aligned: str) -> str:
+        parts = []
+        for lines, side in zip(texts, columns, strict=True):
+            joined = r"\\".join(map(latex_text, lines))
+            stacked = f"\\begin{{tabular}}[{aligned}]{{@{{}}{side}@{{}}}}{joined}\\end{{tabular}}"
+            parts.append(stacked if len(lines) > 1 else joined)
+        return " & ".join(parts) + " \\\\\n"
+
+    widths = [
+        min(max([_WIDEST_HEADER, *map(len, [*name.split(), *cells[name]])]), _WIDEST_CELL) for name in cells.columns
+    ]
+    titles = row(map(cell_lines, cells.columns, widths), "b")
+    body = "".join(row(map(cell_lines, texts), "t") for texts in cells.to_numpy().tolist())
+    head = f"\\begin{{tabular}}{{{columns}}}\n\\toprule\n{titles}\\midrule\n"
     return (f"% {printable(signature)}\n" if signature else "") + f"{head}{body}\\bottomrule\n\\end{{tabular}}\n"
 
 

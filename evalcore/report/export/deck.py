@@ -6,22 +6,35 @@ from dataclasses import replace
 
 from evalcore.analysis.summary.brief import doubts_reading
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import counted
+from evalcore.phrases import called, calling, shortened
+from evalcore.report.common.in_force import in_force_in_full
+from evalcore.report.common.names import short_names
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import Points
+from evalcore.report.export.pictures import LONGEST_NAME, Answers, Points, texts_of
 from evalcore.report.export.slides import slides_of
 from evalcore.report.summary.lines import lines_of
 from evalcore.study.options import Settings
 
+_MOST_NAMES = 10
+_BAR_LABEL = 19
+"""The characters beside a bar of the summary."""
+
 
 def deck_of(findings: Findings, settings: Settings) -> list[Slide]:
     """With the presenter's notes, and with the slides that they left out."""
-    slides = slides_of(findings, settings.slide_notes)
+    short, notes = _short_forms(findings), dict(settings.slide_notes)
+    with calling(short):
+        slides = [*_summary(findings), *slides_of(findings)]
     if lacks_resplit(findings, settings):
         slides = [slide for slide in slides if slide.key != "folds"]
-    if summary := _summary(findings):
-        slides.insert(0, replace(summary, note=" ".join(dict(settings.slide_notes).get(summary.key, ()))))
-    return sorted(slides, key=lambda slide: slide.key != "verdict")
+    slides = [*sorted(slides, key=lambda slide: slide.key != "verdict"), *_names_in_full(short, slides)]
+    return [replace(slide, note=" ".join(notes.get(slide.key, ()))) for slide in slides]
+
+
+def foot_of(findings: Findings) -> str:
+    """What is in force, for the foot of each slide."""
+    with calling(_short_forms(findings)):
+        return in_force_in_full(findings.study, findings.options)
 
 
 def lacks_resplit(findings: Findings, settings: Settings) -> bool:
@@ -30,12 +43,27 @@ def lacks_resplit(findings: Findings, settings: Settings) -> bool:
     return findings.folds is not None and findings.folds.mode == "resplit" and not asked
 
 
-def _summary(findings: Findings) -> Slide | None:
+def _short_forms(findings: Findings) -> dict[str, str]:
+    """A long name has one short form on every slide, which no other name of its kind has."""
+    study = findings.study
+    kinds = (study.models, study.questions, study.labels)
+    return {name: short for names in kinds for name, short in short_names(names, LONGEST_NAME).items()}
+
+
+def _summary(findings: Findings) -> list[Slide]:
     if (summary := findings.summary) is None:
-        return None
-    points = Points(tuple(f"{line.question} {line.sentence}" for line in lines_of(summary).values()))
-    doubts = [note for note in summary.notes if note.level == "warning" and doubts_reading(summary.study, note)]
-    line = (
-        f"A file may have been misread: see the {counted(len(doubts), 'warning')} among the caveats." if doubts else ""
-    )
-    return Slide("summary", "Summary", "What you need to know", points, line)
+        return []
+    lines = []
+    for each in lines_of(summary).values():
+        short = short_names((called(bar.label) for bar in each.bars), _BAR_LABEL)
+        lines.append(replace(each, bars=tuple(replace(bar, label=short[called(bar.label)]) for bar in each.bars)))
+    misread = any(doubts_reading(summary.study, note) for note in summary.notes)
+    line = "Check how the files were read: see the caveats." if misread else ""
+    return [Slide("summary", "Summary", "What you need to know", Answers(tuple(lines)), line)]
+
+
+def _names_in_full(short: dict[str, str], slides: list[Slide]) -> list[Slide]:
+    said = " ".join(text for slide in slides for text in (slide.headline, slide.line, *texts_of(slide.picture)))
+    lines = [f"{form}  =  {shortened(name, 200)}" for name, form in short.items() if form != name and form in said]
+    more = f"Shown: {_MOST_NAMES} of {len(lines):,}. The workbook has them all." if len(lines) > _MOST_NAMES else ""
+    return [Slide("names", "Appendix", "The names in full", Points(tuple(lines[:_MOST_NAMES])), more)] if lines else []

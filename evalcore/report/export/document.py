@@ -10,7 +10,7 @@ import pandas as pd
 from evalcore.analysis.summary.findings import Findings
 from evalcore.report.codebook.paper import PaperTable, paper_tables
 from evalcore.report.common.tables import as_text, numeric_columns, readable
-from evalcore.report.export.pictures import Bars, Grid, Points
+from evalcore.report.export.pictures import Picture
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Slide:
     key: str
     topic: str
     headline: str
-    picture: Bars | Grid | Points
+    picture: Picture
     line: str
     """One line of explanation."""
     note: str = ""

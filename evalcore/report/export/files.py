@@ -8,14 +8,14 @@ from collections.abc import Callable
 
 from evalcore.analysis.summary.findings import Findings
 from evalcore.analysis.summary.questions import all_findings
-from evalcore.phrases import listed, printable, quoted
+from evalcore.phrases import listed, quoted
 from evalcore.report.common import tables
-from evalcore.report.common.in_force import in_force_in_full
 from evalcore.report.export import images
-from evalcore.report.export.deck import deck_of
+from evalcore.report.export.deck import deck_of, foot_of
 from evalcore.report.export.document import Document
+from evalcore.report.export.latex import to_latex
 from evalcore.report.export.methods import methods
-from evalcore.report.export.pictures import Points, chart_of
+from evalcore.report.export.pictures import Bars, Grid, chart_of
 from evalcore.report.export.powerpoint import to_powerpoint
 from evalcore.report.export.signature import signature
 from evalcore.report.export.web import to_html
@@ -26,14 +26,12 @@ from evalcore.study.notes import InputError
 from evalcore.study.options import Settings
 
 _MOST_ROWS_AS_TEXT = 100
-_WIDE = 8
-"""A table with more columns is set in smaller type."""
 
 
 def document_of(findings: Findings, settings: Settings) -> Document:
     study, options = findings.study, findings.options
     slides = tuple(slide for slide in deck_of(findings, settings) if slide.key not in settings.skip_slides)
-    return Document(findings, slides, in_force_in_full(study, options), methods(findings), signature(study, options))
+    return Document(findings, slides, foot_of(findings), methods(findings), signature(study, options))
 
 
 def export(study: Study, options: Settings, suffix: str) -> tuple[bytes, Findings]:
@@ -55,13 +53,7 @@ def _to_markdown(document: Document) -> bytes:
 
 
 def _to_latex(document: Document) -> bytes:
-    parts = [f"% Needs the booktabs package.\n% {printable(document.signature)}", tables.latex_text(document.methods)]
-    for title, cells, figures, note in document.paper_tables(_MOST_ROWS_AS_TEXT):
-        caption = f"\\caption{{{tables.latex_text(f'{title}. {note}'.strip())}}}"
-        size = "\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" if len(figures) > _WIDE else ""
-        body = tables.to_latex(cells, to_right=figures)
-        parts.append(f"\\begin{{table}}\n\\centering\n{size}{body}{caption}\n\\end{{table}}")
-    return "\n\n".join([*parts, ""]).encode()
+    return to_latex(document.paper_tables(_MOST_ROWS_AS_TEXT), document.methods, document.signature)
 
 
 def _to_word(document: Document) -> bytes:
@@ -73,7 +65,7 @@ def _to_charts(document: Document) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for slide in document.slides:
-            if not isinstance(slide.picture, Points):
+            if isinstance(slide.picture, Bars | Grid):
                 chart = chart_of(slide.picture)
                 archive.writestr(f"{slide.key}.svg", images.to_svg(chart, document.signature))
                 archive.writestr(f"{slide.key}.png", images.to_png(chart, document.signature))

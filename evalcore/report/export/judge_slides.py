@@ -5,7 +5,7 @@ from __future__ import annotations
 from evalcore.analysis.judges.people import AVERAGE, NO, OPEN, PEERS, YES
 from evalcore.analysis.judges.replacement import Replacement
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import called, counted, named
 from evalcore.report.common import style
 from evalcore.report.common.words import gap_in_points, points_interval
 from evalcore.report.export.document import Slide
@@ -23,7 +23,7 @@ def people_slide(findings: Findings) -> Slide | None:
         return _within_margin(found) if found.people and not found.rated else None
     colours = style.model_colours(list(found.tests))
     rows = [
-        (f"{model} ({test.verdict})", Estimate(test.advantage), colours[model])
+        (f"{called(model)} ({test.verdict})", Estimate(test.advantage), colours[model])
         for model in found.ranking
         if len((test := found.tests[model]).annotators)
     ]
@@ -51,7 +51,7 @@ def rate_slide(findings: Findings) -> Slide | None:
 def _within_margin(found: Replacement) -> Slide:
     standing, *others = found.people.values()
     best = standing.verdicts.iloc[0]
-    model, margin = quoted(best["model"]), f"{standing.margin * 100:g} points"
+    model, margin = named(best["model"]), f"{standing.margin * 100:g} points"
     even = "Even " if len(found.tests) > 1 else ""
     headline = {
         YES: f"{model} comes within {margin} of an average annotator, or does better.",

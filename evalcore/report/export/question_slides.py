@@ -8,10 +8,10 @@ from evalcore.analysis.codebook.models import ModelsByQuestion
 from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.analysis.codebook.rounds import ALPHA
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import decimal
+from evalcore.phrases import decimal, percent
 from evalcore.report.codebook import paper, sentences
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import Grid, ink_on
+from evalcore.report.export.pictures import grid
 
 _MOST_ROWS, _MOST_COLUMNS = 10, 5
 _PLAIN, _GOOD, _BAD = "#F1F3F5", "#BFE6DA", "#F5D3B8"
@@ -30,8 +30,7 @@ def question_slides(findings: Findings) -> list[Slide]:
 
 
 def _cell(row: str, column: str, text: str, verdict: str = "") -> dict[str, str]:
-    fill = _FILLS.get(verdict, _PLAIN)
-    return {"row": row, "column": column, "text": text, "colour": fill, "ink": ink_on(fill)}
+    return {"row": row, "column": column, "text": text, "colour": _FILLS.get(verdict, _PLAIN)}
 
 
 def _of_many(total: int, which: str) -> str:
@@ -48,9 +47,7 @@ def _reliability(found: Reliability) -> Slide:
     ]
     line = "Agree: how often two coders give the same answer. Alpha allows for luck: 0 is luck, 1 is perfect."
     line += _of_many(len(rows), f"{_MOST_ROWS} weakest")
-    return Slide(
-        "reliability", "Which questions are reliable?", sentences.headline(found), Grid(pd.DataFrame(cells)), line
-    )
+    return Slide("reliability", "Which questions are reliable?", sentences.headline(found), grid(cells), line)
 
 
 def _rounds(found: Reliability) -> Slide:
@@ -59,19 +56,26 @@ def _rounds(found: Reliability) -> Slide:
         row, rounds = question or "Alpha", found.rounds[question].agreements
         for title, each in (("Before", change.since), ("Latest", name)):
             cells.append(_cell(row, title, decimal(rounds[each].coefficients[ALPHA].value)))
-        cells.append(_cell(row, "Change", change.estimate.text(), change.verdict))
-    line = "Krippendorff's alpha in the latest round and the one before, and the change with its 95% interval."
+        gain = change.estimate
+        cells.append(_cell(row, "Change", decimal(gain.value), change.verdict))
+        cells.append(
+            _cell(row, "95% interval", "" if gain.low is None else f"{decimal(gain.low)} to {decimal(gain.high)}")
+        )
+    line = "Krippendorff's alpha in the latest round and the one before: 0 is luck, 1 is perfect."
     line += _of_many(len(changes), f"first {_MOST_ROWS}")
-    return Slide("rounds", "Did agreement improve?", sentences.on_rounds(found), Grid(pd.DataFrame(cells)), line)
+    return Slide("rounds", "Did agreement improve?", sentences.on_rounds(found), grid(cells), line)
 
 
 def _models(found: ModelsByQuestion) -> Slide:
     table = found.table
     questions, models = table["question"].unique()[:_MOST_ROWS], table["model"].unique()[:_MOST_COLUMNS]
     shown = table[table["question"].isin(questions) & table["model"].isin(models)]
-    cells = [_cell(row.question, row.model, f"{row.metric} {decimal(row.value, 2)}") for row in shown.itertuples()]
+    cells = []
+    for row in shown.itertuples():
+        right = "" if pd.isna(row.accuracy) else f"{percent(row.accuracy)} right; "
+        cells.append(_cell(row.question, row.model, f"{right}{row.metric} {decimal(row.value, 2)}"))
     line = "Each question is scored by the metric that suits its scale." + _of_many(
         len(found.questions), f"first {_MOST_ROWS}"
     )
     headline = sentences.models_headline(found)
-    return Slide("questions", "How good are the models on each question?", headline, Grid(pd.DataFrame(cells)), line)
+    return Slide("questions", "How good are the models on each question?", headline, grid(cells), line)

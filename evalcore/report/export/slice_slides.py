@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import pandas as pd
-
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.thresholds import FOLDS
+from evalcore.analysis.slices.rows import Slice
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import counted, listed, quoted, shortened
+from evalcore.phrases import called, counted, listed, quoted, shortened
 from evalcore.report.common import style
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import Grid, ink_on
+from evalcore.report.export.pictures import Bars, Grid, bars, grid
 from evalcore.report.slices import overview, verdict, words
 from evalcore.study.thresholds import Threshold
 
@@ -24,8 +23,12 @@ def _grid(rows: dict[str, dict[str, str]], lost: set[str]) -> Grid:
     for row, texts in rows.items():
         for place, (column, text) in enumerate(texts.items(), 1):
             fill = style.BAD if row in lost and place == len(texts) else _PLAIN
-            cells.append({"row": row, "column": column, "text": text, "colour": fill, "ink": ink_on(fill)})
-    return Grid(pd.DataFrame(cells))
+            cells.append({"row": row, "column": column, "text": text, "colour": fill})
+    return grid(cells)
+
+
+def _title(row: Slice) -> str:
+    return ", ".join(f"{shortened(column, 24)}: {called(value)}" for column, value in row.where)
 
 
 def verdict_slide(findings: Findings) -> Slide | None:
@@ -37,7 +40,7 @@ def verdict_slide(findings: Findings) -> Slide | None:
         before, after = (
             (found.scores[found.baseline], found.scores[found.candidate]) if row is None else (row.reference, row.score)
         )
-        rows[title] = {
+        rows[_title(row) if row else title] = {
             "Measure": shortened(metric_title(metric, capital=True), 18),
             "Baseline": words.level(metric, before),
             "Candidate": words.level(metric, after),
@@ -56,7 +59,7 @@ def slices_slide(findings: Findings) -> Slide | None:
     if not (flagged := found.models[model].flagged[:_MOST_ROWS]):
         return None
     rows = {
-        row.name: {
+        _title(row): {
             f"{found.noun.capitalize()}s": f"{row.items:,}",
             "On the rest": words.level(found.metric, row.rest),
             "On the slice": words.level(found.metric, row.score),
@@ -65,9 +68,17 @@ def slices_slide(findings: Findings) -> Slide | None:
     }
     line = (
         f"{metric_title(found.metric, capital=True)} was tested on {counted(found.scanned, 'slice')}, allowing for "
-        "the luck of trying so many. Those with most errors at stake come first."
+        "the luck of trying so many."
     )
-    return Slide("slices", "Where is it weakest?", overview.sentence(found, model), _grid(rows, set(rows)), line)
+    line += " Those with most errors at stake come first." if len(rows) > 1 else ""
+    picture = _grid(rows, set(rows)) if len(rows) > 1 else _beside_the_rest(flagged[0], found.metric)
+    return Slide("slices", "Where is it weakest?", overview.sentence(found, model), picture, line)
+
+
+def _beside_the_rest(row: Slice, metric: str) -> Bars:
+    rows = [(_title(row), row.score, style.BAD), ("The rest", row.rest, style.NEUTRAL)]
+    title = f"{metric_title(metric, capital=True)}, with 95% intervals"
+    return bars(rows, title, "share" if "%" in words.level(metric, row.score) else "decimal")
 
 
 def on_decisions(findings: Findings) -> list[str]:

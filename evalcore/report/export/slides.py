@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,18 +15,18 @@ from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import constant_mae, crossed_ratings
+from evalcore.analysis.summary.brief import doubts_reading
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import amount, counted, decimal, first_few, listed, percent, quoted, subject, under
+from evalcore.phrases import amount, called, counted, decimal, few_names, listed, named, percent, subject, under
 from evalcore.report.agreement.spans import headline as span_headline
 from evalcore.report.agreement.spans import main_cause
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
-from evalcore.report.common.names import short_names
 from evalcore.report.common.words import gap_in_points
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.export.document import Slide
 from evalcore.report.export.judge_slides import people_slide, rate_slide
-from evalcore.report.export.pictures import MOST_BARS, Grid, Points, bars, ink_on, shade
+from evalcore.report.export.pictures import MOST_BARS, Points, bars, grid, shade
 from evalcore.report.export.question_slides import question_slides
 from evalcore.report.export.slice_slides import slices_slide, verdict_slide
 from evalcore.report.scores import ratings
@@ -41,12 +40,11 @@ _MOST_CHOICES = 8
 _MOST_CAVEATS = 5
 
 
-def slides_of(findings: Findings, notes: Iterable[tuple[str, tuple[str, ...]]] = ()) -> list[Slide]:
-    """Every slide that the data supports, with the presenter's notes."""
-    by_key = {key: " ".join(lines) for key, lines in notes}
+def slides_of(findings: Findings) -> list[Slide]:
+    """Every slide that the data supports."""
     heading = subject(findings.study.question, findings.study.round)
-    own = [replace(slide, headline=under(heading, slide.headline)) for make in _SLIDES if (slide := make(findings))]
-    return [replace(slide, note=by_key.get(slide.key, "")) for slide in (*question_slides(findings), *own)]
+    own = [replace(slide, topic=under(heading, slide.topic)) for make in _SLIDES if (slide := make(findings))]
+    return [*question_slides(findings), *own]
 
 
 def _of_many(shown: int, total: int, what: str) -> str:
@@ -57,21 +55,26 @@ def _data(findings: Findings) -> Slide | None:
     scored, sizes, study = findings.scored, findings.sizes, findings.study
     if scored is None or not len(sizes):
         return None
-    largest = sizes.iloc[0]
-    classes = f"{counted(len(scored.items), scored.noun)} in {counted(len(sizes), 'class', 'classes')}"
-    if study.space.has_spans:
-        classes = f"{counted(len(scored.items), 'document')} with {counted(sizes['items'].sum(), 'span')}"
-    headline = f"{classes}; {quoted(largest['label'])} covers {percent(largest['share'], 0)} of them."
+    counts, noun = sizes.set_index("label")["items"], "span" if study.space.has_spans else scored.noun
+    items = counted(len(scored.items), scored.noun)
+    entities = next((each.entities for each in findings.scores.models.values()), None) if findings.scores else None
+    if entities and not study.space.has_spans and entities.classes["support"].any():
+        counts, noun = entities.classes.set_index("label")["support"].sort_values(ascending=False), "entity"
+    plural, largest = "entities" if noun == "entity" else f"{noun}s", named(counts.index[0])
     if scored.rated:
-        headline = (
-            f"{counted(len(scored.items), scored.noun)} with ratings; the median is {constant_mae(scored)[0]:.4g}."
-        )
+        headline = f"{items} with ratings; the median is {constant_mae(scored)[0]:.4g}."
+    elif noun == scored.noun:
+        share = percent(sizes["share"].iloc[0], 0)
+        headline = f"{items} in {counted(len(sizes), 'class', 'classes')}; {largest} covers {share} of them."
+    else:
+        share = percent(counts.iloc[0] / counts.sum(), 0)
+        headline = f"{items} with {counted(counts.sum(), noun, plural)}, of which {share} are of the type {largest}."
     sources = {"annotator": len(study.annotators) - len(findings.options.without), "model": len(study.models)}
-    who = listed(counted(size, noun) for noun, size in sources.items() if size)
+    who = listed(counted(size, kind) for kind, size in sources.items() if size)
     line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
-    rows = ((row.label, Estimate(row.items), style.ACCENT) for row in sizes.itertuples())
-    picture = bars(rows, "Spans in gold" if study.space.has_spans else f"{scored.noun.capitalize()}s in gold", "count")
-    return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(sizes), "the {} largest"))
+    rows = ((label, Estimate(n), style.ACCENT) for label, n in counts.items())
+    picture = bars(rows, f"{plural.capitalize()} in gold", "count")
+    return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(counts), "the {} largest"))
 
 
 def _trust_in_spans(found: SpanAgreement) -> Slide:
@@ -97,8 +100,8 @@ def _trust(findings: Findings) -> Slide | None:
         "undefined": "They used one label only, so that shows nothing.",
     }[found.verdict]
     headline = f"Annotators agree {percent(found.exact)} of the time. {verdict}"
-    if found.measured:
-        return _trust_in_measurements(found, verdict)
+    if found.settings["scale"] != "nominal":
+        return _trust_in_ratings(found, verdict)
     used = found.classes[found.classes["judgments"] > 0]
     shown = used.nsmallest(MOST_BARS, "specific_agreement").sort_values(
         "specific_agreement", ascending=False, kind="stable"
@@ -110,20 +113,26 @@ def _trust(findings: Findings) -> Slide | None:
         f"Where luck scores 0 and perfect agreement 1 ({found.title(found.lead)}), they score "
         f"{found.estimate.text()}; the target is {found.settings['target']:g}."
     )
-    if len(used) > 1:
-        line += f" They agree least on {quoted(shown['label'].iloc[-1])}."
+    if used["specific_agreement"].nunique() > 1:
+        line += f" They agree least on {named(shown['label'].iloc[-1])}."
     line += _of_many(MOST_BARS, len(used), "the {} weakest labels")
     return Slide("trust", "Can the labels be trusted?", headline, picture, line)
 
 
-def _trust_in_measurements(found: Agreement, verdict: str) -> Slide:
-    """Exact matches say nothing about measurements, so only the coefficients are shown."""
+def _trust_in_ratings(found: Agreement, verdict: str) -> Slide:
+    """Near misses count, so the coefficients lead, not the exact matches."""
+    target = found.settings["target"]
     rows = [(found.title(found.lead), found.estimate, style.NEUTRAL)]
     if iccs := found.iccs:
         rows += [("One rater (ICC)", iccs.forms[iccs.fitting], style.NEUTRAL)]
         rows += [("The raters' mean (ICC)", iccs.forms[f"{iccs.fitting}k"], style.NEUTRAL)]
-    headline = f"The raters' reliability is {decimal(found.estimate.value, 2)}. {verdict}"
-    line = f"Luck scores 0 and perfect agreement 1; the target is {found.settings['target']:g}."
+    rows += [("The target", Estimate(target), style.ACCENT)]
+    headline = f"The raters' reliability is {decimal(found.estimate.value, 2)} out of 1. {verdict}"
+    line = "Luck scores 0, and a near miss earns part credit."
+    used = found.classes[found.classes["judgments"] > 0].dropna(subset="specific_agreement")
+    if not found.measured and used["specific_agreement"].nunique() > 1:
+        weakest = used.loc[used["specific_agreement"].idxmin(), "label"]
+        line += f" They give exactly the same rating {percent(found.exact)} of the time, least often {named(weakest)}."
     return Slide("trust", "Can the labels be trusted?", headline, bars(rows, "With 95% intervals", "decimal"), line)
 
 
@@ -143,13 +152,12 @@ def _models(findings: Findings) -> Slide | None:
     if best.value is None:
         headline = f"{metric_title(found.metric, capital=True)} is undefined, because {best.reason}."
     elif found.rivals:
-        headline = f"Too close to call: {first_few([leader, *found.rivals])} cannot be told apart by {metric}."
+        headline = f"Too close to call: {few_names([leader, *found.rivals])} cannot be told apart by {metric}."
     elif others and found.scores[others[0]].value is not None:
         gap = gap_in_points(found.pair(leader, others[0]).difference, found.metric)
-        headline = f"{quoted(leader)} is best by {metric}, {gap} ahead of {quoted(others[0])}."
+        headline = f"{named(leader)} is best by {metric}, {gap} ahead of {named(others[0])}."
     else:
-        headline = f"{quoted(leader)} scores {best.text()} in {metric}."
-    headline += left_out(found)
+        headline = f"{named(leader)} scores {best.text()} in {metric}."
     colours = style.model_colours(found.models)
     perfect = 1 if METRICS[found.metric].higher_is_better else 0
     title = f"{metric_title(found.metric, capital=True)}, with 95% intervals; {perfect} is perfect"
@@ -162,10 +170,10 @@ def _models(findings: Findings) -> Slide | None:
         line += forgiven(scores, leader)
     else:
         line += (
-            f"{quoted(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
-            f"right; always answering {quoted(scores.baseline_label)} would get {percent(scores.baseline.value)}."
+            f"{named(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
+            f"right; always answering {named(scores.baseline_label)} would get {percent(scores.baseline.value)}."
         )
-    line += _of_many(MOST_BARS, len(found.models), "the top {}")
+    line += left_out(found) + _of_many(MOST_BARS, len(found.models), "the top {}")
     return Slide("models", "How good is each model?", headline, picture, line)
 
 
@@ -190,10 +198,8 @@ def _failures(findings: Findings) -> Slide | None:
         cells.append({"row": gold, "column": predicted, "text": amount(n) if n else "", "colour": fill, "ink": ink})
     sides = ("Missed label", "Predicted instead") if result.has_sets else ("Right answer", "The model said")
     line = "Darker cells are commoner errors" + ("." if result.has_sets else "; grey ones are right answers.")
-    line += " Only the most confused labels are shown." if len(labels) < len(result.labels) else ""
-    return Slide(
-        "failures", "Where does it fail?", commonest_confusion(result, model), Grid(pd.DataFrame(cells), *sides), line
-    )
+    line += " Shown: the most confused labels." if len(labels) < len(result.labels) else ""
+    return Slide("failures", "Where does it fail?", commonest_confusion(result, model), grid(cells, *sides), line)
 
 
 def _against_people(scored: ScoredItems, result: ScoreResult, model: str) -> Slide | None:
@@ -205,7 +211,8 @@ def _against_people(scored: ScoredItems, result: ScoreResult, model: str) -> Sli
         fill, ink = shade(n / counts.to_numpy().max())
         cells.append({"row": gold, "column": rating, "text": amount(n) if n else "", "colour": fill, "ink": ink})
     line = "Darker cells hold more items. On the diagonal, the model and people give the same rating."
-    picture = Grid(pd.DataFrame(cells), "People's rating", "The model's rating")
+    line += " Counts are means over its runs." if (counts % 1).to_numpy().any() else ""
+    picture = grid(cells, "People's rating", "The model's rating")
     return Slide("failures", "Where does it fail?", ratings.headline(result, model), picture, line)
 
 
@@ -221,7 +228,7 @@ def _tokens(findings: Findings) -> Slide | None:
     colour = style.model_colours(findings.study.models)[model]
     rows = ((title, Estimate(row[cause]), colour) for cause, title in causes.items())
     headline = (
-        f"{quoted(model)} loses {percent(row['tokenization'] + row['mapping'])} of these tokens to different tokens "
+        f"{named(model)} loses {percent(row['tokenization'] + row['mapping'])} of these tokens to different tokens "
         f"or tags of its own, and {percent(row['tagging'])} to true errors."
     )
     line = f"It tags {accuracy.text(share=True)} right. A tag counts only on a token that covers the same characters."
@@ -231,13 +238,13 @@ def _tokens(findings: Findings) -> Slide | None:
 
 
 def _robustness(findings: Findings) -> Slide | None:
-    if findings.comparison is None or (grid := findings.comparison.grid) is None or len(grid.distinct) < 2:
+    if findings.comparison is None or (tried := findings.comparison.grid) is None or len(tried.distinct) < 2:
         return None
-    colours, cells = style.model_colours(list(grid.in_force.scores)), []
-    short = short_names(colours, 18)
-    scorings = list(dict.fromkeys(choice.scoring for choice in grid.distinct))
+    colours, cells = style.model_colours(list(tried.in_force.scores)), []
+    short = {model: called(model) for model in colours}
+    scorings = list(dict.fromkeys(choice.scoring for choice in tried.distinct))
     several = len({scoring.classes for scoring in scorings} - {None}) > 1
-    for choice in (choice for choice in grid.combinations if choice.scoring in scorings[:_MOST_CHOICES]):
+    for choice in (choice for choice in tried.combinations if choice.scoring in scorings[:_MOST_CHOICES]):
         fill, title = colours.get(choice.leader or "", style.NEUTRAL), choice.scoring.averaging
         title = (
             title[0].upper()
@@ -246,16 +253,14 @@ def _robustness(findings: Findings) -> Slide | None:
         )
         share = f" ({percent(choice.won[choice.leader], 0)})" if choice.leader else ""
         cell = {"row": title, "column": RULE_TITLES.get(choice.rule or "", "Uploaded gold")}
-        cells.append(
-            cell | {"text": short.get(choice.leader or "", "Tie") + share, "colour": fill, "ink": ink_on(fill)}
-        )
+        cells.append(cell | {"text": short.get(choice.leader or "", "Tie") + share, "colour": fill})
     line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
     line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."
     line += _of_many(_MOST_CHOICES, len(scorings), "{} ways")
-    headline = robustness_sentence(grid)
-    if findings.comparison.rivals and max(grid.leads.values()) == len(grid.distinct):
+    headline = robustness_sentence(tried)
+    if findings.comparison.rivals and max(tried.leads.values()) == len(tried.distinct):
         headline += " But its lead may be luck."
-    return Slide("holds", "Does the conclusion hold?", headline, Grid(pd.DataFrame(cells)), line)
+    return Slide("holds", "Does the conclusion hold?", headline, grid(cells), line)
 
 
 def _folds(findings: Findings) -> Slide | None:
@@ -265,7 +270,7 @@ def _folds(findings: Findings) -> Slide | None:
     best, colours = found.leading.iloc[0], style.model_colours(findings.study.models)
     where = f"its {best['k']} folds" if found.mode == "given" else f"test sets 1/{best['k']} the size"
     headline = (
-        f"On {where}, the {metric_title(found.metric)} of {quoted(best['model'])} runs from "
+        f"On {where}, the {metric_title(found.metric)} of {named(best['model'])} runs from "
         f"{decimal(best['lowest'], 2)} to {decimal(best['highest'], 2)}."
     )
     rows = (
@@ -288,7 +293,10 @@ def _caveats(findings: Findings) -> Slide:
     # A re-split warns of every k that it tried, and its slide shows only one.
     of_sweep = set(findings.folds.notes) if findings.folds and findings.folds.mode == "resplit" else set()
     shown = set(findings.notes) - of_sweep | set(findings.scores.notes if findings.scores else ())
-    warned = [note for note in findings.notes if note.level == "warning" and note in shown]
+    doubts = [note for note in findings.notes if doubts_reading(findings.study, note)]
+    warned = list(
+        dict.fromkeys(doubts + [note for note in findings.notes if note.level == "warning" and note in shown])
+    )
     warnings = [_first_sentence(note.cause) for note in warned]
     lines = []
     if scored and scored.unresolved and not any(note.code == "unresolved-items" for note in warned):
@@ -301,7 +309,7 @@ def _caveats(findings: Findings) -> Slide:
         lines.append("Gold comes from the annotators' votes: where they are wrong, a right answer counts as an error.")
     lines.append("The intervals cover the luck of the sample. On data unlike this, the figures may differ by more.")
     room = _MOST_CAVEATS - len(lines)
-    more = f" There are {len(warnings) - room} more warnings among them." if len(warnings) > room else ""
+    more = f" Shown: {room} of the {len(warnings):,} warnings." if len(warnings) > room else ""
     headline = f"Before quoting these numbers, mind {counted(len(warnings), 'warning')}."
     line = f"The pages and the written report have every note in full.{more}"
     picture = Points((*warnings[:room], *lines))

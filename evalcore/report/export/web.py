@@ -9,7 +9,7 @@ import jinja2
 from evalcore.report.common.tables import as_text, numeric_columns
 from evalcore.report.export.document import Document
 from evalcore.report.export.images import to_svg
-from evalcore.report.export.pictures import Points, chart_of
+from evalcore.report.export.pictures import Bars, Picture, as_html, chart_of, styles
 
 MOST_ROWS = 100
 
@@ -22,8 +22,9 @@ def to_html(document: Document) -> bytes:
         | {"rows": as_text(frame).to_numpy().tolist()}
         for title, frame, rest in document.short_tables(MOST_ROWS)
     ]
-    slides = [
-        (slide, "" if isinstance(slide.picture, Points) else to_svg(chart_of(slide.picture)))
-        for slide in document.slides
-    ]
-    return template.render(document=document, slides=slides, tables=tables).encode()
+    slides = [(slide, _drawn(slide.picture)) for slide in document.slides]
+    return template.render(document=document, slides=slides, tables=tables, styles=styles()).encode()
+
+
+def _drawn(picture: Picture) -> str:
+    return to_svg(chart_of(picture)) if isinstance(picture, Bars) else as_html(picture)

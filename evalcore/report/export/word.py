@@ -19,6 +19,10 @@ _WIDTH = 6.5
 """Of the text, in inches."""
 _WIDEST = 28
 """A column is as wide as its longest cell, up to so many characters."""
+_MOST_CHARACTERS, _NARROWEST = 128, 18
+"""What a line holds in the smallest type, and what a column needs for an interval."""
+_SHORT = 15
+"""A table of up to so many rows stays on one page."""
 
 
 def to_word(tables: Sequence[PaperTable], methods: str, signature: str) -> bytes:
@@ -47,7 +51,10 @@ def _add_table(document: Any, number: int, table: PaperTable) -> None:
     caption.paragraph_format.keep_with_next = True
 
     rows = [list(table.cells.columns), *table.cells.to_numpy().tolist()]
-    lengths = [min(max(map(len, [*header.split(), *cells])), _WIDEST) + 2 for header, *cells in zip(*rows, strict=True)]
+    lengths = [_characters(header, cells) for header, *cells in zip(*rows, strict=True)]
+    # Where the columns cannot all fit, names wrap sooner, so that no number has to.
+    while sum(lengths) > _MOST_CHARACTERS and max(lengths) > _NARROWEST:
+        lengths[lengths.index(max(lengths))] -= 1
     size = Pt(min(10, max(7, int(2 * 72 * _WIDTH / sum(lengths)))))
     grid = document.add_table(len(rows), len(lengths))
     grid.autofit = False
@@ -60,12 +67,14 @@ def _add_table(document: Any, number: int, table: PaperTable) -> None:
     )
     grid.rows[0]._tr.get_or_add_trPr().append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
     for at, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
+        row._tr.get_or_add_trPr().insert(0, parse_xml(f"<w:cantSplit {nsdecls('w')}/>"))
         rules = ("top", "bottom") if at == 0 else ("bottom",) if at == len(rows) - 1 else ()
         for cell, text, width, is_figure in zip(row.cells, texts, widths, table.figures, strict=True):
             cell.width = width
             _rule(cell, rules)
             paragraph = cell.paragraphs[0]
             paragraph.add_run(printable(text)).font.size = size
+            paragraph.paragraph_format.keep_with_next = len(rows) <= _SHORT or at == 0
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if is_figure else WD_ALIGN_PARAGRAPH.LEFT
             paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
 
@@ -74,6 +83,10 @@ def _add_table(document: Any, number: int, table: PaperTable) -> None:
     if table.note:
         lead, rest = below.add_run("Note. "), below.add_run(printable(table.note))
         lead.italic, lead.font.size, rest.font.size = True, Pt(9), Pt(9)
+
+
+def _characters(header: str, cells: Sequence[str]) -> int:
+    return min(max(map(len, [*header.split(), *cells])), _WIDEST) + 2
 
 
 def _rule(cell: Any, sides: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Literal
 import streamlit as st
 
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import Points, chart_of
+from evalcore.report.export.pictures import Answers, Bars, Grid, Points, as_html, chart_of, styles, texts_of
 from evalcore.ui import text
 from evalcore.ui.visitors import workspace
 
@@ -65,15 +66,31 @@ def settings(slide: Slide) -> None:
 
 
 def draw(slide: Slide, *, on_stage: bool) -> None:
-    st.html(f'<p class="ev-topic">{escape(slide.topic)}</p><h2 class="ev-finding">{escape(slide.headline)}</h2>')
+    headline = f'<h2 class="ev-finding" style="--fit:{_fit(len(slide.headline), 130)}">{escape(slide.headline)}</h2>'
+    st.html(f'<p class="ev-topic">{escape(slide.topic)}</p>{headline}')
+    picture = slide.picture
     with st.container(key="picture", height="stretch" if on_stage else "content", border=False):
-        if isinstance(slide.picture, Points):
-            st.html(f'<ul class="ev-points">{"".join(f"<li>{escape(line)}</li>" for line in slide.picture.lines)}</ul>')
-        else:
-            chart = chart_of(slide.picture, font_size=22 if on_stage else 15, ink="currentColor")
+        if isinstance(picture, Bars):
+            chart = chart_of(picture, font_size=22 if on_stage else 15, ink="currentColor")
             height: Literal["stretch"] | int = "stretch" if on_stage else 300
             st.altair_chart(chart, width="stretch", height=height, key=f"slide {slide.key}", alt=slide.topic)
+        else:
+            st.html(f"<style>{styles()}</style>")
+            st.html(f'<div class="ev-picture" style="--fit:{_fit_of(picture)}">{as_html(picture)}</div>')
     st.html(text.block("line", slide.line) + (text.block("line ev-own", slide.note) if slide.note else ""))
+
+
+def _fit(letters: float, room: float) -> float:
+    """The scale of type at which so many letters take no more space than `room` letters at full size."""
+    return round(min(1, math.sqrt(room / max(letters, 1))), 2)
+
+
+def _fit_of(picture: Grid | Points | Answers) -> float:
+    """A row or a line takes room beyond its letters."""
+    letters = sum(map(len, texts_of(picture)))
+    if isinstance(picture, Grid):
+        return min(_fit(letters + sum(map(len, picture.columns)), 330), round(7 / (len(picture.rows) + 1), 2))
+    return _fit(letters + 90 * len(picture.lines), 850 if isinstance(picture, Answers) else 1000)
 
 
 def fill_window(slides: Sequence[Slide], in_force: str) -> None:
