@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from evalcore.analysis.agreement.coefficients import Agreement
     from evalcore.analysis.agreement.spans import SpanAgreement
     from evalcore.analysis.codebook.overview import Overview
+    from evalcore.analysis.folds.people import FoldAgreement
     from evalcore.analysis.folds.result import FoldScores
     from evalcore.analysis.folds.retrain import CrossValidation
     from evalcore.analysis.gold.build import GoldResult
@@ -159,15 +160,17 @@ def estimate_prevalence(study: Data, *, by: str | None = None, **options: Any) -
     return _run(estimate_prevalence, study, options, by=by)
 
 
-def score_folds(study: Data, **options: Any) -> FoldScores:
-    """Score each model fold by fold, beside its pooled score.
+def score_folds(study: Data, **options: Any) -> FoldScores | FoldAgreement:
+    """Score each model fold by fold, beside its pooled score, and measure the annotators' agreement in the same folds.
 
     If the files say in which fold each prediction was made, those folds are scored, and models are compared by
     Nadeau and Bengio's corrected t-test. Otherwise, or when `split` or another `k` is asked for, the fixed
     predictions are split anew: once for each `k` given, or by default up to 20 times for every k from 2 to 20.
     A re-split shows how scores move on smaller test sets, and says nothing about training.
+
+    With annotators, `agreement` has a `summary` and `scores` of its own. Without models, it is the whole result.
     """
-    from evalcore.analysis.folds.fixed import score_folds
+    from evalcore.analysis.summary.splits import score_folds
 
     return _run(score_folds, study, options)
 

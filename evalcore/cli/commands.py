@@ -241,12 +241,13 @@ def verdict(files: tuple[str, ...], as_json: bool, check: bool, **given: Any) ->
 
 
 @command.command()
+@options.agreement
 @options.folds
 @options.common
 def folds(files: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Score models across folds."""
-    from evalcore.analysis.folds.fixed import score_folds
-    from evalcore.report.folds.overview import headline
+    """Score models, and measure agreement, across folds."""
+    from evalcore.analysis.summary.splits import score_folds
+    from evalcore.report.folds.sentences import headline
 
     _show(score_folds(*_study(files, given)), headline, as_json)
 

@@ -12,10 +12,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 from evalcore import InputError, Study, load, score_folds
 from evalcore.analysis.folds import detail as folds_detail
-from evalcore.analysis.folds.fixed import sweep_folds
+from evalcore.analysis.folds.fixed import resplit_folds
 from evalcore.reading.load import read_study
 from evalcore.reading.recipe import Recipe
 from evalcore.report.folds import overview as report
+from evalcore.report.folds.sentences import headline
 from evalcore.study.data import Column
 from tests.helpers import command_json, run_command, settings, upload
 
@@ -85,7 +86,7 @@ def test_the_default_sweep_fits_the_data_and_repeats_exactly():
 
 
 def test_the_page_sweep_holds_the_chosen_k():
-    result = sweep_folds(study_of(), settings(k=33, repeats=2))
+    result = resplit_folds(study_of(), settings(k=33, repeats=2), sweep=True)
     assert (result.k, result.ks) == (33, (*range(2, 21), 33))
     assert (
         result.to_dict()["models"]["x"]["33"] == score_folds(study_of(), k=33, repeats=2).to_dict()["models"]["x"]["33"]
@@ -138,7 +139,7 @@ def test_wins_count_ties_apart():
     models = {"x": gold, "y": list("ababbaba"), "z": list("babababa")}
     result = score_folds(Study.from_labels(gold=gold, models=models), k=2, split="ordered")
     assert result.wins[["won", "tied"]].to_numpy().tolist() == [[1, 1], [0, 1], [0, 0]]
-    assert "first in 1 of the 2 folds tried and ties in 1" in report.headline(result)
+    assert "comes first in 1 of 2 folds and ties in the rest" in headline(result)
 
 
 def test_an_opened_fold_agrees_with_its_row():
@@ -210,7 +211,7 @@ def test_models_on_different_folds_are_scored_but_not_tested():
     found = result.to_dict()
     assert [list(own) for own in found["models"].values()] == [["4"], ["3"]]
     assert (found["pairs"][0]["t"], found["pairs"][0]["p_value"]) == (None, None)
-    assert "different folds" in report.headline(result)
+    assert "different folds" in headline(result)
 
 
 def test_a_model_without_folds_is_left_out_and_named():
@@ -256,8 +257,8 @@ def test_every_layer_of_a_chart_has_its_data():
     given, swept = score_folds(study_of(folds=np.arange(120) % 4)), score_folds(study_of(), repeats=1)
     cells = folds_detail.classes_by_fold(given, given.run("x", 4, "1"))
     for chart in (
-        report.main_chart(given),
-        report.main_chart(swept),
+        report.folds_chart(given),
+        report.sweep_chart(swept, swept.models[0]),
         report.pairs_chart(given),
         report.classes_chart(cells),
     ):
@@ -304,4 +305,4 @@ def test_the_commands_print_the_results(capsys, tmp_path):
     assert command_json(capsys, "folds", file, "--k", "2,3") == score_folds(load(file), k=[2, 3]).to_dict()
     code, out, _ = run_command(capsys, "crossval", file, "--learner", "bayes", "--k", "3")
     assert code == 0
-    assert out.startswith("Retrained in 3 folds, the 'bayes' learner has macro F1 1.000")
+    assert out.startswith("No: on single folds, macro F1 (1 is perfect) stays at 1.000.")

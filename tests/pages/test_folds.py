@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from evalcore import cross_validate, score_folds
+from evalcore.report.folds.sentences import answer, people_answer
 from evalcore.ui.panels.folds.retrain import KEPT
-from tests.helpers import open_page, open_tab, page_text, upload
+from tests.helpers import ROOT, open_page, open_tab, page_text, upload
 
 PLAIN = "gold,model_a,model_b\n" + "a,a,a\n" * 4 + "b,b,a\n" * 4 + "a,b,a\nb,a,b\n"
 GIVEN = "gold,model_a,model_b,fold\n" + "".join(
@@ -28,6 +29,11 @@ def switch(app, mode):
     return open_tab(app, "folds mode", mode)
 
 
+def inside(app, mode, view):
+    app.session_state["folds view"] = view
+    return open_tab(app, f"{mode} sections", "Fold by fold")
+
+
 def finish(app):
     job = app.session_state["workspace"].kept[KEPT]
     while job.running:
@@ -38,13 +44,13 @@ def finish(app):
 
 def test_a_ten_item_study_is_resplit_and_follows_k_and_the_seed():
     app = open_page("folds", upload("ten.csv", PLAIN))
-    assert "'model_a' has macro F1 0.800" in page_text(app)
+    assert "model_a scores 0.800 in macro F1" in page_text(app)
     app.number_input(key="choice k, one").set_value(3).run()
     app.number_input(key="choice seed").set_value(7).run()
-    wanted = score_folds(study_of(app), k=3, seed=7, repeats=20).summary.iloc[0]
-    assert f"Mean of folds {wanted['mean']:.3f} 60 folds at k = 3" in page_text(app)
-    for tab in ("Fold by fold", "Classes by fold", "Pooled and mean", "The split"):
-        open_tab(app, "resplit sections", tab)
+    wanted = score_folds(study_of(app), k=3, seed=7, repeats=20)
+    assert f"model_a comes first in {wanted.wins['won'][0]} of 60 folds" in page_text(app)
+    for view in ("Scores", "Classes", "The split"):
+        inside(app, "resplit", view)
     assert "Every item is tested in exactly one fold" in page_text(app)
 
 
@@ -52,7 +58,7 @@ def test_too_many_folds_get_a_message_and_the_control_stays():
     app = open_page("folds", upload("ten.csv", PLAIN), k=11)
     assert "Cannot make 11 folds: there are only 10 items" in page_text(app)
     app.number_input(key="choice k, one").set_value(2).run()
-    assert "at k = 2" in page_text(app)
+    assert "Each fold holds 1/2 of the items" in page_text(app)
 
 
 def test_the_other_modes_say_what_they_need():
@@ -64,21 +70,27 @@ def test_the_other_modes_say_what_they_need():
 
 def test_given_folds_are_picked_when_the_files_have_them():
     app = open_page("folds", upload("cv.csv", GIVEN), metric="accuracy")
-    assert "Over its 2 folds, 'model_a' has accuracy 0.750" in page_text(app)
+    assert "Not in these few folds: model_a stays ahead in both folds." in page_text(app)
     assert "because the difference is the same in every fold" in page_text(app)
     table = open_tab(app, "given sections", "Fold by fold").dataframe[0].value
     assert table["Score"].tolist() == pytest.approx([1, 0.5])
-    for tab in ("Classes by fold", "The split", "Cross-validate your own model"):
-        open_tab(app, "given sections", tab)
+    inside(app, "given", "The split")
+    open_tab(app, "given sections", "Cross-validate your own model")
     assert "stack back" in page_text(app)
 
 
 @pytest.mark.parametrize("sample", ["digits", "bug-reports"])
 def test_samples_with_folds_show_the_commands_numbers(sample):
     app = open_page("folds", sample=sample)
-    first = score_folds(study_of(app)).summary.iloc[0]
-    assert f"Mean of folds {first['mean']:.3f}" in page_text(app)
-    assert f"macro F1 {first['pooled']:.3f}" in page_text(switch(app, "resplit"))
+    found = score_folds(study_of(app))
+    assert answer(found) in page_text(app)
+    assert f"scores {found.leading['pooled'].iloc[0]:.3f} in macro F1" in page_text(switch(app, "resplit"))
+
+
+def test_people_are_the_answer_without_models_and_a_tab_beside_them():
+    people = upload("people.csv", (ROOT / "data/tickets/annotators.csv").read_bytes())
+    for app in (open_page("folds", people), open_page("folds", sample="tickets")):
+        assert people_answer(score_folds(study_of(app)).agreement) in page_text(app)
 
 
 def test_retraining_waits_for_its_button_and_shows_only_against_its_own_settings():
@@ -86,9 +98,9 @@ def test_retraining_waits_for_its_button_and_shows_only_against_its_own_settings
     assert KEPT not in app.session_state["workspace"].kept
     app.button(key="train").click().run()
     finish(app)
-    headline = f"learner has macro F1 {cross_validate(study_of(app)).summary['pooled'][0]:.3f}"
+    headline = f"learner scores {cross_validate(study_of(app)).summary['pooled'][0]:.3f}"
     assert headline in page_text(app)
-    for tab in ("Learning curve", "Leakage", "By k and seed", "Fold by fold", "Classes by fold", "The split"):
+    for tab in ("Learning curve", "Leakage", "By k and seed", "Fold by fold"):
         open_tab(app, "retrain sections", tab)
 
     app.number_input(key="choice seed").set_value(1).run()

@@ -19,7 +19,6 @@ from evalcore.tagging.spans import Spans
 from evalcore.tagging.streams import opens_run
 
 
-@remembered
 def as_spans(study: Study) -> Study | None:
     """A study of spans as it is, or one made from people's BIO tags; None if they marked no spans in either way.
 
@@ -27,6 +26,18 @@ def as_spans(study: Study) -> Study | None:
     """
     if study.space.has_spans:
         return study
+    return None if (found := _from_tags(study)) is None else found[0]
+
+
+def first_tokens(study: Study) -> Ints:
+    """Where each document of `as_spans` starts, in a study of BIO tags."""
+    found = _from_tags(study)
+    assert found is not None
+    return found[1]
+
+
+@remembered
+def _from_tags(study: Study) -> tuple[Study, Ints] | None:
     judgments, tokens = study.judgments, study.tokens
     if tokens is None or study.space.has_sets or judgments.annotator is None:
         return None
@@ -42,7 +53,7 @@ def as_spans(study: Study) -> Study | None:
     uploaded = [] if study.gold is None else [study.gold]
     sources = [*(Source("", codes) for codes in (*people, *uploaded)), *study.predictions]
     markings, coded = sentences.marked(scheme, sources)
-    return Study(
+    of_spans = Study(
         items=sentences.ids,
         space=LabelSpace(types, spans=markings),
         judgments=Judgments.from_columns(dict(zip(judgments.annotators, coded, strict=False))),
@@ -56,6 +67,7 @@ def as_spans(study: Study) -> Study | None:
         slices={name: sentences.at_start(column) for name, column in slice_columns(study).items()},
         notes=study.notes,
     )
+    return of_spans, sentences.first
 
 
 def _openings(study: Study, tokens: Tokens, scheme: Scheme, people: list[Ints]) -> Bools:

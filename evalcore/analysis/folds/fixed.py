@@ -26,11 +26,10 @@ from evalcore.analysis.folds.result import (
     FoldScores,
     Run,
     fold_notes,
-    leading_k,
     measure,
     run_scores,
-    summarise,
 )
+from evalcore.analysis.folds.table import leading_k, summarise
 from evalcore.arrays import Floats
 from evalcore.phrases import counted, first_few, quoted
 from evalcore.stats.scores.folds import corrected_t_test, fold_members
@@ -49,7 +48,7 @@ def score_folds(study: Study, options: FoldOptions) -> FoldScores:
     """Score each model fold by fold, beside its pooled score."""
     scored = scored_items(study, options)
     if not models_with_folds(scored):
-        return _resplit(scored, plan_of(scored, options) if options.k else _sweep_plan(scored, options))
+        return _resplit(scored, asked_plan(scored, options))
     if options.split is None:
         given = score_given_folds(study, options)
         if options.k in (None, given.ks):
@@ -65,16 +64,30 @@ def score_folds(study: Study, options: FoldOptions) -> FoldScores:
         Step("To score the given folds, leave out {}.", **{"k" if options.split is None else "split": ""}),
         code="folds-set-aside",
     )
-    return _resplit(scored, plan_of(scored, options) if options.k else _sweep_plan(scored, options), note)
+    return _resplit(scored, asked_plan(scored, options), note)
 
 
-def sweep_folds(study: Study, options: FoldOptions) -> FoldScores:
-    """Re-split for every k from 2 to 20, and for the chosen k, of which the headline then speaks."""
+def resplit_folds(study: Study, options: FoldOptions, sweep: bool) -> FoldScores:
+    """For the page and the report: see `page_plan`. The headline speaks of the chosen k."""
     scored = scored_items(study, options)
+    found = _resplit(scored, page_plan(scored, options, sweep=sweep))
+    return replace(found, k=chosen_k(scored, options))
+
+
+def asked_plan(scored: ScoredItems, options: FoldOptions) -> Plan:
+    """Once for each k that is given, or else many times for every k from 2 to 20."""
+    return plan_of(scored, options) if options.k else _sweep_plan(scored, options)
+
+
+def page_plan(scored: ScoredItems, options: FoldOptions, *, sweep: bool) -> Plan:
+    """Many times for the chosen k, and with `sweep` for every k from 2 to 20. No k's folds depend on the others."""
     chosen = plan_of(scored, options.changed(repeats=1))
-    ks = [*chosen.ks, *(k for k in SWEEP if k <= chosen.splitter.n_units)]
-    plan = replace(_sweep_plan(scored, options.changed(k=ks)), notes=chosen.notes)
-    return replace(_resplit(scored, plan), k=leading_k(chosen.ks))
+    ks = [*chosen.ks, *(k for k in SWEEP if sweep and k <= chosen.splitter.n_units)]
+    return replace(_sweep_plan(scored, options.changed(k=ks)), notes=chosen.notes)
+
+
+def chosen_k(scored: ScoredItems, options: FoldOptions) -> int:
+    return leading_k(options.k or plan_of(scored, options.changed(repeats=1)).ks)
 
 
 def usual_repeats(scored: ScoredItems) -> int:
@@ -162,12 +175,14 @@ def score_given_folds(study: Study, options: MetricOptions) -> FoldScores:
     )
     notes += [*fold_notes(bound, scores), *_class_set_notes(bound), limit]
     ks = sorted({k for _, k, _ in pooled})
+    by_split = {model: _by_item_order(runs[model], frames[model]) for model in runs}
     return FoldScores(
         mode="given",
         metric=bound.metric,
         summary=summarise(scores, pooled),
         scores=scores,
-        pairs=_pairs({model: _by_item_order(runs[model], frames[model]) for model in runs}, bound.metric),
+        pairs=_pairs(by_split, bound.metric),
+        matched=_matched(by_split),
         k=ks[0],
         bound=bound,
         palette=scored_items(study, options).study.models,
@@ -230,6 +245,17 @@ def _by_item_order(runs: dict[str, Run], frames: list[pd.DataFrame]) -> dict[byt
         scores[renumbered] = frame["score"].to_numpy()[run.split.fold]
         found.setdefault(renumbered.astype(np.min_scalar_type(len(scores))).tobytes(), []).append(scores)
     return found
+
+
+def _matched(scores: dict[str, dict[bytes, list[Floats]]]) -> Floats | None:
+    """Models by the folds of the splits that all have. Where they repeat one unequally often, its repeats' mean."""
+    tables = []
+    for split in next(iter(scores.values())):
+        if all(split in own for own in scores.values()):
+            repeats = [np.array(own[split]) for own in scores.values()]
+            equally_often = len({len(each) for each in repeats}) == 1
+            tables.append(np.stack([each.ravel() if equally_often else each.mean(0) for each in repeats]))
+    return np.hstack(tables) if tables else None
 
 
 def _pairs(scores: dict[str, dict[bytes, list[Floats]]], metric: str) -> pd.DataFrame:

@@ -206,8 +206,13 @@ def models_with_folds(scored: ScoredItems) -> tuple[str, ...]:
 
 
 def given_split(scored: ScoredItems, column: Column) -> Split:
-    """The folds of a column in which every scored item has one, with `Fold2` before `Fold10`."""
-    fold, used = compact(scored.take(column.codes), len(column.names))
+    """The folds of a column in which every scored item has one."""
+    return split_of(column, scored.take(column.codes))
+
+
+def split_of(column: Column, codes: Ints) -> Split:
+    """From some of a column's codes, with `Fold2` before `Fold10`."""
+    fold, used = compact(codes, len(column.names))
     names = [str(name) for name in column.names[used]]
     order = sorted(range(len(names)), key=lambda at: natural_order(names[at]))
     return Split(np.argsort(order).astype(np.int32)[fold], tuple(names[at] for at in order))
@@ -227,6 +232,17 @@ def straddling_notes(scored: ScoredItems, model: str, split: Split) -> list[Note
         f"leak and flatter its score. Split by {scored.unit} instead."
     )
     return [Note.warning(text, code="groups-straddle-folds")]
+
+
+def kept_together(plan: Plan) -> Ints:
+    """For every item of the study, scored or not, its sentence or group if the plan deals those; without gaps."""
+    study = plan.scored.study
+    unit: Ints = np.arange(len(study.items))
+    if study.tokens is not None and plan.unit != "token":
+        unit = np.cumsum(np.diff(study.tokens.sentence, prepend=-1) != 0)
+    if study.group is not None and plan.unit == ("group" if study.tokens is None else "document"):
+        unit = np.where(study.group.codes >= 0, study.group.codes, len(study.group.names) + unit)
+    return compact(unit, int(unit.max()) + 1)[0]
 
 
 def over_all_items(plan: Plan, split: Split) -> Ints:

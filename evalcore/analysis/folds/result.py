@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from evalcore.analysis.common.bound import BoundMetric, CountedMetric
-from evalcore.analysis.common.metric import entity_notes
+from evalcore.analysis.common.metric import entity_notes, metric_title
 from evalcore.analysis.common.scored import ScoredItems
-from evalcore.analysis.folds.plan import USUAL_K, Plan, Split
+from evalcore.analysis.folds.people import FoldAgreement
+from evalcore.analysis.folds.plan import Split
+from evalcore.analysis.folds.table import OverFolds
 from evalcore.arrays import Floats, Ints
 from evalcore.phrases import counted, first_few
 from evalcore.stats.counts import Counts, Outcomes
-from evalcore.stats.scores.folds import mean_and_sd, over_folds, wins
+from evalcore.stats.scores.folds import over_folds, wins
 from evalcore.stats.scores.formulas import mean_score
 from evalcore.stats.scores.intervals import totals
 from evalcore.study.notes import Note
-from evalcore.study.result import Estimate, Result
+from evalcore.study.result import Estimate
 
 PAIR_COLUMNS = ["a", "b", "difference", "difference_low", "difference_high", "t", "p_value", "p_adjusted", "reason"]
 
@@ -47,31 +49,37 @@ class Run:
         return self.bound.outcomes[self.model]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class FoldScores(Result):
-    """Scores across folds."""
+class Standing(NamedTuple):
+    """In how many of the folds with a score a model comes first alone, and in how many it shares first place."""
 
-    mode: Literal["resplit", "given", "retrain"]
-    metric: str
-    summary: pd.DataFrame
-    """A row for each model and k: `pooled` with its interval, and the `mean`, `sd`, `lowest` and `highest` fold."""
-    scores: pd.DataFrame
-    """A row for each fold: `model`, `k`, `repeat`, `fold`, `items`, `absent_classes` and `score`."""
-    pairs: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PAIR_COLUMNS))
-    """For given folds, the corrected t-test between each two models."""
-    palette: tuple[str, ...] = ()
-    """All the study's models, in its order, for their colours."""
-    k: int
-    """The k that the headline speaks of."""
-    bound: BoundMetric
-    plan: Plan | None
-    """None for given folds."""
-    run: Callable[[str, int, str], Run]
-    """The split and outcomes behind the rows of `scores` with one model, k and repeat."""
+    won: int
+    tied: int
+    folds: int
 
     @property
-    def models(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.summary["model"]))
+    def held(self) -> int:
+        """The folds in which no model is ahead of it."""
+        return self.won + self.tied
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class FoldScores(OverFolds):
+    """Scores across folds."""
+
+    metric: str
+    pairs: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=PAIR_COLUMNS))
+    """For given folds, the corrected t-test between each two models."""
+    matched: Floats | None = None
+    """For given folds that all the models share: their scores, as models by folds."""
+    bound: BoundMetric
+    run: Callable[[str, int, str], Run]
+    """The split and outcomes behind the rows of `scores` with one model, k and repeat."""
+    agreement: FoldAgreement | None = None
+    """Of the annotators, in the same folds."""
+
+    @property
+    def title(self) -> str:
+        return metric_title(self.metric, capital=True)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -79,22 +87,13 @@ class FoldScores(Result):
         return self.bound.classes if isinstance(self.bound, CountedMetric) else ()
 
     @property
-    def ks(self) -> tuple[int, ...]:
-        return tuple(sorted(set(self.summary["k"].tolist())))
-
-    @property
     def leading(self) -> pd.DataFrame:
-        """One row of `summary` for each model, best pooled score first."""
-        rows = self.summary if self.mode == "given" else self.summary[self.summary["k"] == self.k]
-        return rows.sort_values("pooled", key=self.bound.definition.merit, ascending=False, kind="stable")
+        """The best pooled score first."""
+        return super().leading.sort_values("pooled", key=self.bound.definition.merit, ascending=False, kind="stable")
 
     def k_of(self, model: str) -> int:
         """The leading k; with given folds, each model has its own."""
         return int(self.leading.set_index("model").at[model, "k"])
-
-    def repeats(self, model: str, k: int) -> list[str]:
-        rows = self.scores[(self.scores["model"] == model) & (self.scores["k"] == k)]
-        return [str(repeat) for repeat in rows["repeat"].unique()]
 
     @cached_property
     def band(self) -> pd.DataFrame:
@@ -109,21 +108,26 @@ class FoldScores(Result):
 
     @cached_property
     def wins(self) -> pd.DataFrame:
-        """For re-splits of several models: in how many folds of each k a model is best alone, or tied for best."""
-        rows = []
-        if self.mode == "resplit" and len(self.models) > 1:
+        """Where several models meet the same folds: in how many of each k a model is best alone, or tied for best."""
+        tables = {} if self.matched is None else {self.k: self.matched}
+        if self.mode == "resplit":
             for k, of_k in self.scores.groupby("k"):
-                table = np.stack([of_k["score"][of_k["model"] == model].to_numpy() for model in self.models])
-                n_folds = table.shape[1]
+                tables[k] = np.stack([of_k["score"][of_k["model"] == model].to_numpy() for model in self.models])
+        rows = []
+        for k, table in tables.items():
+            if len(self.models) > 1 and (n_folds := int((~np.isnan(table)).any(0).sum())):
                 for model, won, tied in zip(self.models, *wins(self.bound.definition.merit(table)), strict=True):
                     rows.append((model, k, n_folds, int(won), int(tied), won / n_folds))
         return pd.DataFrame(rows, columns=["model", "k", "folds", "won", "tied", "share_won"])
 
+    @property
+    def standings(self) -> dict[str, Standing]:
+        """At the leading k, the most wins first. Empty unless several models meet the same folds."""
+        rows = self.wins[self.wins["k"] == self.k].sort_values("won", ascending=False, kind="stable")
+        return {row.model: Standing(row.won, row.tied, row.folds) for row in rows.itertuples()}
+
     def main_tables(self) -> dict[str, pd.DataFrame]:
-        shown = self.summary
-        if len(self.ks) > 6:
-            shown = shown[shown["k"].isin([self.ks[0], self.k, 10, self.ks[-1]])]
-        tables = {"Pooled score and mean of folds": shown}
+        tables = {"Pooled score and mean of folds": self.main_rows}
         if len(self.scores) <= 40:
             tables["Folds"] = self.scores
         if len(self.pairs):
@@ -131,7 +135,7 @@ class FoldScores(Result):
             tables["Corrected t-test"] = tested
         if len(self.wins):
             tables["Folds won"] = self.wins[self.wins["k"] == self.k]
-        return tables
+        return tables | (self.agreement.main_tables() if self.agreement else {})
 
     def tables(self) -> dict[str, pd.DataFrame]:
         every = {
@@ -140,21 +144,13 @@ class FoldScores(Result):
             "Corrected t-test": self.pairs,
             "Folds won": self.wins,
             "Sampling band": self.band,
-        }
+        } | (self.agreement.tables() if self.agreement else {})
         return {title: frame for title, frame in every.items() if len(frame)}
 
     def _payload(self) -> dict[str, Any]:
-        models: dict[str, dict[int, Any]] = {model: {} for model in self.models}
-        scores, places = self.scores["score"].to_numpy(), self.scores.groupby(["model", "k"]).indices
-        for row in self.summary.itertuples():
-            models[row.model][row.k] = {
-                "pooled": row.pooled,
-                "pooled_interval": [row.pooled_low, row.pooled_high],
-                "mean": row.mean,
-                "sd": row.sd,
-                "scores": scores[places[row.model, row.k]],
-            }
-        payload: dict[str, Any] = {"metric": self.metric, "mode": self.mode, "models": models}
+        payload: dict[str, Any] = {"metric": self.metric, "mode": self.mode, "models": self.by_model()}
+        if self.agreement:
+            payload["agreement"] = self.agreement.own_payload()
         if self.mode == "given":
             payload["pairs"] = [_pair(row) for row in self.pairs.itertuples()]
         return payload
@@ -190,21 +186,6 @@ def run_scores(k: int, repeat: int | str, run: Run) -> pd.DataFrame:
     folds = split.names if isinstance(repeat, str) else np.arange(1, len(split) + 1)
     columns = {"model": run.model, "k": k, "repeat": repeat, "fold": folds, "items": np.bincount(split.fold)}
     return pd.DataFrame(columns | {"absent_classes": absent.astype(int), "score": score})
-
-
-def summarise(scores: pd.DataFrame, pooled: Iterable[tuple[str, int, Estimate]]) -> pd.DataFrame:
-    """The `summary` of some fold scores, with a row for each model, k and pooled score."""
-    values, places, rows = scores["score"].to_numpy(), scores.groupby(["model", "k"]).indices, []
-    for model, k, estimate in pooled:
-        own = values[places[model, k]]
-        mean, sd = mean_and_sd(own)
-        spread = {"mean": mean, "sd": sd, "lowest": np.fmin.reduce(own), "highest": np.fmax.reduce(own)}
-        rows.append({"model": model, "k": k} | estimate.cells("pooled") | spread | {"folds": len(own)})
-    return pd.DataFrame(rows)
-
-
-def leading_k(ks: Sequence[int]) -> int:
-    return min(ks, key=lambda k: abs(k - USUAL_K))
 
 
 def _empty_fold_notes(bound: CountedMetric, scores: pd.DataFrame) -> list[Note]:

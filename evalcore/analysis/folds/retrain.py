@@ -15,7 +15,8 @@ from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.metric import bind_metric
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.folds.plan import Plan, Split
-from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scores, summarise
+from evalcore.analysis.folds.result import FoldScores, Run, fold_notes, run_scores
+from evalcore.analysis.folds.table import summarise
 from evalcore.analysis.folds.training import Schedule, Training, schedule_of, train
 from evalcore.arrays import Bools, Ints, mean_defined, ratio
 from evalcore.phrases import counted

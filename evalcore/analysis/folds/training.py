@@ -15,7 +15,7 @@ import pandas as pd
 from evalcore.analysis.common.scored import ScoredItems, scored_items
 from evalcore.analysis.common.sources import as_models
 from evalcore.analysis.folds.plan import Plan, over_all_items, plan_of, sentences_of
-from evalcore.analysis.folds.result import leading_k
+from evalcore.analysis.folds.table import leading_k
 from evalcore.arrays import ABSENT, Bools, Ints
 from evalcore.phrases import first_few, listed, quoted
 from evalcore.stats.splits import Splitter, by_first_appearance

@@ -15,7 +15,7 @@ from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.common.sources import supports
 from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
 from evalcore.analysis.compare.robustness import Robustness, is_quick, robustness_of
-from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds
+from evalcore.analysis.folds.fixed import resplit_folds, score_given_folds
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.scores.models import score_models
@@ -157,10 +157,11 @@ class Stability:
         return found
 
 
-def usual_folds(study: Study, options: FoldOptions) -> FoldScores:
+def usual_folds(study: Study, options: FoldOptions, sweep: bool = True) -> FoldScores:
     """What the Folds page opens with, unless a way of splitting was chosen."""
-    given = models_with_folds(scored_items(study, options)) and options.split is None
-    return remembered(score_given_folds if given else sweep_folds)(study, options)
+    if models_with_folds(scored_items(study, options)) and options.split is None:
+        return remembered(score_given_folds)(study, options)
+    return remembered(resplit_folds)(study, options, sweep)
 
 
 def stability_of(study: Study, options: ReportOptions) -> Stability | None:
@@ -170,7 +171,7 @@ def stability_of(study: Study, options: ReportOptions) -> Stability | None:
     grid = robustness_of(study, options) if is_quick(study) else None
     if grid and len(grid.distinct) < 2:
         grid = None
-    folds = if_possible(usual_folds, study, options)
+    folds = if_possible(usual_folds, study, options, False)
     if folds and lead.leader not in set(folds.leading.dropna(subset="lowest")["model"]):
         folds = None
     return Stability(lead.leader, grid, folds) if grid or folds else None

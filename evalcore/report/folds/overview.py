@@ -1,4 +1,4 @@
-"""Sentences and charts about folds."""
+"""Charts of folds, and how to read them."""
 
 from __future__ import annotations
 
@@ -7,38 +7,28 @@ from typing import Any
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.folds.people import FoldAgreement
 from evalcore.analysis.folds.result import FoldScores
-from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.analysis.folds.table import OverFolds
+from evalcore.phrases import counted, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
-from evalcore.report.common.in_force import with_left_out
-from evalcore.study.result import Estimate
 
 FOLD_FIELDS = ["model", "k", "repeat", "fold"]
 _MOST_DOTS = 1500
 _MARKS = ["Pooled score", "Mean of folds"]
 
 
-@with_left_out
-def headline(result: FoldScores, model: str | None = None) -> str:
-    """About one model; by default the one with the best pooled score."""
-    best = result.leading.iloc[0 if model is None else result.leading["model"].tolist().index(model)]
-    several = len(result.models) > 1
-    if pd.isna(best["pooled"]):
-        return f"{metric_title(result.metric, capital=True)} is undefined here. Choose another metric."
-    who, score = quoted(best["model"]), f"{metric_title(result.metric)} {pooled_text(best)}"
-    spread = f"from {decimal(best['lowest'])} to {decimal(best['highest'])}"
+def folds_caption(result: OverFolds) -> str:
+    """What a fold is, and what such folds cannot show."""
+    if isinstance(result, FoldAgreement):
+        judged = counted(len(result.judged.items), result.overall.noun)
+        return f"Each dot is one fold. All {judged} that two or more people judged count, ties included."
+    if result.mode == "resplit":
+        return "Each dot is one fold. The same predictions are cut into smaller test sets; nothing is trained again."
     if result.mode == "given":
-        first = f"Over its {best['k']} folds, {who} has {score}; single folds run {spread}."
-        return f"{first} {_verdict(result, best['model'])}" if several else first
-    first = f"{who} has {score} on all the data, and {spread} on single folds at k = {result.k}."
-    if not several:
-        return first
-    own = result.wins[(result.wins["model"] == best["model"]) & (result.wins["k"] == result.k)].iloc[0]
-    if own["won"] == own["folds"]:
-        return f"{first} It comes first in all {own['folds']:,} folds tried."
-    ties = f" and ties in {own['tied']:,}" if own["tied"] else ""
-    return f"{first} It comes first in {own['won']:,} of the {counted(own['folds'], 'fold')} tried{ties}."
+        return "Each dot is one fold of your own cross-validation."
+    return "Each dot is one fold of one seed. This is about the built-in learner, and says nothing of your own model."
 
 
 def sweep_caption(result: FoldScores) -> str:
@@ -54,51 +44,21 @@ def sweep_caption(result: FoldScores) -> str:
     return " ".join(filter(None, [band, reading.get(split), cut]))
 
 
-def pooled_text(row: Any) -> str:
-    value = Estimate.of(row["pooled"], row["pooled_low"], row["pooled_high"], reason="")
-    interval = f" (95% interval {decimal(value.low)} to {decimal(value.high)})" if value.low is not None else ""
-    return decimal(value.value) + interval
-
-
-def _verdict(result: FoldScores, model: str) -> str:
-    """The corrected test between a model and the best of the others."""
-    top, pairs = [model, next(other for other in result.leading["model"] if other != model)], result.pairs
-    pair = pairs[pairs["a"].isin(top) & pairs["b"].isin(top)].iloc[0]
-    if pair["reason"]:
-        return f"It cannot be tested against {quoted(top[1])}, because {pair['reason']}."
-    p = "p < 0.001" if pair["p_adjusted"] < 0.001 else f"p = {decimal(pair['p_adjusted'])}"
-    test = f"corrected t-test, {'adjusted ' if len(pairs) > 1 else ''}{p}"
-    if pair["p_adjusted"] > 0.05:
-        return f"The folds cannot tell it from {quoted(top[1])} ({test})."
-    if result.bound.definition.zero_is_best:
-        return f"Fold by fold, its {metric_title(result.metric)} differs from that of {quoted(top[1])} ({test})."
-    a_is_ahead = result.bound.definition.merit(pair["t"]) > 0
-    ahead, behind = (pair["a"], pair["b"]) if a_is_ahead else (pair["b"], pair["a"])
-    return f"Fold by fold, {quoted(ahead)} beats {quoted(behind)} ({test})."
-
-
-def main_chart(result: FoldScores) -> style.Chart:
-    """The one picture of a result: the best model's folds against k, or every model's folds for one k."""
-    return (
-        sweep_chart(result, result.leading["model"].iloc[0])
-        if len(result.ks) > 1 and result.plan
-        else folds_chart(result)
-    )
-
-
-def _colour(result: FoldScores, *, legend: bool = False) -> Any:
-    if result.mode == "retrain":
+def _colour(result: OverFolds, *, legend: bool = False) -> Any:
+    if result.mode == "retrain" or isinstance(result, FoldAgreement):
         return alt.value(style.ACCENT)
     return style.by_model(result.palette, legend=legend)
 
 
-def _dots(result: FoldScores, scores: pd.DataFrame, size: int) -> alt.Chart:
+def _dots(result: OverFolds, scores: pd.DataFrame, size: int) -> alt.Chart:
     """A clickable dot for each fold, with a `nudge` from -0.5 to 0.5 that keeps dots apart."""
     scores = scores.astype({"repeat": str, "fold": str}).dropna(subset="score").round({"score": 4})
     scores = scores.assign(nudge=((scores.groupby(["model", "k"]).cumcount() * 0.618034 + 0.5) % 1 - 0.5).round(3))
     picked = alt.selection_point(name=style.CELL, fields=FOLD_FIELDS, toggle=False, empty=False)
     tooltip = [alt.Tooltip(f"{name}:N", title=name if name == "k" else name.title()) for name in FOLD_FIELDS]
     tooltip += [alt.Tooltip("items:Q", title="Items", format=","), alt.Tooltip("score:Q", title="Score", format=".3f")]
+    if "absent_classes" in scores:
+        tooltip.append(alt.Tooltip("absent_classes:Q", title="Classes absent"))
     dots: alt.Chart = (
         alt.Chart(scores)
         .mark_circle(cursor="pointer")
@@ -106,7 +66,7 @@ def _dots(result: FoldScores, scores: pd.DataFrame, size: int) -> alt.Chart:
             color=_colour(result),
             size=alt.when(picked).then(alt.value(260)).otherwise(alt.value(size)),
             opacity=alt.when(picked).then(alt.value(1)).otherwise(alt.value(0.55 if len(scores) > 200 else 0.85)),
-            tooltip=[*tooltip, alt.Tooltip("absent_classes:Q", title="Classes absent")],
+            tooltip=tooltip,
         )
         .add_params(picked)
     )
@@ -125,13 +85,13 @@ def _centres(summary: pd.DataFrame) -> pd.DataFrame:
     return centres.melt(["model", "k"], _MARKS, var_name="mark", value_name="score")
 
 
-def sweep_chart(result: FoldScores, model: str) -> alt.LayerChart:
+def sweep_chart(result: OverFolds, model: str) -> alt.LayerChart:
     """One model's fold scores against k, with the pooled score, the mean of folds and, for re-splits, the band."""
     ks = list(result.ks)
     scale = alt.Scale(domain=[-0.5, len(ks) - 0.5], nice=False)
     axis = alt.Axis(values=list(range(len(ks))), labelExpr=f"{ks}[datum.value]", grid=False)
     x = alt.X("x:Q", title="Number of folds, k", scale=scale, axis=axis)
-    title = metric_title(result.metric, capital=True)
+    title = result.title
     y = alt.Y("score:Q", title=title, scale=alt.Scale(zero=False, padding=10))
 
     def own(frame: pd.DataFrame) -> pd.DataFrame:
@@ -149,7 +109,7 @@ def sweep_chart(result: FoldScores, model: str) -> alt.LayerChart:
         strokeDash=alt.when(alt.datum.mark == _MARKS[0]).then(alt.value([1, 0])).otherwise(alt.value([6, 3])),
     )
     layers = [dots, lines]
-    if len(result.band):
+    if isinstance(result, FoldScores) and len(result.band):
         band = own(result.band).assign(band="95% of random test sets of that size")
         fill = alt.Fill(
             "band:N",
@@ -161,11 +121,11 @@ def sweep_chart(result: FoldScores, model: str) -> alt.LayerChart:
     return alt.LayerChart(layer=layers, height=400)
 
 
-def folds_chart(result: FoldScores) -> alt.LayerChart:
+def folds_chart(result: OverFolds) -> alt.LayerChart:
     """Each model's folds as dots, over its pooled score with its interval, and the mean of its folds."""
     summary = result.leading
     scores = _first_folds(result.scores.merge(summary[["model", "k"]]))
-    title = metric_title(result.metric, capital=True)
+    title = result.title
     x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=8, grid=True))
     side = style.category_axis(names=summary["model"])
     y = alt.Y("model:N", scale=alt.Scale(domain=summary["model"].tolist()), title=None, axis=side)
@@ -183,7 +143,12 @@ def folds_chart(result: FoldScores) -> alt.LayerChart:
         tooltip=[alt.Tooltip("mark:N", title="Mark"), alt.Tooltip("score:Q", title=title, format=".3f")],
     )
     dots = _dots(result, scores, 130 if len(scores) <= 30 * len(summary) else 50).encode(x, y, yOffset=nudge)
-    return alt.LayerChart(layer=[span, ticks, dots], height=style.rows_height(len(summary), 70))
+    layers = [span, ticks, dots]
+    if isinstance(result, FoldAgreement):
+        target = alt.Chart(pd.DataFrame({"score": [result.target]})).encode(x)
+        name = target.mark_text(text="Target", align="left", baseline="top", dx=4, color="currentColor")
+        layers += [target.mark_rule(color=style.NEUTRAL, strokeDash=[4, 3]), name.encode(y=alt.value(0))]
+    return alt.LayerChart(layer=layers, height=style.rows_height(len(summary), 70 if len(summary) < 5 else 56))
 
 
 def wins_chart(result: FoldScores) -> alt.Chart:

@@ -6,24 +6,31 @@ import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.folds.retrain import CrossValidation
-from evalcore.phrases import decimal, percent, points, quoted
+from evalcore.phrases import decimal, percent, points
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
-from evalcore.report.folds.overview import pooled_text
+from evalcore.report.common.words import with_ideal
+from evalcore.report.folds.sentences import movement, undefined
 
 
-@with_left_out
-def headline(result: CrossValidation) -> str:
-    row, title = result.leading.iloc[0], metric_title(result.metric)
+def answer(result: CrossValidation) -> str:
+    """How far the pooled score moves with k and the seed; after a single run, how far its folds lie apart."""
+    row = result.leading.iloc[0]
     if pd.isna(row["pooled"]):
-        return f"{metric_title(result.metric, capital=True)} is undefined here. Choose another metric."
-    first = f"Retrained in {result.k} folds, the {quoted(result.learner)} learner has {title} {pooled_text(row)}."
+        return undefined(result)
+    first = f"Retrained in {result.k} folds, the {result.learner} learner scores {decimal(row['pooled'])}"
     if len(result.seeds) == 1:
-        return f"{first} Single folds run from {decimal(row['lowest'])} to {decimal(row['highest'])}."
-    varied = "k and seeds" if len(result.seeds) > len(result.ks) > 1 else "k" if len(result.ks) > 1 else "seeds"
-    pooled = result.seeds["pooled"]
-    return f"{first} Across {varied}, that score runs from {decimal(pooled.min())} to {decimal(pooled.max())}."
+        low, high, where = row["lowest"], row["highest"], "on single folds"
+    else:
+        varied = "numbers of folds" if len(result.ks) > 1 else "shuffles"
+        varied += " and shuffles" if len(result.seeds) > len(result.ks) > 1 else ""
+        low, high, where = result.seeds["pooled"].min(), result.seeds["pooled"].max(), f"with other {varied}"
+    opening, moves = movement(result.metric, low, high)
+    return f"{opening}: {where}, {with_ideal(result.metric)} {moves}. {first}."
+
+
+headline = with_left_out(answer)
 
 
 def words_sentence(result: CrossValidation) -> str:

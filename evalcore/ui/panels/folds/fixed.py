@@ -4,98 +4,88 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from evalcore.analysis.common.scored import ScoredItems
-from evalcore.analysis.folds.fixed import score_given_folds, sweep_folds, usual_repeats
-from evalcore.analysis.folds.plan import Plan, models_with_folds, plan_of
-from evalcore.analysis.folds.result import FoldScores, leading_k
+from evalcore.analysis.folds.fixed import resplit_folds, score_given_folds
+from evalcore.analysis.folds.plan import Plan, plan_of
+from evalcore.analysis.folds.result import FoldScores
+from evalcore.analysis.folds.table import leading_k
 from evalcore.analysis.folds.training import training_items
+from evalcore.analysis.summary.splits import has_people
 from evalcore.report.folds import overview as report
+from evalcore.report.folds import sentences
 from evalcore.report.folds.files import fold_files
 from evalcore.study.data import Study
 from evalcore.study.options import FoldOptions
 from evalcore.ui import controls, exhibits, page, text
-from evalcore.ui.panels.folds import parts
+from evalcore.ui.panels.folds import parts, people
 from evalcore.ui.visitors import workspace
 
 
-def resplit(study: Study, scored: ScoredItems) -> None:
-    if not scored.study.models:
-        page.lacking("A re-split needs a model's predictions. Upload them as predictions.", sample_with="models")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = controls.pick("Model", scored.study.models, "model", width=220)
-        k_place = st.container(width="content")
-        parts.split_control(scored)
-        parts.seed_control(width=130)
-        with controls.options_popover():
-            controls.metric(scored)
-            link = controls.bound("repeats", default=usual_repeats(scored))
-            st.number_input("Splits for each k", 1, help="Each one shuffles anew.", **link)
-            controls.scoring(scored)
-    with k_place:
-        parts.k_control(_k_in_force(scored))
-    result = page.answer(sweep_folds, study)
-    text.headline(report.headline(result, model))
-    parts.figures(result, model)
-    text.notes(result.notes)
-    parts.clickable_folds(result, report.sweep_chart(result, model), report.sweep_caption(result))
-    sections = _sections(result, model)
-    if len(result.wins):
-        sections = {"Which model wins": partial(_wins, result)} | sections
-    controls.sections(sections, "resplit sections")
+def resplit(study: Study, top: Any) -> None:
+    parts.resplit_controls(page.scored(study), top, of_models=True)
+    result = page.answer(resplit_folds, study, False)
+    _answer(result)
+    tabs = _people_tab(study, result) | {
+        "Number of folds": partial(_sweep, study),
+        "Fold by fold": partial(parts.inside, result),
+    }
+    controls.sections(tabs, "resplit sections")
 
 
-def given(study: Study, scored: ScoredItems) -> None:
-    if not (models := models_with_folds(scored)):
-        text.info(
-            "Given folds need out-of-fold predictions: a model's file with a fold column (and a repeat column, if you "
-            "repeated the split), or one output file for each fold."
-        )
-        text.heading("Cross-validate your own model")
-        _own_model(study, scored)
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        model = controls.pick("Model", models, "model", width=220)
+def given(study: Study, top: Any) -> None:
+    scored = page.scored(study)
+    with top:
         controls.metric(scored)
         with controls.options_popover():
             controls.scoring(scored)
     result = page.answer(score_given_folds, study)
-    text.headline(report.headline(result, model))
-    parts.figures(result, model)
-    text.notes(result.notes)
-    parts.clickable_folds(result, report.folds_chart(result), "Each dot is one fold.")
-    sections = _sections(result, model) | {"Cross-validate your own model": partial(_own_model, study, scored)}
-    if len(result.pairs):
-        sections = {"Test between models": partial(_test, result)} | sections
-    controls.sections(sections, "given sections")
-
-
-def _k_in_force(scored: ScoredItems) -> int:
-    if ks := page.options().k:
-        return leading_k(ks)
-    with page.explained():
-        return plan_of(scored, page.options().changed(repeats=1)).ks[0]
-
-
-def _sections(result: FoldScores, model: str) -> dict[str, Callable[[], object]]:
-    return {
-        "Fold by fold": partial(parts.fold_table, result, model),
-        "Classes by fold": partial(parts.classes_by_fold, result, model),
-        "Pooled and mean": partial(parts.summary_table, result),
-        "The split": partial(parts.the_split, result, model),
+    _answer(result)
+    tabs: dict[str, Callable[[], object]] = {"Test between models": partial(_test, result)} if len(result.pairs) else {}
+    tabs |= _people_tab(study, result) | {
+        "Fold by fold": partial(parts.inside, result),
+        "Cross-validate your own model": partial(_own_model, study),
     }
+    controls.sections(tabs, "given sections")
 
 
-def _wins(result: FoldScores) -> None:
-    exhibits.chart(report.wins_chart(result), "Folds won")
-    text.aside(
-        "How often each model would have come first on a test set of that size; the gap to 100% is ties. This is no "
-        "significance test: Compare has one."
+def without_folds(study: Study) -> None:
+    text.info(
+        "Given folds need out-of-fold predictions: a model's file with a fold column (and a repeat column, if you "
+        "repeated the split), or one output file for each fold."
     )
-    with st.expander("As a table", type="compact"):
-        exhibits.table(result.wins, "Folds won, as a table")
+    text.heading("Cross-validate your own model")
+    _own_model(study)
+
+
+def _answer(result: FoldScores) -> None:
+    text.headline(sentences.answer(result), terms=("fold", result.metric, "pooled", "interval"))
+    text.notes(result.notes)
+    parts.clickable_folds(result, report.folds_chart(result), "Scores of folds", report.folds_caption(result))
+
+
+def _people_tab(study: Study, result: FoldScores) -> dict[str, Callable[[], object]]:
+    return {"Annotators": partial(people.beside, study, result)} if has_people(study) else {}
+
+
+def _sweep(study: Study) -> None:
+    result = page.answer(resplit_folds, study, True)
+    model = parts.pick_model(result)
+    picture, caption = report.sweep_chart(result, model), report.sweep_caption(result)
+    parts.clickable_folds(result, picture, "Scores by number of folds", caption)
+    text.notes(note for note in result.notes if note.code in ("absent-classes", "empty-folds", "undefined-folds"))
+    if len(result.wins):
+        exhibits.chart(report.wins_chart(result), "Folds won")
+        text.aside(
+            "How often each model comes first on a test set of that size; the gap to 100% is ties. Whether a lead on "
+            "all the data may be luck is a question for Compare."
+        )
+    with st.expander("As tables", type="compact"):
+        parts.summary_table(result)
+        if len(result.wins):
+            exhibits.table(result.wins, "Folds won, as a table")
 
 
 def _test(result: FoldScores) -> None:
@@ -109,14 +99,15 @@ def _test(result: FoldScores) -> None:
     exhibits.table(result.main_tables()["Corrected t-test"], "Corrected t-test")
 
 
-def _own_model(study: Study, scored: ScoredItems) -> None:
+def _own_model(study: Study) -> None:
+    scored = page.scored(study, need_models=False)
     text.say(
         "Download a training and a test file for each fold. Train your model on each training file and run it on the "
         "matching test file. Then upload all its outputs together as predictions, named like mymodel_fold1, "
         "mymodel_fold2 and so on: they stack back as the folds of one model."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        parts.k_control(_k_in_force(scored))
+        parts.k_control(scored)
         parts.split_control(scored)
         parts.seed_control(width=130)
         plan = page.answer(_one_split, study)

@@ -11,21 +11,37 @@ import streamlit as st
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.folds import detail as folds_detail
+from evalcore.analysis.folds.fixed import chosen_k, usual_repeats
 from evalcore.analysis.folds.plan import default_split
 from evalcore.analysis.folds.result import FoldScores, Run
-from evalcore.phrases import counted, decimal, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.common.style import MOST_ROWS, Chart
 from evalcore.report.common.tables import to_csv
 from evalcore.report.folds import overview as report
-from evalcore.study.result import Estimate
-from evalcore.ui import controls, exhibits, text
+from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.visitors import workspace
 
 
-def k_control(default: int) -> None:
+def resplit_controls(scored: ScoredItems, top: Any, *, of_models: bool) -> None:
+    with top:
+        k_place = st.container(width="content")
+        split_control(scored)
+        with controls.options_popover():
+            link = controls.bound("repeats", default=usual_repeats(scored))
+            st.number_input("Splits for each k", 1, help="Each one shuffles anew.", **link)
+            seed_control()
+            if of_models:
+                controls.metric(scored)
+                controls.scoring(scored)
+    with k_place:
+        k_control(scored)
+
+
+def k_control(scored: ScoredItems) -> None:
     mine, key = workspace(), "choice k, one"
-    st.session_state[key] = default
-    st.number_input("Folds, k", 2, 1000, key=key, on_change=lambda: mine.choose(k=st.session_state[key]), width=140)
+    with page.explained():
+        st.session_state[key] = chosen_k(scored, page.options())
+    st.number_input("Folds, k", 2, 1000, key=key, on_change=lambda: mine.choose(k=st.session_state[key]), width=130)
 
 
 def split_control(scored: ScoredItems, name: str = "split") -> None:
@@ -44,24 +60,28 @@ def seed_control(**options: Any) -> None:
     st.number_input("Seed", 0, help="One seed always gives the same folds.", **controls.bound("seed"), **options)
 
 
-def figures(result: FoldScores, model: str) -> None:
-    row = result.leading.set_index("model").loc[model]
-    pooled = Estimate.of(row["pooled"], row["pooled_low"], row["pooled_high"], reason="")
-    text.figures(
-        [
-            text.figure(f"Pooled {metric_title(result.metric)}", pooled),
-            ("Mean of folds", decimal(row["mean"]), f"{counted(row['folds'], 'fold')} at k = {row['k']:.0f}"),
-            ("Spread of folds (SD)", decimal(row["sd"]), f"from {decimal(row['lowest'])} to {decimal(row['highest'])}"),
-        ]
-    )
+def pick_model(result: FoldScores) -> str:
+    models = result.leading["model"].tolist()
+    return controls.pick("Model", models, "model", width=220) if len(models) > 1 else str(models[0])
 
 
-def clickable_folds(result: FoldScores, picture: Chart, caption: str) -> None:
-    """The main chart, and under it the fold that was clicked."""
-    picked = exhibits.chart(picture, f"Scores of folds, {result.mode}", clickable=True)
+def clickable_folds(result: FoldScores, picture: Chart, name: str, caption: str) -> None:
+    """A chart of folds, and under it the fold that was clicked."""
+    picked = exhibits.chart(picture, f"{name}, {result.mode}", clickable=True)
     text.aside(f"{caption} Click a dot to open its fold.")
     if picked:
-        _open(result, picked, "clicked")
+        _open(result, picked, name)
+
+
+def inside(result: FoldScores) -> None:
+    """One model's folds: their scores, their classes, or which item went where."""
+    views = (
+        {"Scores": _fold_table} | ({"Classes": _classes_by_fold} if result.classes else {}) | {"The split": _the_split}
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        model = pick_model(result)
+        view = controls.switch("Show", {title: title for title in views}, "folds view")
+    views[view](result, model)
 
 
 def _open(result: FoldScores, fold: Mapping[str, Any], name: str) -> None:
@@ -73,24 +93,26 @@ def _open(result: FoldScores, fold: Mapping[str, Any], name: str) -> None:
         return
     opened = folds_detail.open_fold(run, title)
     with st.container(border=True):
-        text.heading(f"{quoted(model)} in fold {title} of {k}" + (f", repeat {repeat}" if len(repeats) > 1 else ""))
+        text.heading(f"{named(model)} in fold {title} of {k}" + (f", repeat {repeat}" if len(repeats) > 1 else ""))
         size = counted(len(opened.places), run.scored.noun)
         text.say(f"{metric_title(result.metric, capital=True)} is {opened.score.text()} on its {size}.")
         views = ({"classes": "Classes"} if result.classes else {}) | {"errors": "Errors", "all": "All items"}
         view = controls.switch("Show", views, f"{name} view")
         if view == "classes":
-            exhibits.table(opened.classes, f"Classes of the {name} fold")
+            exhibits.table(opened.classes, f"Classes of a fold from {name}")
         else:
             found = opened.errors if view == "errors" else opened.places
-            exhibits.items(found, run.scored.describe, f"Items of the {name} fold")
+            exhibits.items(found, run.scored.describe, f"Items of a fold from {name}")
 
 
-def fold_table(result: FoldScores, model: str) -> None:
+def _fold_table(result: FoldScores, model: str) -> None:
     rows = result.scores[result.scores["model"] == model]
     rows = rows[rows["k"] == result.k] if result.mode == "resplit" else rows
     text.aside("Select a row to open its fold.")
     if (row := exhibits.table(rows, f"Folds, {result.mode}", selectable=True)) is not None:
-        _open(result, rows.iloc[row].to_dict(), "selected")
+        _open(result, rows.iloc[row].to_dict(), "the table")
+    if result.mode == "given":
+        summary_table(result)
 
 
 def summary_table(result: FoldScores) -> None:
@@ -108,29 +130,24 @@ def _pick_run(result: FoldScores, model: str) -> tuple[int, Run]:
     return k, result.run(model, k, repeat)
 
 
-def classes_by_fold(result: FoldScores, model: str) -> None:
-    if not result.classes:
-        text.aside(
-            f"{metric_title(result.metric, capital=True)} has no classes. An average of precision, recall or F1 has."
-        )
-        return
+def _classes_by_fold(result: FoldScores, model: str) -> None:
     k, run = _pick_run(result, model)
     cells = folds_detail.classes_by_fold(result, run, MOST_ROWS)
     picked = exhibits.chart(report.classes_chart(cells), "Classes by fold", clickable=True)
     cut = max(len(result.classes) - MOST_ROWS, k - folds_detail.MOST_FOLDS_DRAWN) > 0
     text.aside(
-        f"Each class's F1 for {quoted(model)}. A cross marks a class that the fold's gold lacks. Click a cell for its "
+        f"Each class's F1 for {named(model)}. A cross marks a class that the fold's gold lacks. Click a cell for its "
         "items." + (f" At most {MOST_ROWS} classes and {folds_detail.MOST_FOLDS_DRAWN} folds are drawn." if cut else "")
     )
     if picked and picked["column"] in run.split.names and picked["row"] in result.classes:
-        text.heading(f"{quoted(picked['row'])} in fold {picked['column']}, as gold or as prediction")
+        text.heading(f"{named(picked['row'])} in fold {picked['column']}, as gold or as prediction")
         found = folds_detail.class_items(result, run, picked["column"], picked["row"])
         exhibits.items(found, run.scored.describe, "Items of a class in a fold")
     with st.expander("As a table", type="compact"):
         exhibits.table(cells, "Classes by fold, as a table")
 
 
-def the_split(result: FoldScores, model: str) -> None:
+def _the_split(result: FoldScores, model: str) -> None:
     k, run = _pick_run(result, model)
     picture = folds_detail.split_picture(run.split)
     exhibits.chart(report.split_chart(picture, run.scored.noun, trains=result.mode != "resplit"), "The split")

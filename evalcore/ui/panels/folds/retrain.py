@@ -61,7 +61,8 @@ def retrain(study: Study) -> None:
     elif job:
         text.info("The data or the settings have changed since the last training. Train again, or change them back.")
     size = counted(len(scored.items), scored.noun)
-    text.say(f"This trains the learner {counted(schedule.n_fits, 'time')}, on parts of the {size} that have gold.")
+    times = counted(schedule.n_fits, "time")
+    text.say(f"This trains a built-in learner {times}, on parts of the {size} that have gold.")
     text.notes(schedule.plan.notes)
     # Not a callback: that would bind the settings of the run before, which a quick click leaves behind.
     if st.button("Train", type="primary", icon=":material/play_arrow:", key="train"):
@@ -136,20 +137,19 @@ def _progress(job: Job) -> None:
 
 
 def _result(study: Study, result: CrossValidation) -> None:
-    model = result.learner
-    text.headline(report.headline(result))
-    parts.figures(result, model)
+    text.headline(report.answer(result), terms=("fold", result.metric, "pooled", "interval"))
     _actions(study, result)
     text.notes(result.notes)
-    parts.clickable_folds(result, folds_report.main_chart(result), "Each dot is one fold of one seed.")
+    picture = (
+        folds_report.sweep_chart(result, result.learner) if len(result.ks) > 1 else folds_report.folds_chart(result)
+    )
+    parts.clickable_folds(result, picture, "Scores of folds", folds_report.folds_caption(result))
     sections: dict[str, Callable[[], object]] = {
         "Known and unknown words": partial(_words, result),
         "Learning curve": partial(_curve, result),
         "Leakage": partial(_leakage, result),
         "By k and seed": partial(_seeds, result),
-        "Fold by fold": partial(parts.fold_table, result, model),
-        "Classes by fold": partial(parts.classes_by_fold, result, model),
-        "The split": partial(parts.the_split, result, model),
+        "Fold by fold": partial(parts.inside, result),
     }
     controls.sections(sections, "retrain sections")
 

@@ -1,0 +1,119 @@
+"""The items that two or more people judged, and the folds that they fall into."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.common.describe import describe_items
+from evalcore.analysis.common.gold_standard import gold_standard_of
+from evalcore.analysis.common.panel import nominal_panel, panel_of
+from evalcore.analysis.common.scored import ScoredItems
+from evalcore.analysis.common.sources import groups_of, judgments_in_force
+from evalcore.analysis.common.span_pairs import pairings_of
+from evalcore.analysis.common.tagged import as_spans, first_tokens
+from evalcore.analysis.folds.plan import Plan, kept_together
+from evalcore.arrays import ABSENT, Bools, Ints, combine, compact
+from evalcore.stats.agreement.distances import Ordinal
+from evalcore.stats.agreement.parts import Alpha, Kappa, MeanF1, OfSums, OrdinalAlpha
+from evalcore.stats.rows import row_max, row_sizes, rows_of
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.options import AgreementOptions, GoldOptions, MetricOptions
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """What agreement is measured on: items with labels, or documents and sentences with spans."""
+
+    items: Ints
+    """Their places in the study. A sentence stands at its first token."""
+    kind: Ints
+    """Each one's row in the statistic's sums."""
+    statistic: OfSums
+    disputed: Bools
+    describe: Callable[[Ints], pd.DataFrame]
+    """From places in `items`."""
+
+
+@remembered
+def judged_items(study: Study, options: AgreementOptions) -> Judged:
+    """With the statistic that the Agreement page leads with."""
+    if (of_spans := as_spans(study)) is not None:
+        return _judged_spans(study, of_spans, options)
+    panel = panel_of(study, options)
+    ballots, metric = panel.ballots, panel.scale.metric
+    statistic: OfSums
+    if panel.lead == "cohen_kappa" and ballots.voters is not None:
+        statistic = Kappa(ballots, ballots.voters, panel.scale.weights)
+    else:
+        statistic = OrdinalAlpha(ballots, metric) if isinstance(metric, Ordinal) else Alpha(ballots, metric)
+    disputed = (row_sizes(ballots.counts) > 1)[ballots.of_item]
+    return Judged(panel.items, ballots.of_item, statistic, disputed, panel.describe)
+
+
+def _judged_spans(study: Study, of_spans: Study, options: AgreementOptions) -> Judged:
+    pairings, n_annotators = pairings_of(of_spans, options), len(study.annotators)
+    matches, count = pairings.matches, partial(np.bincount, minlength=len(pairings))
+    shared = count(matches.first.document[matches.identical >= 0])
+    marked = count(matches.first.document) + count(matches.second.document)
+    document, documents = compact(pairings.item, len(of_spans.items))
+    pair, _ = compact(combine(pairings.first, pairings.second, n_annotators), n_annotators**2)
+    return Judged(
+        items=documents if of_spans is study else first_tokens(study)[documents],
+        kind=np.arange(len(documents)),
+        statistic=MeanF1(document, pair, shared, marked),
+        disputed=np.bincount(document, marked - 2 * shared) > 0,
+        describe=partial(_describe_documents, of_spans, documents),
+    )
+
+
+def _describe_documents(study: Study, documents: Ints, places: Ints) -> pd.DataFrame:
+    return describe_items(study, documents[places])
+
+
+def items_to_deal(study: Study, options: GoldOptions) -> ScoredItems:
+    """For a study without models: every compared item, ties included. Its `gold` serves only to stratify them."""
+    return replace(_compared_items(study, options), options=MetricOptions.of(options))
+
+
+@remembered
+def _compared_items(study: Study, options: GoldOptions) -> ScoredItems:
+    if study.space.has_spans:
+        judgments, marking = judgments_in_force(study, options), np.full(len(study.items), ABSENT)
+        marking[judgments.item] = judgments.label
+        items = np.unique(pairings_of(study, options).item)
+        strata = marking[items]
+    else:
+        panel = nominal_panel(study, options)
+        counts, ballot = panel.ballots.counts, rows_of(panel.ballots.counts)
+        is_top, commonest = counts.data == row_max(counts)[ballot], np.empty(len(panel.ballots), dtype=np.int32)
+        commonest[ballot[is_top]] = panel.codes[counts.indices[is_top]]
+        items, strata = panel.items, commonest[panel.ballots.of_item]
+    return ScoredItems(study, gold_standard_of(study, options), items, strata, *groups_of(study, items), 0, ())
+
+
+def followed(plan: Plan, items: Ints, repeat: int) -> Ints:
+    """For some of the study's items, the scored item whose fold each one shares.
+
+    Ties are not scored, and agreement without them would be flattered. So an item that is not scored joins the rest of
+    its sentence or group; failing that, the item before it in file order, or in any other split one drawn at random.
+    """
+    scored = plan.scored
+    place = scored.places()[items]
+    if (place >= 0).all():
+        return place
+    unit = kept_together(plan)
+    of_unit = np.full(int(unit.max()) + 1, ABSENT)
+    of_unit[unit[scored.items]] = np.arange(len(scored.items))
+    free = np.flatnonzero(of_unit < 0)
+    if plan.split == "ordered":
+        starts = np.unique(unit, return_index=True)[1][free]
+        of_unit[free] = np.maximum(np.searchsorted(scored.items, starts) - 1, 0)
+    else:
+        of_unit[free] = np.random.default_rng([plan.seed, repeat, 1]).integers(len(scored.items), size=len(free))
+    return np.where(place >= 0, place, of_unit[unit[items]])

@@ -1,0 +1,89 @@
+"""Models and people across the same folds: what `evalcore folds` answers."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from evalcore.analysis.agreement.coefficients import measure_agreement
+from evalcore.analysis.agreement.spans import marks_spans, measure_span_agreement
+from evalcore.analysis.common.sources import as_models, supports
+from evalcore.analysis.folds import fixed
+from evalcore.analysis.folds.judged import items_to_deal, judged_items
+from evalcore.analysis.folds.people import FoldAgreement, Overall, given_agreement, n_given_folds, resplit_agreement
+from evalcore.analysis.folds.plan import Plan, folds_column
+from evalcore.analysis.folds.result import FoldScores
+from evalcore.study.data import Study
+from evalcore.study.memo import remembered
+from evalcore.study.notes import InputError, Note
+from evalcore.study.options import AgreementOptions, SplitOptions
+
+
+def has_people(study: Study) -> bool:
+    """Sources that the files left undecided are models here, as for any score."""
+    return supports(as_models(study), "annotators")
+
+
+def score_folds(study: Study, options: SplitOptions) -> FoldScores | FoldAgreement:
+    """Each model's score and the annotators' agreement fold by fold, as far as the study has them."""
+    if not has_people(study):
+        return fixed.score_folds(study, options)
+    if not as_models(study).models:
+        n_given = folds_of_people(study, options)
+        if n_given > 1 and options.split is None and options.k in (None, (n_given,)):
+            return agreement_in_given_folds(study, options)
+        return _resplit(study, options, fixed.asked_plan(items_to_deal(as_models(study), options), options))
+    scores = fixed.score_folds(study, options)
+    try:
+        found = agreement_beside(study, options, scores)
+    except InputError as error:
+        note = Note.info(f"Agreement is left out. {error.note.cause}", error.note.step, code="agreement-left-out")
+        return replace(scores, notes=(*scores.notes, note))
+    notes, settings = (*scores.notes, *found.notes), {**found.overall.settings, **scores.settings}
+    return replace(scores, agreement=found, notes=notes, settings=settings)
+
+
+def agreement_beside(study: Study, options: AgreementOptions, scores: FoldScores) -> FoldAgreement:
+    """On the folds of some scores. Where models came with different folds, those are the leader's."""
+    settled, overall = as_models(study), _overall(study, options)
+    if scores.plan is not None:
+        return resplit_agreement(judged_items(settled, options), overall, scores.plan)
+    sources = settled.repeats_of(scores.leading["model"].iloc[0])
+    columns = {source.repeat or "1": column for source in sources if (column := folds_column(settled, source))}
+    return given_agreement(judged_items(settled, options), overall, columns)
+
+
+def folds_of_people(study: Study, options: AgreementOptions) -> int:
+    """In how many folds the files place the items that two or more people judged."""
+    settled = as_models(study)
+    _overall(study, options)  # It refuses, with the reason, a study that has no such items.
+    return n_given_folds(judged_items(settled, options), settled.folds)
+
+
+def agreement_in_given_folds(study: Study, options: AgreementOptions) -> FoldAgreement:
+    settled = as_models(study)
+    assert settled.folds is not None
+    found = given_agreement(judged_items(settled, options), _overall(study, options), {"1": settled.folds})
+    return replace(found, notes=(*settled.notes, *found.notes))
+
+
+def resplit_people(study: Study, options: SplitOptions, sweep: bool) -> FoldAgreement:
+    """For the page, in a study without models: see `fixed.page_plan`."""
+    dealt = items_to_deal(as_models(study), options)
+    found = _resplit(study, options, fixed.page_plan(dealt, options, sweep=sweep))
+    return replace(found, k=fixed.chosen_k(dealt, options))
+
+
+def _resplit(study: Study, options: SplitOptions, plan: Plan) -> FoldAgreement:
+    settled, overall = as_models(study), _overall(study, options)
+    found = resplit_agreement(judged_items(settled, options), overall, plan)
+    on_split = (note for note in plan.notes if note.code != "class-rarer-than-k")
+    return replace(found, notes=(*settled.notes, *on_split, *found.notes))
+
+
+def _overall(study: Study, options: AgreementOptions) -> Overall:
+    settled = as_models(study)
+    if marks_spans(settled):
+        spans = measure_span_agreement(settled, options)
+        return Overall("span_agreement", "Agreement on spans", spans.exact, spans.noun, spans.settings)
+    found = remembered(measure_agreement)(settled, options)
+    return Overall(found.lead, found.title(found.lead), found.estimate, found.noun, found.settings)

@@ -1,0 +1,108 @@
+"""Does the split change the story? The answer, for models and for people."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from evalcore.analysis.common.metric import metric_title
+from evalcore.analysis.folds.people import FoldAgreement
+from evalcore.analysis.folds.result import FoldScores
+from evalcore.analysis.folds.table import FEWEST_FOR_A_NO, NEARLY_ALL
+from evalcore.phrases import decimal, named
+from evalcore.report.common.in_force import left_out
+from evalcore.report.common.words import gap_in_points, out_of, with_ideal
+from evalcore.stats.scores.paired import LEVEL
+from evalcore.study.result import Estimate
+
+
+def headline(result: FoldScores | FoldAgreement) -> str:
+    """For the terminal: the models' answer, then the annotators'."""
+    if isinstance(result, FoldAgreement):
+        return people_answer(result)
+    people = f" And for the annotators? {people_answer(result.agreement)}" if result.agreement else ""
+    return answer(result) + left_out(result) + people
+
+
+def answer(result: FoldScores) -> str:
+    """Whether the leader stays ahead; where no models meet the same folds, how far the best one's score moves."""
+    best = result.leading.iloc[0]
+    if pd.isna(best["pooled"]) or pd.isna(best["lowest"]):
+        return undefined(result)
+    leader, metric, pooled = best["model"], with_ideal(result.metric), decimal(best["pooled"])
+    if result.standings:
+        tested, sure = _test(result, leader) if result.mode == "given" else ("", False)
+        sizes = f"Each fold holds 1/{result.k} of the {result.bound.scored.noun}s"
+        second = tested or f"{sizes}; on all of them {named(leader)} scores {pooled} in {metric}."
+        return f"{_standing(result, leader, sure=sure)} {second}"
+    opening, moves = movement(result.metric, best["lowest"], best["highest"])
+    where = f"its {best['k']} folds" if result.mode == "given" else f"test sets 1/{best['k']} the size"
+    first = f"{opening}: on {where}, the {metric} of {named(leader)} {moves}, and on all the data it is {pooled}."
+    return f"{first} {_test(result, leader)[0]}" if len(result.pairs) else first
+
+
+def undefined(result: FoldScores) -> str:
+    return f"There is no telling: {metric_title(result.metric)} is undefined in these folds. Choose another metric."
+
+
+def movement(metric: str, low: float, high: float) -> tuple[str, str]:
+    """The first words of an answer about a range of scores, and the range as a verb."""
+    if high - low < 1e-11:
+        return "No", f"stays at {decimal(low)}"
+    return f"By up to {gap_in_points(Estimate(high - low), metric)}", f"runs from {decimal(low)} to {decimal(high)}"
+
+
+def opening(held: int, folds: int, *, sure: bool = False) -> str:
+    """By the folds that tell the same story as the whole. A few folds say no only if a test is `sure` of it."""
+    if held == folds:
+        return "No" if sure or folds >= FEWEST_FOR_A_NO else "Not in these few folds"
+    return "Hardly" if held >= NEARLY_ALL * folds else "Yes"
+
+
+def _standing(result: FoldScores, leader: str, *, sure: bool) -> str:
+    own, name = result.standings[leader], named(leader)
+    start = opening(own.held, own.folds, sure=sure)
+    if own.won == own.folds:
+        return f"{start}: {name} stays ahead in {out_of(own.won, own.folds)} folds."
+    if own.tied == own.folds:
+        return f"{start}: {name} ties for first place in {out_of(own.tied, own.folds)} folds."
+    said = f"{name} comes first in {out_of(own.won, own.folds)} folds"
+    if own.held == own.folds:
+        return f"{start}: {said} and ties in the rest."
+    said += f" and ties in {own.tied:,}" if own.tied else ""
+    rival, theirs = next(entry for entry in result.standings.items() if entry[0] != leader)
+    return f"{start}: {said}" + (f", while {named(rival)} wins {theirs.won:,}." if theirs.won else ".")
+
+
+def _test(result: FoldScores, model: str) -> tuple[str, bool]:
+    """The corrected test between a model and the best of the others, and whether it puts the model ahead."""
+    top, pairs = [model, next(other for other in result.leading["model"] if other != model)], result.pairs
+    pair, other = pairs[pairs["a"].isin(top) & pairs["b"].isin(top)].iloc[0], named(top[1])
+    metric = with_ideal(result.metric)
+    if pair["reason"]:
+        return f"Its lead over {other} in {metric} cannot be tested, because {pair['reason']}.", False
+    if pair["p_adjusted"] > LEVEL:
+        return f"Taken together, the folds cannot show that its lead over {other} in {metric} is more than luck.", False
+    if result.bound.definition.zero_is_best:
+        return f"Taken together, the folds show that its {metric} differs from that of {other}.", False
+    if pair["a" if result.bound.definition.merit(pair["t"]) > 0 else "b"] != model:
+        return f"It has the best {metric} on all the data, but fold by fold {other} is clearly ahead.", False
+    return f"Taken together, the folds show a lead over {other} in {metric} that is too large to be luck.", True
+
+
+def people_answer(result: FoldAgreement) -> str:
+    """Whether agreement stays on one side of the target."""
+    row, (met, folds) = result.leading.iloc[0], result.on_target
+    if pd.isna(row["pooled"]) or not folds:
+        return "There is no telling: agreement is undefined in every fold."
+    target = f"the target of {result.target:g}"
+    if met in (0, folds):
+        side = "at or above" if met else "below"
+        first = (
+            f"{opening(folds, folds)}: the annotators' agreement stays {side} {target} in {out_of(folds, folds)} folds."
+        )
+    else:
+        same = met if round(row["pooled"], 9) >= result.target else folds - met
+        first = f"{opening(same, folds)}: the annotators' agreement reaches {target} in {out_of(met, folds)} folds."
+    scale = "1 is perfect" if result.overall.name == "span_agreement" else "0 is chance, 1 is perfect"
+    _, moves = movement("", row["lowest"], row["highest"])
+    return f"{first} It {moves} ({scale}), and on all the {result.overall.noun}s it is {decimal(row['pooled'])}."
