@@ -99,7 +99,7 @@ def test_agreement_on_spans_in_each_fold_is_the_mean_f1_of_its_pairs():
 def test_bio_tags_are_compared_by_entity_in_whole_sentences(tmp_path):
     tags = {"ann": ["B-X I-X O", "B-X O O", "O B-X O", "B-X O B-X"], "bo": ["B-X I-X O", "B-X O O", "O O O", "B-X O O"]}
     for name, sentences in tags.items():
-        words = iter("New York sleeps Anna runs home then Paris woke Bob met Eve".split())
+        words = iter(["New", "York", "sleeps", "Anna", "runs", "home", "then", "Paris", "woke", "Bob", "met", "Eve"])
         lines = ["\n".join(f"{next(words)}\t{tag}" for tag in sentence.split()) for sentence in sentences]
         (tmp_path / f"{name}.conll").write_text("\n\n".join(lines))
     study = evalcore.load(*sorted(tmp_path.iterdir()), role={f"{name}.conll": "annotator" for name in tags})

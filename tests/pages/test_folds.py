@@ -48,7 +48,7 @@ def test_a_ten_item_study_is_resplit_and_follows_k_and_the_seed():
     app.number_input(key="choice k, one").set_value(3).run()
     app.number_input(key="choice seed").set_value(7).run()
     wanted = score_folds(study_of(app), k=3, seed=7, repeats=20)
-    assert f"model_a comes first in {wanted.wins['won'][0]} of 60 folds" in page_text(app)
+    assert f"model_a comes first in only {wanted.wins['won'][0]} of 60 folds" in page_text(app)
     for view in ("Scores", "Classes", "The split"):
         inside(app, "resplit", view)
     assert "Every item is tested in exactly one fold" in page_text(app)
@@ -58,7 +58,7 @@ def test_too_many_folds_get_a_message_and_the_control_stays():
     app = open_page("folds", upload("ten.csv", PLAIN), k=11)
     assert "Cannot make 11 folds: there are only 10 items" in page_text(app)
     app.number_input(key="choice k, one").set_value(2).run()
-    assert "Each fold holds 1/2 of the items" in page_text(app)
+    assert "20 splits into 2" in page_text(app)
 
 
 def test_the_other_modes_say_what_they_need():

@@ -22,6 +22,7 @@ from evalcore.study.notes import Note
 from evalcore.study.result import Estimate
 
 PEOPLE = "Annotators"
+_SMALLEST_FOLD = 5
 
 
 class Overall(NamedTuple):
@@ -62,6 +63,11 @@ class FoldAgreement(OverFolds):
         """In how many folds of the leading k agreement reaches the target, and in how many it is defined."""
         values = self.scores["score"][self.scores["k"] == self.k].dropna()
         return int((values.round(9) >= self.target).sum()), len(values)
+
+    @property
+    def too_small(self) -> bool:
+        """Whether the folds of the leading k hold so few items that their agreement says nothing."""
+        return bool(self.scores["items"][self.scores["k"] == self.k].mean() < _SMALLEST_FOLD)
 
     def disputed(self, k: int, repeat: str, fold: str) -> Ints:
         """The places, among the judged items, of those in one fold on which people differ."""

@@ -30,13 +30,14 @@ def answer(result: FoldScores) -> str:
         return undefined(result)
     leader, metric, pooled = best["model"], with_ideal(result.metric), decimal(best["pooled"])
     if result.standings:
-        tested, sure = _test(result, leader) if result.mode == "given" else ("", False)
-        sizes = f"Each fold holds 1/{result.k} of the {result.bound.scored.noun}s"
-        second = tested or f"{sizes}; on all of them {named(leader)} scores {pooled} in {metric}."
-        return f"{_standing(result, leader, sure=sure)} {second}"
-    opening, moves = movement(result.metric, best["lowest"], best["highest"])
+        if result.plan is None:
+            return f"{_standing(result, leader)} {_test(result, leader)[0]}"
+        splits = f"Those are {result.plan.repeats:,} splits into {result.k}; on" if result.plan.repeats > 1 else "On"
+        whole = f"all the {result.bound.scored.noun}s, {named(leader)} scores {pooled} in {metric}"
+        return f"{_standing(result, leader)} {splits} {whole}."
+    start, moves = movement(result.metric, best["lowest"], best["highest"])
     where = f"its {best['k']} folds" if result.mode == "given" else f"test sets 1/{best['k']} the size"
-    first = f"{opening}: on {where}, the {metric} of {named(leader)} {moves}, and on all the data it is {pooled}."
+    first = f"{start}: on {where}, the {metric} of {named(leader)} {moves}, and on all the data it is {pooled}."
     return f"{first} {_test(result, leader)[0]}" if len(result.pairs) else first
 
 
@@ -58,14 +59,19 @@ def opening(held: int, folds: int, *, sure: bool = False) -> str:
     return "Hardly" if held >= NEARLY_ALL * folds else "Yes"
 
 
-def _standing(result: FoldScores, leader: str, *, sure: bool) -> str:
-    own, name = result.standings[leader], named(leader)
-    start = opening(own.held, own.folds, sure=sure)
+def opening_for(result: FoldScores, model: str) -> str:
+    """On whether a model's lead holds."""
+    own = result.standings[model]
+    return opening(own.held, own.folds, sure=result.mode == "given" and _test(result, model)[1])
+
+
+def _standing(result: FoldScores, leader: str) -> str:
+    own, name, start = result.standings[leader], named(leader), opening_for(result, leader)
     if own.won == own.folds:
         return f"{start}: {name} stays ahead in {out_of(own.won, own.folds)} folds."
     if own.tied == own.folds:
         return f"{start}: {name} ties for first place in {out_of(own.tied, own.folds)} folds."
-    said = f"{name} comes first in {out_of(own.won, own.folds)} folds"
+    said = f"{name} comes first in {'only ' if start == 'Yes' else ''}{out_of(own.won, own.folds)} folds"
     if own.held == own.folds:
         return f"{start}: {said} and ties in the rest."
     said += f" and ties in {own.tied:,}" if own.tied else ""
@@ -91,18 +97,29 @@ def _test(result: FoldScores, model: str) -> tuple[str, bool]:
 
 def people_answer(result: FoldAgreement) -> str:
     """Whether agreement stays on one side of the target."""
-    row, (met, folds) = result.leading.iloc[0], result.on_target
-    if pd.isna(row["pooled"]) or not folds:
+    row, noun = result.leading.iloc[0], result.overall.noun
+    if not result.on_target[1] or pd.isna(row["pooled"]):
         return "There is no telling: agreement is undefined in every fold."
-    target = f"the target of {result.target:g}"
-    if met in (0, folds):
-        side = "at or above" if met else "below"
-        first = (
-            f"{opening(folds, folds)}: the annotators' agreement stays {side} {target} in {out_of(folds, folds)} folds."
-        )
-    else:
-        same = met if round(row["pooled"], 9) >= result.target else folds - met
-        first = f"{opening(same, folds)}: the annotators' agreement reaches {target} in {out_of(met, folds)} folds."
     scale = "1 is perfect" if result.overall.name == "span_agreement" else "0 is chance, 1 is perfect"
-    _, moves = movement("", row["lowest"], row["highest"])
-    return f"{first} It {moves} ({scale}), and on all the {result.overall.noun}s it is {decimal(row['pooled'])}."
+    whole = f"On all the {noun}s together, agreement is {decimal(row['pooled'])} ({scale})"
+    if result.too_small:
+        return f"There is no telling: the folds hold too few {noun}s to measure agreement on. {whole}."
+    first = f"{people_opening(result)}: the annotators' agreement {against_target(result)} folds."
+    if row["highest"] - row["lowest"] < 1e-11:
+        return f"{first} {whole}."
+    return f"{first} {whole}, and in single folds {decimal(row['lowest'])} to {decimal(row['highest'])}."
+
+
+def people_opening(result: FoldAgreement) -> str:
+    met, folds = result.on_target
+    if met in (0, folds):
+        return opening(folds, folds)
+    return opening(met if round(result.leading["pooled"].iloc[0], 9) >= result.target else folds - met, folds)
+
+
+def against_target(result: FoldAgreement) -> str:
+    """Such as `stays below the target of 0.8 in all 100`."""
+    (met, folds), target = result.on_target, f"the target of {result.target:g}"
+    if met in (0, folds):
+        return f"stays {'at or above' if met else 'below'} {target} in {out_of(folds, folds)}"
+    return f"reaches {target} in {out_of(met, folds)}"

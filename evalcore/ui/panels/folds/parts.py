@@ -53,7 +53,7 @@ def split_control(scored: ScoredItems, name: str = "split") -> None:
         "fold, and needs a group column. File order shows drift. A sentence is never split."
     )
     titles["ordered"] = "In file order"
-    controls.select("Split", name, titles, default=default_split(scored), help=meaning, width=220)
+    controls.select("Split", name, titles, default=default_split(scored), help=meaning, width=185)
 
 
 def seed_control(**options: Any) -> None:
