@@ -17,6 +17,7 @@ from evalcore.analysis.summary.findings import gather_findings
 from evalcore.analysis.summary.questions import all_findings
 from evalcore.report.export.deck import deck_of
 from evalcore.report.export.files import WRITERS, export
+from evalcore.report.export.methods import methods
 from evalcore.report.export.signature import signature
 from evalcore.report.export.slides import slides_of
 from tests.helpers import ROOT, command_json, open_page, page_text, settings
@@ -134,6 +135,24 @@ def test_the_trust_slide_names_the_weakest_of_many_classes():
     assert "agree least on 'rare'" in slide.line
 
 
+def test_the_trust_slide_of_spans_names_the_weakest_type():
+    ana, ben = [["B-PER", "O", "B-LOC"], ["B-LOC", "O", "B-PER"]], [["B-PER", "O", "O"], ["B-LOC", "O", "B-PER"]]
+    slides = slides_of(gather_findings(Study.from_labels(annotators={"ana": ana, "ben": ben}), settings()))
+    assert "agree least on LOC" in next(slide.line for slide in slides if slide.key == "trust").replace("'", "")
+
+
+def test_long_names_of_slices_and_of_many_models_stay_apart():
+    gold, wrong = list("xy") * 60, list("yx") * 60
+    regions = [f"Europe, the Middle East and Africa ({kind} accounts only), by the office" for kind in ("new", "old")]
+    names = [f"lab/Tagger-70B-finetuned-on-tickets-lr{n % 2}-seed{n // 2}-checkpoint-12000" for n in range(4)]
+    models = {name: wrong[: 40 + n] + gold[40 + n :] for n, name in enumerate(names)}
+    study = Study.from_labels(gold=gold, models=models, slices={"region": [regions[0]] * 60 + [regions[1]] * 60})
+    slides = {slide.key: slide for slide in deck_of(all_findings(study, settings()), settings())}
+    assert "(new accounts" in slides["slices"].headline or "…new accounts" in slides["slices"].headline
+    assert any(line.endswith(regions[0]) for line in slides["names"].picture.lines)
+    assert any("lr0-seed0" in bar.label for line in slides["summary"].picture.lines for bar in line.bars)
+
+
 def test_the_deck_says_which_source_was_taken_for_gold():
     study = evalcore.load(pd.DataFrame({"id": range(8), "x": list("aabbaabb"), "y": list("aabbaaba")}))
     summary, *_, caveats = deck_of(all_findings(study, settings()), settings())
@@ -146,7 +165,9 @@ def test_entities_and_ratings_have_their_own_words():
     data = slides_of(gather_findings(Study.from_labels(gold=tags, models={"m": tags}), settings()))[0]
     assert data.headline == "8 tokens with 3 entities, of which 67% are of the type PER."
     raters = Study.from_labels(annotators={"a": [1, 2, 3, 4, 5] * 9, "b": [1, 3, 2, 4, 5] * 9})
-    trust = slides_of(gather_findings(raters, settings(scale="interval")))[1]
+    findings = gather_findings(raters, settings(scale="interval"))
+    assert "weighted agreement" in methods(findings) and "raw agreement" not in methods(findings)
+    trust = slides_of(findings)[1]
     assert trust.headline.startswith("The raters' reliability is 0.90") and "same rating 60.0%" in trust.line
 
 

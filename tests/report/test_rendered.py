@@ -4,6 +4,7 @@ import itertools
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -12,7 +13,10 @@ import pytest
 
 from evalcore import Study
 from evalcore.analysis.summary.questions import all_findings
+from evalcore.report.export.document import Slide
 from evalcore.report.export.files import WRITERS, document_of
+from evalcore.report.export.pictures import bars
+from evalcore.study.result import Estimate
 from tests.helpers import settings
 
 MODELS = [
@@ -90,6 +94,8 @@ def document():
 
 
 def test_libreoffice_shows_the_whole_deck_and_the_word_tables_inside_their_pages(document, tmp_path):
+    lone = Slide("lone", "One model", "It scores well.", bars([("m", Estimate(0.661), "#0072B2")], "F1", "decimal"), "")
+    document = replace(document, slides=(*document.slides, lone))
     for name in ("deck.pptx", "paper.docx"):
         (tmp_path / name).write_bytes(WRITERS[name[-5:]](document))
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -106,6 +112,7 @@ def test_libreoffice_shows_the_whole_deck_and_the_word_tables_inside_their_pages
         assert text in text_of(shown["trust"])
     for key in ("summary", "models"):
         assert "slow" in text_of(shown[key]) and "fast" in text_of(shown[key])
+    assert "0.661" in [word.text for word in shown["lone"]]
     assert all(squeezed(name) in text_of(shown["names"]) for name in MODELS + LONG)
 
     paper = pages_of(tmp_path / "paper.pdf", margin=60)

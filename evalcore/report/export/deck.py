@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from evalcore.analysis.summary.brief import doubts_reading
 from evalcore.analysis.summary.findings import Findings
-from evalcore.phrases import called, calling, shortened
+from evalcore.phrases import calling, shortened
 from evalcore.report.common.in_force import in_force_in_full
 from evalcore.report.common.names import short_names
 from evalcore.report.export.document import Slide
@@ -15,7 +15,7 @@ from evalcore.report.export.slides import slides_of
 from evalcore.report.summary.lines import lines_of
 from evalcore.study.options import Settings
 
-_MOST_NAMES = 10
+_MOST_NAMES, _MOST_VALUES = 12, 1000
 _BAR_LABEL = 19
 """The characters beside a bar of the summary."""
 
@@ -43,27 +43,32 @@ def lacks_resplit(findings: Findings, settings: Settings) -> bool:
     return findings.folds is not None and findings.folds.mode == "resplit" and not asked
 
 
-def _short_forms(findings: Findings) -> dict[str, str]:
+def _short_forms(findings: Findings, longest: int = LONGEST_NAME) -> dict[str, str]:
     """A long name has one short form on every slide, which no other name of its kind has."""
     study = findings.study
-    kinds = (study.models, study.questions, study.labels)
-    return {name: short for names in kinds for name, short in short_names(names, LONGEST_NAME).items()}
+    values = (column.names for column in study.slices.values() if len(column.names) <= _MOST_VALUES)
+    kinds = (*values, study.slices, study.models, study.questions, study.labels)
+    long = (names for names in kinds if any(len(name) > longest for name in names))
+    return {name: short for names in long for name, short in short_names(names, longest).items()}
 
 
 def _summary(findings: Findings) -> list[Slide]:
     if (summary := findings.summary) is None:
         return []
-    lines = []
+    lines, short = [], _short_forms(findings, _BAR_LABEL)
     for each in lines_of(summary).values():
-        short = short_names((called(bar.label) for bar in each.bars), _BAR_LABEL)
-        lines.append(replace(each, bars=tuple(replace(bar, label=short[called(bar.label)]) for bar in each.bars)))
+        bars = (replace(bar, label=short.get(bar.label) or shortened(bar.label, _BAR_LABEL)) for bar in each.bars)
+        lines.append(replace(each, bars=tuple(bars)))
     misread = any(doubts_reading(summary.study, note) for note in summary.notes)
     line = "Check how the files were read: see the caveats." if misread else ""
     return [Slide("summary", "Summary", "What you need to know", Answers(tuple(lines)), line)]
 
 
 def _names_in_full(short: dict[str, str], slides: list[Slide]) -> list[Slide]:
-    said = " ".join(text for slide in slides for text in (slide.headline, slide.line, *texts_of(slide.picture)))
-    lines = [f"{form}  =  {shortened(name, 200)}" for name, form in short.items() if form != name and form in said]
+    """Those that a sentence speaks of come before those that only label a bar or a cell."""
+    texts = [text for slide in slides for text in (slide.headline, slide.line)]
+    said = " ".join([*texts, *(text for slide in slides for text in texts_of(slide.picture))])
+    used = sorted((said.find(form), name) for name, form in short.items() if form != name and form in said)
+    lines = [f"{short[name]}  =  {shortened(name, 200)}" for _, name in used]
     more = f"Shown: {_MOST_NAMES} of {len(lines):,}. The workbook has them all." if len(lines) > _MOST_NAMES else ""
     return [Slide("names", "Appendix", "The names in full", Points(tuple(lines[:_MOST_NAMES])), more)] if lines else []

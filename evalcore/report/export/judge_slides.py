@@ -9,7 +9,7 @@ from evalcore.phrases import called, counted, named
 from evalcore.report.common import style
 from evalcore.report.common.words import gap_in_points, points_interval
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import bars
+from evalcore.report.export.pictures import bars, of_many
 from evalcore.report.judges import prevalence, replacement
 from evalcore.study.result import Estimate
 
@@ -29,6 +29,7 @@ def people_slide(findings: Findings) -> Slide | None:
     ]
     picture = bars(rows, "How often it is at least as close to the other people as an annotator is", "share")
     line = f"{replacement.evidence_sentence(found)} This is the alternative annotator test.".strip()
+    line += of_many(len(rows), "the top {}")
     return Slide("people", "Can it stand in for people?", replacement.answer_sentence(found), picture, line)
 
 

@@ -84,8 +84,8 @@ def _agreement(found: Agreement) -> str:
     weights = f", {found.settings['weights']} weights" if found.weighted else ""
     return (
         f"Agreement between {who} was measured on the {counted(found.items, found.noun)} with two or more judgments "
-        f"({found.settings['scale']} scale{weights}): {found.title(found.lead)} was {found.estimate.text()}, and raw "
-        f"agreement {found.coefficients['observed'].text(share=True)}."
+        f"({found.settings['scale']} scale{weights}): {found.title(found.lead)} was {found.estimate.text()}, and "
+        f"{'weighted' if found.weighted else 'raw'} agreement {found.coefficients['observed'].text(share=True)}."
     )
 
 

@@ -93,6 +93,11 @@ def bars(rows: Iterable[tuple[str, Estimate, str]], title: str, number_format: s
     return Bars(frame.assign(text=frame["value"].map(_FORMATS[number_format])), title, number_format)
 
 
+def of_many(total: int, which: str, most: int = MOST_BARS) -> str:
+    """A sentence for a picture that leaves some out. `which` has a `{}` for how many it shows."""
+    return f" Shown: {which.format(most)} of {total:,}." if total > most else ""
+
+
 def texts_of(picture: Picture) -> list[str]:
     """All that may hold a name."""
     match picture:
@@ -144,7 +149,7 @@ def as_html(picture: Grid | Points | Answers) -> str:
 def grid(cells: Iterable[dict[str, str]], row_title: str = "", column_title: str = "") -> Grid:
     """From each cell's row, column, text and colour, and its ink unless that follows from the colour."""
     whole = (
-        {"ink": ink_on(cell["colour"])} | cell | {side: called(cell[side]) for side in ("row", "column")}
+        {"ink": ink_on(cell["colour"])} | cell | {"row": called(cell["row"], 160), "column": called(cell["column"])}
         for cell in cells
     )
     return Grid(pd.DataFrame(whole), row_title, column_title)

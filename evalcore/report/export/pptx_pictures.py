@@ -38,7 +38,7 @@ from evalcore.report.summary.line import Line
 _NUMBER_FORMATS = {"count": ("#,##0", "#,##0"), "share": ("0.0%", "0%"), "decimal": ("0.000", "General")}
 """For a bar's value, and for the axis."""
 _TONES = {"good": style.GOOD, "open": style.PALETTE[1], "bad": style.BAD, "plain": "#C9CDD2"}
-_PADDING, _TALLEST_ROW, _SMALL_PICTURE, _INDENT = 4, 64, 270, 22
+_PADDING, _TALLEST_ROW, _SMALL_PICTURE, _INDENT = 6, 64, 270, 22
 """In points."""
 
 
@@ -161,6 +161,8 @@ def _add_bars(slide: Any, bars: Bars, box: Box) -> None:
         label.position = XL_LABEL_POSITION.INSIDE_BASE if inside else XL_LABEL_POSITION.OUTSIDE_END
         label.font.bold, label.font.size = True, chart.font.size
         label.font.color.rgb = rgb(ink_on(row.colour) if inside else style.INK)
+        # LibreOffice would break the value of a lone bar across two lines.
+        label._dLbl.find(qn("c:txPr")).find(qn("a:bodyPr")).set("wrap", "none")
         if row.low < per_point * size * 5:
             _cover_interval(label, row.colour if inside else "#FFFFFF")
     for name in series._element.iter(qn("c:showSerName")):
@@ -206,10 +208,10 @@ def _error_bars(rows: pd.DataFrame) -> Any:
 
 def _add_grid(slide: Any, grid: Grid, box: Box) -> None:
     rows, columns = grid.rows, grid.columns
-    side, top = short_names(rows, LONGEST_LABEL), short_names(columns, LONGEST_LABEL)
+    top = short_names(columns, LONGEST_LABEL)
     corner = [Paragraph(line, colour=GREY, scale=0.8) for line in grid.corner]
     texts = [[corner or [Paragraph("")], *([Paragraph(top[name], bold=True)] for name in columns)]]
-    texts += [[[Paragraph(side[name])], *([Paragraph("")] for _ in columns)] for name in rows]
+    texts += [[[Paragraph(name)], *([Paragraph("")] for _ in columns)] for name in rows]
     fills = {}
     for cell in grid.cells.itertuples():
         row, column = rows.index(cell.row) + 1, columns.index(cell.column) + 1
@@ -225,7 +227,7 @@ def _add_grid(slide: Any, grid: Grid, box: Box) -> None:
         for column, paragraphs in enumerate(texts[row]):
             cell = table.cell(row, column)
             cell.margin_left = cell.margin_right = Pt(_PADDING)
-            cell.margin_top = cell.margin_bottom = Pt(_PADDING / 2)
+            cell.margin_top = cell.margin_bottom = Pt(2)
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
             paint(cell, fills.get((row, column), "#FFFFFF"))
             write(cell.text_frame, paragraphs, size, PP_ALIGN.CENTER if column else PP_ALIGN.RIGHT)
@@ -245,9 +247,7 @@ def _fit_table(texts: list[list[list[Paragraph]]], box: Box) -> tuple[int, list[
 
     def heights(size: int) -> list[float]:
         rooms = [width - 2 * _PADDING for width in widths(size)]
-        return [
-            max(height_of(cell, size, room) for cell, room in zip(row, rooms, strict=True)) + _PADDING for row in texts
-        ]
+        return [max(height_of(cell, size, room) for cell, room in zip(row, rooms, strict=True)) + 4 for row in texts]
 
     def fits(size: int) -> bool:
         """Only for the sake of large type is no word broken."""

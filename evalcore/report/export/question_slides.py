@@ -30,6 +30,7 @@ def question_slides(findings: Findings) -> list[Slide]:
 
 
 def _cell(row: str, column: str, text: str, verdict: str = "") -> dict[str, str]:
+    text = "–" if text in ("", "undefined") else text
     return {"row": row, "column": column, "text": text, "colour": _FILLS.get(verdict, _PLAIN)}
 
 
@@ -39,6 +40,7 @@ def _of_many(total: int, which: str) -> str:
 
 def _reliability(found: Reliability) -> Slide:
     rows = paper.reliability_table(found).cells.set_index("Question")
+    rows["95% CI"] = rows["95% CI"].str.strip("[]").str.replace(", ", " to ")
     columns = {"Items": "Items", "Holsti": "Agree", "Alpha": "Alpha", "95% CI": "95% interval", "Target": "Target"}
     cells = [
         _cell(name, title, rows.loc[name, column], found.verdict(name) if column == "Target" else "")

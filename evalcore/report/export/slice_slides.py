@@ -9,7 +9,7 @@ from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import called, counted, listed, quoted, shortened
 from evalcore.report.common import style
 from evalcore.report.export.document import Slide
-from evalcore.report.export.pictures import Bars, Grid, bars, grid
+from evalcore.report.export.pictures import LONGEST_LABEL, Bars, Grid, bars, grid
 from evalcore.report.slices import overview, verdict, words
 from evalcore.study.thresholds import Threshold
 
@@ -28,7 +28,7 @@ def _grid(rows: dict[str, dict[str, str]], lost: set[str]) -> Grid:
 
 
 def _title(row: Slice) -> str:
-    return ", ".join(f"{shortened(column, 24)}: {called(value)}" for column, value in row.where)
+    return ", ".join(f"{called(column)}: {called(value)}" for column, value in row.where)
 
 
 def verdict_slide(findings: Findings) -> Slide | None:
@@ -76,7 +76,8 @@ def slices_slide(findings: Findings) -> Slide | None:
 
 
 def _beside_the_rest(row: Slice, metric: str) -> Bars:
-    rows = [(_title(row), row.score, style.BAD), ("The rest", row.rest, style.NEUTRAL)]
+    label = _title(row) if len(_title(row)) <= LONGEST_LABEL else "That slice"
+    rows = [(label, row.score, style.BAD), ("The rest", row.rest, style.NEUTRAL)]
     title = f"{metric_title(metric, capital=True)}, with 95% intervals"
     return bars(rows, title, "share" if "%" in words.level(metric, row.score) else "decimal")
 

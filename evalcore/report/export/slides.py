@@ -19,16 +19,17 @@ from evalcore.analysis.summary.brief import doubts_reading
 from evalcore.analysis.summary.findings import Findings
 from evalcore.phrases import amount, called, counted, decimal, few_names, listed, named, percent, subject, under
 from evalcore.report.agreement.spans import headline as span_headline
-from evalcore.report.agreement.spans import main_cause
+from evalcore.report.agreement.spans import main_cause, weakest_type
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
 from evalcore.report.common.words import gap_in_points
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.export.document import Slide
 from evalcore.report.export.judge_slides import people_slide, rate_slide
-from evalcore.report.export.pictures import MOST_BARS, Points, bars, grid, shade
+from evalcore.report.export.pictures import MOST_BARS, Points, bars, grid, of_many, shade
 from evalcore.report.export.question_slides import question_slides
 from evalcore.report.export.slice_slides import slices_slide, verdict_slide
+from evalcore.report.folds.sentences import answer as folds_answer
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
 from evalcore.report.spans.overview import forgiven
@@ -37,7 +38,7 @@ from evalcore.study.result import Estimate
 
 _MOST_CELLS = 6
 _MOST_CHOICES = 8
-_MOST_CAVEATS = 5
+_MOST_CAVEATS = 6
 
 
 def slides_of(findings: Findings) -> list[Slide]:
@@ -45,10 +46,6 @@ def slides_of(findings: Findings) -> list[Slide]:
     heading = subject(findings.study.question, findings.study.round)
     own = [replace(slide, topic=under(heading, slide.topic)) for make in _SLIDES if (slide := make(findings))]
     return [*question_slides(findings), *own]
-
-
-def _of_many(shown: int, total: int, what: str) -> str:
-    return f" Shown: {what.format(shown)} of {total:,}." if total > shown else ""
 
 
 def _data(findings: Findings) -> Slide | None:
@@ -72,9 +69,11 @@ def _data(findings: Findings) -> Slide | None:
     sources = {"annotator": len(study.annotators) - len(findings.options.without), "model": len(study.models)}
     who = listed(counted(size, kind) for kind, size in sources.items() if size)
     line = (f"Labelled by {who}. " if who else "") + f"What counts as right (gold): {scored.gold_standard.description}."
+    if scored.unresolved:
+        line += f" That leaves {counted(scored.unresolved, f'more {scored.noun}')} undecided."
     rows = ((label, Estimate(n), style.ACCENT) for label, n in counts.items())
     picture = bars(rows, f"{plural.capitalize()} in gold", "count")
-    return Slide("data", "The data", headline, picture, line + _of_many(MOST_BARS, len(counts), "the {} largest"))
+    return Slide("data", "The data", headline, picture, line + of_many(len(counts), "the {} largest"))
 
 
 def _trust_in_spans(found: SpanAgreement) -> Slide:
@@ -83,7 +82,7 @@ def _trust_in_spans(found: SpanAgreement) -> Slide:
     rows = ((label, Estimate(*row), style.NEUTRAL) for label, row in zip(shown["label"], ends, strict=True))
     title = "How often a second annotator marks exactly the same span, with 95% intervals"
     picture = bars(rows, title, "share") if len(shown) else Points(("There are no spans to compare.",))
-    line = main_cause(found) + _of_many(MOST_BARS, len(found.classes), "the {} weakest types")
+    line = f"{main_cause(found)} {weakest_type(found)}".strip() + of_many(len(found.classes), "the {} weakest types")
     return Slide("trust", "Can the labels be trusted?", span_headline(found), picture, line)
 
 
@@ -115,7 +114,7 @@ def _trust(findings: Findings) -> Slide | None:
     )
     if used["specific_agreement"].nunique() > 1:
         line += f" They agree least on {named(shown['label'].iloc[-1])}."
-    line += _of_many(MOST_BARS, len(used), "the {} weakest labels")
+    line += of_many(len(used), "the {} weakest labels")
     return Slide("trust", "Can the labels be trusted?", headline, picture, line)
 
 
@@ -173,7 +172,7 @@ def _models(findings: Findings) -> Slide | None:
             f"{named(leader)} gets {percent(scores.models[leader].sheet.metrics['accuracy'].value)} of {found.noun}s "
             f"right; always answering {named(scores.baseline_label)} would get {percent(scores.baseline.value)}."
         )
-    line += left_out(found) + _of_many(MOST_BARS, len(found.models), "the top {}")
+    line += left_out(found) + of_many(len(found.models), "the top {}")
     return Slide("models", "How good is each model?", headline, picture, line)
 
 
@@ -256,7 +255,7 @@ def _robustness(findings: Findings) -> Slide | None:
         cells.append(cell | {"text": short.get(choice.leader or "", "Tie") + share, "colour": fill})
     line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
     line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."
-    line += _of_many(_MOST_CHOICES, len(scorings), "{} ways")
+    line += of_many(len(scorings), "{} ways", _MOST_CHOICES)
     headline = robustness_sentence(tried)
     if findings.comparison.rivals and max(tried.leads.values()) == len(tried.distinct):
         headline += " But its lead may be luck."
@@ -267,12 +266,8 @@ def _folds(findings: Findings) -> Slide | None:
     found = findings.folds
     if found is None or pd.isna(found.leading["pooled"].iloc[0]):
         return None
-    best, colours = found.leading.iloc[0], style.model_colours(findings.study.models)
-    where = f"its {best['k']} folds" if found.mode == "given" else f"test sets 1/{best['k']} the size"
-    headline = (
-        f"On {where}, the {metric_title(found.metric)} of {named(best['model'])} runs from "
-        f"{decimal(best['lowest'], 2)} to {decimal(best['highest'], 2)}."
-    )
+    colours, said = style.model_colours(findings.study.models), folds_answer(found)
+    headline = _first_sentence(said)
     rows = (
         (
             row.model,
@@ -281,11 +276,11 @@ def _folds(findings: Findings) -> Slide | None:
         )
         for row in found.leading.itertuples()
     )
-    picture = bars(rows, "The mean of the folds; lines run from the lowest fold to the highest", "decimal")
-    line = f"On all the data at once it is {decimal(best['pooled'])}."
+    title = f"{metric_title(found.metric, capital=True)}: the folds' mean, and a line from the lowest to the highest"
+    line = said.removeprefix(headline) + of_many(len(found.leading), "the top {}")
     if found.mode != "given":
         line += " The predictions are fixed, so this shows the luck of the test set, not of training."
-    return Slide("folds", "Does the split matter?", headline, picture, line)
+    return Slide("folds", "Does the split matter?", headline, bars(rows, title, "decimal"), line.strip())
 
 
 def _caveats(findings: Findings) -> Slide:
@@ -297,6 +292,7 @@ def _caveats(findings: Findings) -> Slide:
     warned = list(
         dict.fromkeys(doubts + [note for note in findings.notes if note.level == "warning" and note in shown])
     )
+    # The rest of a note is advice for the analyst.
     warnings = [_first_sentence(note.cause) for note in warned]
     lines = []
     if scored and scored.unresolved and not any(note.code == "unresolved-items" for note in warned):
@@ -317,7 +313,6 @@ def _caveats(findings: Findings) -> Slide:
 
 
 def _first_sentence(text: str) -> str:
-    """The rest of a note is advice for the analyst."""
     return re.split(r"(?<=\.) (?=[A-Z'])", text, maxsplit=1)[0]
 
 
