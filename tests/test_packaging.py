@@ -1,8 +1,13 @@
 import json
+import os
 import re
+import subprocess
 import sys
 import tomllib
+import zipfile
 from importlib.metadata import packages_distributions
+
+from hatchling.builders.wheel import WheelBuilder
 
 from tests.helpers import ROOT
 
@@ -23,6 +28,35 @@ def test_requirements_repeat_the_dependencies():
 def test_the_wheel_carries_the_app_and_exactly_the_samples():
     assert TARGETS["wheel"]["force-include"] == {path: f"evalcore/_app/{path}" for path in files_of_the_app()}
     assert [path for path in files_of_the_app() if not (ROOT / path).exists()] == []
+
+
+ELSEWHERE = """
+import evalcore
+from evalcore.ui.places import app_folder, page_path
+from evalcore.ui.samples import samples
+from evalcore.ui.workspace import Workspace
+from streamlit.testing.v1 import AppTest
+
+app = AppTest.from_string("from evalcore.ui.shell import main; main()", default_timeout=120)
+app.session_state["workspace"] = mine = Workspace()
+next(sample for sample in samples() if sample.name == "ten-tags").open_in(mine)
+app.run().switch_page(str(page_path("summary"))).run()
+assert not app.exception and any("0.661" in each.proto.body for each in app.get("html"))
+print(evalcore.__file__, app_folder())
+"""
+
+
+def test_the_wheel_holds_every_file_of_the_package_and_opens_a_sample_elsewhere(tmp_path):
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"]))) as wheel:
+        wheel.extractall(site)
+    own = [path for path in (ROOT / "evalcore").rglob("*.*") if "__pycache__" not in path.parts]
+    assert [path for path in own if not (site / path.relative_to(ROOT)).exists()] == []
+    variables = os.environ | {"PYTHONPATH": str(site)}
+    done = subprocess.run(
+        [sys.executable, "-c", ELSEWHERE], cwd=tmp_path, env=variables, capture_output=True, text=True
+    )
+    assert done.stdout.strip() == f"{site / 'evalcore/__init__.py'} {site / 'evalcore/_app'}", done.stderr
 
 
 def test_the_sdist_carries_what_the_wheel_is_built_from():
