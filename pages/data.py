@@ -39,7 +39,7 @@ with st.container():
     data_zones.messages(mine)
     asked = guarded(data_doubts.ask, mine, quietly=True) or set()
     if study is not None:
-        text.notes(note for note in study.notes if note not in asked)
+        text.notes((note for note in study.notes if note not in asked), most_in_view=2)
     elif outcome.readable.uploads and outcome.problem:
         data_summary.ways_out(mine, outcome.problem)
     if outcome.readable.uploads:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from html import escape
 from typing import TYPE_CHECKING, Any, Self, SupportsFloat
@@ -47,6 +47,11 @@ class Estimate:
         """`0.812 (0.771 to 0.849)`, or with `share`, `81.2% (77.1% to 84.9%)`."""
         show = percent if share else decimal
         return show(self.value) if self.low is None else f"{show(self.value)} ({show(self.low)} to {show(self.high)})"
+
+    def plainly(self, show: Callable[[float | None], str] = percent) -> str:
+        """For a page's answer: `81.2% (probably 77.1% to 84.9%)`."""
+        ends = "" if self.low is None else f" (probably {show(self.low)} to {show(self.high)})"
+        return show(self.value) + ends
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)

@@ -57,7 +57,9 @@ def switch(label: str, titles: Mapping[str, str], key: str, **options: Any) -> s
 
 
 def sections(parts: Mapping[str, Callable[[], object]], key: str) -> None:
-    """Tabs of which only the open one runs. Titles are Markdown, so never users' text."""
+    """Tabs of which only the open one runs; `?tab=TITLE` opens one. Titles are Markdown, so never users' text."""
+    if st.query_params.get("tab") in parts:
+        st.session_state[key] = st.query_params.pop("tab")
     for tab, draw in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
         if tab.open:
             with tab:

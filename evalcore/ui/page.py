@@ -39,14 +39,13 @@ def begin(name: str, *, quietly: bool = False, titled: bool = False) -> Study:
     """Return the study, and unless `quietly` draw the page's question and what is in force. Stops if data lacks."""
     question, needs = PAGES[name].question, PAGES[name].needs or "gold"
     if not (quietly or titled):
-        st.title(question, anchor=False)
+        text.question(question)
     with explained():
         study = workspace().study()
     if study is not None and not supports(study, needs):
         _offer_other_questions(study, needs)
     if study is None or not supports(study, needs):
         lacking(_LACKING[needs], sample_with="models" if needs == "gold" else needs)
-    text.name_subject(subject(study.question, study.round))
     if not quietly:
         st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=needs != "annotators")))
         changed.make_row()

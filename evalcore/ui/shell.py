@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from evalcore.ui import changed, navigation, toolbar
-from evalcore.ui.text import STYLES, name_subject
+from evalcore.ui.text import STYLES, forget_question
 from evalcore.ui.visitors import how_long_work_lasts, workspace
 from evalcore.ui.workspace import Workspace
 
@@ -38,7 +38,7 @@ def main() -> None:
         _sidebar(mine)
         with st.sidebar:
             _rerun_on_reconnecting()
-    name_subject("")
+    forget_question()
     try:
         page.run()
     finally:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from evalcore.phrases import counted, decimal, percent, under
+from evalcore.phrases import counted, decimal, percent
 from evalcore.report.common import glossary
 from evalcore.study.notes import InputError, Note
 from evalcore.study.result import Estimate
 from evalcore.ui.wording import as_control
 
 STYLES = Path(__file__).with_name("styles.css")
-_WARNINGS_IN_VIEW = 2
+_ANSWER = "place of the answer"
 
 
 def block(kind: str, text: str) -> str:
@@ -24,25 +24,24 @@ def block(kind: str, text: str) -> str:
     return f'<p class="ev-{kind}"{role}>{escape(text)}</p>'
 
 
-def name_subject(words: str) -> None:
-    """Say which question and round the headlines of this run are about."""
-    st.session_state["subject"] = words
+def question(words: str) -> None:
+    """The page's title. The place right under it is kept for the answer, whatever is drawn in between."""
+    st.title(words, anchor=False)
+    st.session_state[_ANSWER] = st.container(horizontal=True, wrap=False, key="answer")
 
 
-def headline(text: str, *, named: bool = True, terms: Sequence[str] = ()) -> None:
-    """The page's one answer, and beside it what the `terms` of its first screen mean: see `glossary.terms`.
+def forget_question() -> None:
+    st.session_state.pop(_ANSWER, None)
 
-    Unless it is about every question, it is `named` after the one in force.
-    """
-    with st.container(horizontal=True, wrap=False):
-        st.html(block("headline", under(st.session_state.get("subject", ""), text) if named else text))
+
+def headline(text: str, *, terms: Sequence[str] = ()) -> None:
+    """The page's one answer, and beside it what the `terms` of its first screen mean: see `glossary.terms`."""
+    with st.session_state.pop(_ANSWER, None) or st.container(horizontal=True, wrap=False):
+        st.html(block("headline", text))
         if terms:
-            entries = (
-                f"<dt>{escape(term.title)}</dt><dd>{escape(term.meaning)}</dd>" for term in glossary.terms(*terms)
-            )
-            st.popover("Terms", icon=":material/help:", type="tertiary").html(
-                f'<dl class="ev-terms">{"".join(entries)}</dl>'
-            )
+            entries = (f"<dt>{escape(title)}</dt><dd>{escape(means)}</dd>" for title, means in glossary.terms(*terms))
+            menu = st.popover("Terms", icon=":material/help:", type="tertiary")
+            menu.html(f'<dl class="ev-terms">{"".join(entries)}</dl>')
 
 
 def say(text: str) -> None:
@@ -74,7 +73,7 @@ def refusal(refused: InputError) -> None:
     error(refused.note.worded(as_control))
 
 
-def notes(found: Iterable[Note], *, most_in_view: int = _WARNINGS_IN_VIEW) -> None:
+def notes(found: Iterable[Note], *, most_in_view: int = 1) -> None:
     """The first warnings in view, and everything else one click away."""
     ordered = sorted(dict.fromkeys(found), key=lambda note: note.level != "warning")
     n_warnings = sum(note.level == "warning" for note in ordered)

@@ -20,7 +20,7 @@ def begin_agreement() -> Study:
     """As `page.begin`, but it stops after the reliability table unless one question was asked for."""
     study = workspace().current
     if study is not None and len(study.rounds) > 1 and not _has(study, "annotators"):
-        st.title(PAGES["agreement"].question, anchor=False)
+        text.question(PAGES["agreement"].question)
         rounds.draw(page.answer(measure_reliability, study))
         st.stop()
     if _shows_all("agreement", study):
@@ -51,7 +51,7 @@ def _has_overview(name: str, study: Study | None) -> bool:
 def _shows_all(name: str, study: Study | None) -> bool:
     if not _has_overview(name, study):
         return False
-    st.title(PAGES[name].question, anchor=False)
+    text.question(PAGES[name].question)
     if controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name]) == "one":
         return False
     changed.make_row(hiding=PER_QUESTION)
@@ -60,7 +60,7 @@ def _shows_all(name: str, study: Study | None) -> bool:
 
 def _models(study: Study) -> None:
     result = page.answer(score_questions, study)
-    text.headline(sentences.models_headline(result), named=False)
+    text.headline(sentences.models_headline(result))
     text.notes(result.notes)
     if not result.questions:
         return

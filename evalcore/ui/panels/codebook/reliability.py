@@ -31,7 +31,7 @@ def draw(study: Study) -> None:
     result = page.answer(measure_reliability, study)
     if not result.questions:
         page.lacking("No question was answered by two or more people on the same items.", sample_with="annotators")
-    text.headline(sentences.headline(result), named=False)
+    text.headline(sentences.headline(result))
     if why := sentences.without_alpha(result):
         text.say(why)
     text.notes(result.notes)
