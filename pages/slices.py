@@ -15,10 +15,11 @@ result = page.answer(find_slices, study)
 if model is None and result.people is None:
     text.notes(result.notes)
     page.lacking("No item has labels from two annotators.", sample_with="annotators")
-found, _ = report.part_of(result, model)
-text.headline(report.sentence(result, model))
+found, metric = report.part_of(result, model)
+measure = result.agreement if model is None else metric
+text.headline(report.sentence(result, model), terms=("slice", "flagged", measure, "interval", "points", "at_stake"))
 if others := report.elsewhere(result, model):
-    text.say(others)
+    text.aside(others)
 text.notes(result.notes)
 if not found.scanned:
     page.lacking(scan.WHAT_TO_ADD, sample_with="slices")

@@ -115,7 +115,7 @@ def test_a_column_of_ids_is_skipped_and_no_columns_say_what_to_add(data):
     assert "'ticket'" in next(note.text for note in found.notes if note.code == "column-skipped")
     bare = evalcore.find_slices(study_of(data, []))
     assert (bare.scanned, [note.code for note in bare.notes]) == (0, ["no-slices"])
-    assert "Add a column" in overview.headline(bare)
+    assert "no column says" in overview.headline(bare) and "Add a column" in bare.notes[0].text
 
 
 @pytest.mark.parametrize(
@@ -232,3 +232,21 @@ def test_hiding_names_keeps_the_verdict_its_threshold_and_a_filter_on_a_bin():
     plain, hidden = judge_candidate(study, chosen), judge_candidate(*anonymised(study, chosen))
     assert (hidden.items, hidden.difference, hidden.slices.scanned) == (597, plain.difference, plain.slices.scanned)
     assert not re.search("production|Portuguese|language|account", str(hidden.to_dict()))
+
+
+def test_of_slices_with_the_same_items_one_is_listed():
+    random = np.random.default_rng(0)
+    length = random.integers(2, 5, 3000)
+    position = random.integers(0, length)
+    place = np.select([position == 0, position == length - 1], ["first", "last"], "middle")
+    wrong = random.random(3000) < np.where((length == 3) & (position == 2), 0.8, 0.1)
+    site = random.choice(["north", "south"], 3000)
+    columns = {"length": length, "position": position, "place": place, "site": site, "site_again": site}
+    slices = {name: [f"v{value}" for value in values] for name, values in columns.items()}
+    study = evalcore.Study.from_labels(gold=["a"] * 3000, models={"m": np.where(wrong, "b", "a")}, slices=slices)
+    rows = evalcore.find_slices(study).models["m"].slices
+    frame = pd.DataFrame(slices)
+    held = [tuple(np.logical_and.reduce([frame[name] == value for name, value in row.where])) for row in rows]
+    assert len(set(held)) == len(held)
+    assert rows[0].name == "length=v3 & position=v2"
+    assert {"site=vnorth", "site=vsouth"} <= {row.name for row in rows}

@@ -39,7 +39,9 @@ class SliceResult(Result):
     models: dict[str, Scanned]
     """Without the baseline."""
     people: Scanned | None
-    """The annotators' raw agreement."""
+    """The annotators' agreement."""
+    agreement: str
+    """How that is counted: `observed`, `weighted_agreement` or `span_agreement`."""
 
     @property
     def scanned(self) -> int:
@@ -108,6 +110,7 @@ def find_slices(study: Study, options: SliceOptions) -> SliceResult:
     subjects: dict[str | None, Subject] = {}
     notes: list[Note] = []
     metric, noun, settings = "agreement", "item", options.pick("without", "where")
+    agreement = "observed"
     people_alone = only_people(study)
     if not people_alone or options.baseline is not None:
         bound = slice_metric(study, options)
@@ -129,11 +132,12 @@ def find_slices(study: Study, options: SliceOptions) -> SliceResult:
             columns, column_notes = scannable(study, options.by, people.items)
             subjects[None] = Subject(columns=columns, terms=people.terms, design=people.design)
             notes += [*people.notes, *column_notes] if people_alone else []
-            noun = people.noun
+            noun, agreement = people.noun, people.kind
     found = dict(zip(subjects, search(list(subjects.values())), strict=True))
     if explained := sum(part.explained for part in found.values()):
-        text = f"Left off {counted(explained, 'significant slice')} that a flagged one explains, such as a pair that "
-        notes.append(Note.info(text + "is no worse than the rest of its parent.", code="slices-explained"))
+        text = f"Left off {counted(explained, 'significant slice')} that a flagged one explains: one with the same "
+        text += "items, or a pair that is no worse than the rest of its parent."
+        notes.append(Note.info(text, code="slices-explained"))
     return SliceResult(
         metric=metric,
         baseline=options.baseline,
@@ -141,6 +145,7 @@ def find_slices(study: Study, options: SliceOptions) -> SliceResult:
         columns=tuple(next(iter(subjects.values())).columns),
         models={model: part for model, part in found.items() if model is not None},
         people=found.get(None),
+        agreement=agreement,
         notes=tuple(dict.fromkeys(notes)),
         settings={"metric": metric, **settings, **options.pick("by", "baseline"), "false_discovery_rate": LEVEL},
     )

@@ -32,11 +32,13 @@ class Agreeing:
     notes: tuple[Note, ...]
     describe: Callable[[Ints], pd.DataFrame]
     """From places among `items`."""
+    kind: str
+    """`observed`, `weighted_agreement` or `span_agreement`."""
 
 
 @remembered
 def agreeing(study: Study, options: AgreementOptions) -> Agreeing:
-    """Raw agreement, as the Agreement page has it: each item's share of agreeing pairs, with the scale's weights."""
+    """As the Agreement page has it: each item's share of agreeing pairs, with the scale's weights."""
     if study.space.has_spans:
         return _on_spans(as_annotators(study), options)
     panel = panel_of(study, options)
@@ -44,7 +46,8 @@ def agreeing(study: Study, options: AgreementOptions) -> Agreeing:
     share = 1 - panel.scale.weights.within(ballots.counts) / (ballots.votes * (ballots.votes - 1))
     terms = Terms(ballots.of_item, np.column_stack([share, np.ones(len(share))]))
     design = Design.of(len(panel.items), panel.groups, options)
-    return Agreeing(panel.items, terms, design, panel.noun, panel.notes, panel.describe)
+    kind = "weighted_agreement" if panel.scale.weighted else "observed"
+    return Agreeing(panel.items, terms, design, panel.noun, panel.notes, panel.describe, kind)
 
 
 def _on_spans(study: Study, options: AgreementOptions) -> Agreeing:
@@ -57,6 +60,7 @@ def _on_spans(study: Study, options: AgreementOptions) -> Agreeing:
     same = np.bincount(first[matches.identical >= 0], minlength=len(items))
     terms = Terms.of(same.astype(float), np.bincount(np.append(first, second), minlength=len(items)) / 2)
     design, notes = Design.of(len(items), groups_of(study, items)[0], options), selected_items(study, options)[1]
+    notes = (*study.notes, *notes)
     return Agreeing(
-        items, terms, design, "document", (*study.notes, *notes), lambda at: describe_items(study, items[at])
+        items, terms, design, "document", notes, lambda at: describe_items(study, items[at]), "span_agreement"
     )

@@ -84,18 +84,25 @@ class Subject:
         baseline = scan.score(scan.sums, *ends, of_baseline=True) if scan.paired else None
         return [scan.score(scan.sums, *ends), scan.score(scan.rest, *ends), baseline, scan.difference_interval(*ends)]
 
+    def _values(self, place: int) -> dict[str, int]:
+        slices, names = self.scan.slices, list(self.columns)
+        parts = zip(slices.column[place], slices.value[place], strict=True)
+        return {names[column]: value for column, value in parts if column >= 0}
+
+    def inside(self, place: int) -> Bools:
+        """The rows that a slice holds."""
+        masks = [self.columns[name].codes == value for name, value in self._values(place).items()]
+        return np.asarray(np.logical_and.reduce(masks))
+
     def row(self, place: int) -> Slice:
         """Not yet judged."""
-        scan, names = self.scan, list(self.columns)
-        parts = zip(scan.slices.column[place], scan.slices.value[place], strict=True)
-        values = {names[column]: value for column, value in parts if column >= 0}
+        scan, values = self.scan, self._values(place)
         items, at_stake = int(scan.sums.items[place]), float(scan.at_stake[place])
         if self.exact is None:
             score, rest, baseline, difference = (self._estimate(found, place) for found in self._intervals)
             assert score and rest and difference
         else:
-            inside = np.logical_and.reduce([self.columns[name].codes == value for name, value in values.items()])
-            score, rest, baseline, difference = self.exact(inside)
+            score, rest, baseline, difference = self.exact(self.inside(place))
             at_stake = -self.sign * items * difference.cells()["value"]
         return Slice(
             where=tuple((name, str(self.columns[name].names[value])) for name, value in values.items()),
@@ -128,6 +135,7 @@ def search(subjects: Sequence[Subject]) -> list[Scanned]:
     candidates, explained = [], []
     for subject, own, adjusted in zip(subjects, p_values, adjust(p_values), strict=True):
         kept = distinct(subject.scan, adjusted <= LEVEL)
+        kept[_repeats(subject, np.flatnonzero(kept))] = False
         rows = {int(place): subject.row(place) for place in _listed(subject, kept, adjusted <= LEVEL)}
         if subject.exact is not None:
             # The slice's own exact score must bear the approximate test out.
@@ -141,9 +149,20 @@ def search(subjects: Sequence[Subject]) -> list[Scanned]:
 def _listed(subject: Subject, kept: Bools, significant: Bools) -> Ints:
     order = ranked(subject.scan.at_stake, kept)
     first, others = order[kept[order]], order[~(significant | subject.scan.slices.is_pair)[order]]
+    others = others[:MOST_UNFLAGGED]
+    others = others[~np.isin(others, _repeats(subject, others))]
     if subject.exact is None:
-        return np.append(first, others[:MOST_UNFLAGGED])
+        return np.append(first, others)
     return np.append(first[:MOST_RECOMPUTED], others[: MOST_RECOMPUTED // 2])
+
+
+def _repeats(subject: Subject, places: Ints) -> Ints:
+    """The slices that hold the very items of another. A single slice stays before a pair, then the earlier column."""
+    places = np.sort(places)
+    sums = subject.scan.sums[places]
+    alike = places[pd.DataFrame(np.column_stack([sums.items, sums.total.round(6)])).duplicated(keep=False).to_numpy()]
+    held = pd.Series([np.packbits(subject.inside(place)).tobytes() for place in alike], dtype=object)
+    return np.asarray(alike[held.duplicated().to_numpy()])
 
 
 def _judged(subject: Subject, rows: Mapping[int, Slice], adjusted: Floats, explained: int, tests: int) -> Scanned:

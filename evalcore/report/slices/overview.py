@@ -9,7 +9,7 @@ import pandas as pd
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.slices.finder import SliceResult
 from evalcore.analysis.slices.rows import Scanned
-from evalcore.phrases import counted, first_few, quoted
+from evalcore.phrases import counted, few_names, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import left_out
@@ -17,6 +17,11 @@ from evalcore.report.slices import words
 
 MOST_DRAWN = 10
 _FLAGGED, _OTHER = "Flagged: more than chance explains", "Not flagged"
+_AGREE = {
+    "observed": "{} of the time",
+    "weighted_agreement": "{} with credit for near misses",
+    "span_agreement": "on {} of their spans",
+}
 
 
 def headline(result: SliceResult) -> str:
@@ -37,29 +42,40 @@ def sentence(result: SliceResult, model: str | None) -> str:
     """The answer for one model, or for None the annotators."""
     found, metric = part_of(result, model)
     if not found.scanned:
-        return "There are no slices to scan. Add a column that says what kind each item is, such as its language."
+        return "There is no telling: no column says what kind each item is, such as its language."
     if not found.flagged:
         return f"{_nothing(result, model, found)} {visible(found, metric, result.noun)}"
     worst, others = found.flagged[0], len(found.flagged) - 1
     own, reference = words.level(metric, worst.score), words.level(metric, worst.reference)
     place, size = words.place_of(worst), counted(worst.items, result.noun)
-    more = f" {counted(others, 'more slice')} {'is' if others == 1 else 'are'} flagged." if others else ""
+    more = f" {counted(others, 'more slice')} also {'stands' if others == 1 else 'stand'} out." if others else ""
     if model is None:
-        there = f"they agree {own} of the time on those {size}"
-        return f"People disagree most {place}: {there}, and {reference} elsewhere.{more}"
-    there = f"{metric_title(metric)} is {own} on those {size}"
+        agree = _AGREE[result.agreement].format(own)
+        return f"People disagree most {place}: on those {size} they agree {agree}, against {reference} elsewhere.{more}"
+    there = (
+        f"on those {size} it gets {own} right" if metric == "accuracy" else f"on those {size} {_scores(metric, own)}"
+    )
     if result.baseline is None:
-        return f"{quoted(model)} fails most {place}: {there}, against {reference} on the rest.{more}"
-    return f"{quoted(model)} loses most to {quoted(result.baseline)} {place}: {there}, against {reference}.{more}"
+        return f"{named(model)} fails most {place}: {there}, against {reference} on the rest.{more}"
+    return f"{named(model)} loses most to {named(result.baseline)} {place}: {there}, against {reference}.{more}"
+
+
+def _scores(metric: str, score: str) -> str:
+    best = "more" if words.more_is_better(metric) else "less"
+    return f"its {metric_title(metric)} ({best} is better) is {score}"
 
 
 def elsewhere(result: SliceResult, model: str | None) -> str:
     """Whose slices are flagged besides those in view."""
     others = [name for name, found in result.models.items() if name != model and found.flagged]
-    whose = [first_few(others)] if others else []
+    whose = [few_names(others)] if others else []
     if model is not None and result.people and result.people.flagged:
         whose.append("the annotators")
-    return f"Slices are flagged for {', and for '.join(whose)}." if whose else ""
+    return (
+        f"Slices {'also ' if part_of(result, model)[0].flagged else ''}stand out for {', and for '.join(whose)}."
+        if whose
+        else ""
+    )
 
 
 def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
@@ -71,11 +87,11 @@ def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
 
 
 def _nothing(result: SliceResult, model: str | None, found: Scanned) -> str:
-    opening = f"Nothing stands out: on none of {counted(found.scanned, 'slice')}"
+    opening = f"Nowhere that these data can show: on none of {counted(found.scanned, 'slice')}"
     if model is None:
         return f"{opening} do people agree clearly less than on the rest."
-    against = "on the rest" if result.baseline is None else quoted(result.baseline)
-    return f"{opening} is {quoted(model)} clearly worse than {against}."
+    against = "on the rest" if result.baseline is None else named(result.baseline)
+    return f"{opening} is {named(model)} clearly worse than {against}."
 
 
 def visible(found: Scanned, metric: str, noun: str) -> str:
@@ -94,7 +110,7 @@ def chart(result: SliceResult, model: str | None) -> alt.LayerChart:
         "The rest of the items" if model is None or result.baseline is None else f"{result.baseline}, on the slice"
     )
     frame = pd.DataFrame(
-        {"slice": row.name, "reading": _FLAGGED if row.flagged else _OTHER, "against": against}
+        {"slice": f"{row.name}  ({row.items:,})", "reading": _FLAGGED if row.flagged else _OTHER, "against": against}
         | {"reference": row.reference.value}
         | row.score.cells()
         for row in shown
@@ -102,10 +118,10 @@ def chart(result: SliceResult, model: str | None) -> alt.LayerChart:
     colours = {_FLAGGED: style.BAD, _OTHER: style.ACCENT, against: style.NEUTRAL}
     colours = {name: colour for name, colour in colours.items() if name == against or name in set(frame["reading"])}
     scale, legend = alt.Scale(domain=list(colours), range=list(colours.values())), style.top_legend(columns=3)
-    title = f"{metric_title(metric, capital=True)} on the slice, with its 95% interval"
+    title = f"{metric_title(metric, capital=True)} on the slice, with its 95% interval; in brackets, its size"
     colour = alt.Color("reading:N", scale=scale, legend=legend)
     dots = style.dots_with_intervals(
-        frame, row="slice", title=title, colour=colour, number_format=words.number_format(metric)
+        frame, row="slice", title=title, colour=colour, number_format=words.number_format(metric), each=26, longest=55
     )
     ticks = dots.layer[1].mark_tick(thickness=3, size=18, opacity=1, orient="vertical")
     ticks = ticks.encode(x=alt.X("reference:Q", title=title), color=alt.Color("against:N", scale=scale, legend=legend))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evalcore.analysis.slices.rows import Slice
-from evalcore.phrases import decimal, listed, percent, points, quoted, shortened
+from evalcore.phrases import decimal, listed, named, percent, points, shortened
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.result import Estimate
 
@@ -44,5 +44,5 @@ def number_format(metric: str) -> str:
 def place_of(row: Slice) -> str:
     """`where language is 'German'`."""
     if row.is_class:
-        return f"on the class {quoted(row.where[0][1])}"
-    return "where " + listed(f"{shortened(column, 40)} is {quoted(value)}" for column, value in row.where)
+        return f"on the class {named(row.where[0][1])}"
+    return "where " + listed(f"{shortened(column, 40)} is {named(value)}" for column, value in row.where)

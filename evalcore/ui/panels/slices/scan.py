@@ -12,7 +12,7 @@ from evalcore.analysis.common.sources import supports
 from evalcore.analysis.slices.finder import SliceResult, default_slice_metric, disputed_in, only_people, slice_items
 from evalcore.analysis.slices.people import agreeing
 from evalcore.arrays import Ints
-from evalcore.phrases import counted, first_few
+from evalcore.phrases import counted, few_names
 from evalcore.report.slices import overview as report
 from evalcore.report.slices.words import place_of
 from evalcore.study.data import Study
@@ -46,8 +46,8 @@ def choose(study: Study) -> str | None:
 def rows(study: Study, result: SliceResult, model: str | None) -> None:
     found, _ = report.part_of(result, model)
     text.aside(
-        f"{counted(found.scanned, 'slice')} of {first_few(result.columns, most=6)} were tested, pairs included, and p "
-        "allows for them all. At stake: the slice's size times its loss. Select a row to see its items."
+        f"{counted(found.scanned, 'slice')} of {few_names(result.columns, most=6)} were tested, pairs included, and p "
+        "allows for them all. Select a row to see its items."
     )
     place = exhibits.table(result.frame(model), "Table of slices", selectable=True)
     if not found.slices:
