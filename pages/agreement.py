@@ -7,14 +7,12 @@ import streamlit as st
 
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
 from evalcore.analysis.agreement.spans import marks_spans, measure_span_agreement
-from evalcore.phrases import percent
 from evalcore.report.agreement import sentences as words
-from evalcore.report.agreement.charts import coefficients_chart
+from evalcore.report.agreement.charts import coefficient_chart
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.agreement import annotators as agreement_annotators
 from evalcore.ui.panels.agreement import labels as agreement_labels
-from evalcore.ui.panels.agreement import ratings as agreement_ratings
 from evalcore.ui.panels.agreement import settings as agreement_settings
 from evalcore.ui.panels.agreement import steps as agreement_steps
 from evalcore.ui.panels.codebook import overviews
@@ -27,43 +25,34 @@ if page.answer(marks_spans, study):
         levels = {"entities": "By entity", "tokens": "By token"}
         if by_span := study.space.has_spans or controls.switch("Level", levels, "agreement level") == "entities":
             span_agreement.leave_out(study)
+            agreement_settings.target()
+            with controls.options_popover():
+                agreement_settings.intervals(study)
     if by_span:
         span_agreement.draw(page.answer(measure_span_agreement, study))
         st.stop()
 agreement_settings.draw(study)
 result = page.answer(measure_agreement, study)
 
-text.headline(words.on_labels(result))
-codebook_rounds.aside(study)
+observed = "weighted_agreement" if result.weighted else "observed"
+text.headline(words.on_labels(result), terms=(result.lead, "target", "interval", "bands", observed, "chance"))
+text.notes(note for note in result.notes if note.code != "kappa-paradox")
+if result.estimate.value is not None:
+    exhibits.chart(coefficient_chart(result), "Agreement beyond chance")
 if result.paradox:
     text.info(result.paradox)
-text.notes(note for note in result.notes if note.code != "kappa-paradox")
-text.figures(
-    [
-        text.figure(result.title("observed"), result.coefficients["observed"], share=True),
-        ("Agreement by chance", percent(result.chance), "If they guessed, with these habits"),
-        text.figure(result.title(result.lead), result.estimate),
-        ("Landis and Koch's band", *words.bands_spanned(result)),
-    ]
-)
-if words.has_coefficients(result):
-    exhibits.chart(coefficients_chart(result), "Agreement coefficients")
-text.aside(f"{words.why_it_fits(result)} {words.BANDS_CAVEAT}")
+text.aside(words.caption(result))
+codebook_rounds.aside(study)
 
 sections: dict[str, Callable[[Study, Agreement], None]] = {
     "By class": agreement_labels.by_class,
-    "By annotator": agreement_annotators.by_annotator,
-    "Pairs": agreement_annotators.pairs,
-    "Disputed items": agreement_labels.disputed,
-    "Step by step": agreement_steps.worked_kappa,
-    "What if": agreement_labels.what_if,
-    "Planning": agreement_steps.planning,
-    "All coefficients": agreement_steps.all_coefficients,
+    "Annotators": agreement_annotators.people,
+    "Disagreements": agreement_labels.disagreements,
+    "Coefficients": agreement_steps.coefficients,
+    "Rounds and planning" if len(study.rounds) > 1 else "Planning": agreement_steps.planning,
 }
-if result.settings["scale"] != "nominal":
-    sections = {"ICC and bias": agreement_ratings.iccs_and_bias, **sections}
+if result.iccs:
+    sections = {"Coefficients": agreement_steps.coefficients, **sections}
 if result.measured:
-    del sections["By class"], sections["Step by step"], sections["What if"]
-if len(study.rounds) > 1:
-    sections = {"Rounds": codebook_rounds.of_question, **sections}
+    del sections["By class"]
 controls.sections({title: partial(draw, study, result) for title, draw in sections.items()}, "agreement sections")

@@ -22,7 +22,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         controls.scoring(scored)
 
 result = page.answer(weigh_averages, study, measure, entities=entities)
-text.headline(report.headline(result))
+text.headline(report.headline(result), terms=(measure, *result.averages["average"].unique(), "interval"))
 text.notes(result.notes)
 exhibits.chart(report.averages_chart(result), "Averages")
 if caption := report.caption(result):

@@ -27,12 +27,7 @@ landing.move_on(mine, "data")
 outcome, study = mine.outcome(), mine.current
 
 st.title("What did you bring, and was it read correctly?", anchor=False)
-with st.container(key="summary", gap="xsmall"):
-    if study is None:
-        data_summary.welcome()
-    else:
-        data_summary.summary(study)
-
+top = st.container(key="summary", gap="xsmall")
 data_zones.zones(mine)
 
 with st.container():
@@ -47,23 +42,36 @@ with st.container():
         guarded(data_labels.offer_mapping, mine, quietly=True)
         guarded(data_labels.offer_sets, mine, quietly=True)
 
+with top:
+    if study is None:
+        data_summary.welcome()
+    else:
+        data_summary.summary(mine, study, asked=bool(asked))
+
 data_recent.recent_studies(mine)
 
-panels: dict[str, Callable[[Workspace], None]] = {}
-if mine.recipe.uploads:
-    panels["Files"] = data_files.files
+
+def files(mine: Workspace) -> None:
+    data_files.files(mine)
+    if len(outcome.readable.uploads) > 1:
+        data_joins.matching(mine)
+
+
+panels: dict[str, Callable[[Workspace], None]] = {"Files": files} if mine.recipe.uploads else {}
 if outcome.readable.uploads:
     panels |= {"Sources": data_sources.sources, "Labels": data_labels.labels}
 if codebook_editor.applies(mine):
     panels["Codebook"] = codebook_editor.draw
-if len(outcome.readable.uploads) > 1:
-    panels["Matching"] = data_joins.matching
-panels |= {
-    "Samples": data_starts.sample_cards,
-    "Type labels": data_typing.grid,
-    "Exercise for two": data_typing.exercise,
-    "Templates": lambda _: data_starts.templates(),
-}
+if mine.upload_named(data_typing.TYPED):
+    panels["Type labels"] = data_typing.grid
+else:
+    panels["Samples"] = data_starts.sample_cards
+if not mine.recipe.uploads:
+    panels |= {
+        "Type labels": data_typing.grid,
+        "Exercise for two": data_typing.exercise,
+        "Templates": lambda _: data_starts.templates(),
+    }
 controls.sections(
     {title: partial(guarded, panel, mine) for title, panel in panels.items()},
     key="data sections" if mine.recipe.uploads else "start sections",

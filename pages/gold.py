@@ -9,7 +9,7 @@ from evalcore.analysis.codebook.lists import gold_of_questions
 from evalcore.analysis.common.sources import as_annotators
 from evalcore.analysis.gold.build import build_gold
 from evalcore.analysis.gold.ledger import Ledger, ledger_of
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.common.tables import to_csv
 from evalcore.report.gold import overview as report
 from evalcore.ui import controls, exhibits, page, scale, text
@@ -29,10 +29,10 @@ if study.space.has_spans:
     span_gold.draw(study)
     st.stop()
 if not len(study.judgments):
+    text.headline("The uploaded gold: there are no votes to hold it against.", terms=("gold",))
     if page.options().decisions:
         gold_queue.decisions(study)
-    lacking = "The uploaded gold is in force. To build or check gold by vote, upload people's labels."
-    page.lacking(lacking, sample_with="annotators")
+    page.lacking("To build or check gold by vote, upload people's labels.", sample_with="annotators")
 
 top = st.container(horizontal=True, vertical_alignment="bottom")
 scale.draw(study, top)
@@ -51,9 +51,9 @@ with top:
         hint = "The gold in force, with a column for each question. It uploads again as gold."
         exhibits.download("Gold of all questions", lambda: to_csv(every()), "gold-of-all-questions.csv", help=hint)
 
-text.headline(report.headline(result))
+text.headline(report.answer(result), terms=("gold", "grounds", "unresolved", "adjudication", "interval"))
 if not result.is_in_force:
-    text.aside("The other pages use the uploaded gold. The chart shows what the votes would give.")
+    text.aside("The chart shows what the votes would give.")
 text.notes(result.notes)
 
 bar = exhibits.chart(report.classes_chart(result), "Gold by class", clickable=True)
@@ -61,16 +61,22 @@ if in_force.values is None and len(result.classes) > report.MOST_CLASSES:
     text.aside(f"The chart shows the {report.MOST_CLASSES} largest of {len(result.classes):,} classes.")
 if bar and (bar["grounds"] == "unresolved" or bar["label"] in set(result.classes["label"])):
     label = None if bar["grounds"] == "unresolved" else bar["label"]
-    text.heading("Unresolved items" if label is None else f"{quoted(label)}: {bar['grounds']}")
+    text.heading("Unresolved items" if label is None else f"{named(label)}: {bar['grounds']}")
     exhibits.items(result.ledger.on_grounds(bar["grounds"], label), result.ledger.describe, "Items in the bar")
+
+
+def all_items() -> None:
+    exhibits.items(in_force.items, in_force.describe, "Gold item by item")
+    text.heading("By class")
+    exhibits.table(result.classes, "Items by class")
+
 
 parts: dict[str, Callable[[], object]] = {
     "Adjudicate": partial(gold_queue.adjudicate, study),
     "Decisions": partial(gold_queue.decisions, study),
     "Where the rules differ": partial(gold_details.rules, study),
     "Annotators": partial(gold_details.annotators, study, from_votes=in_force.gold_standard.from_votes),
-    "Classes": partial(exhibits.table, result.classes, "Items by class"),
-    "All items": partial(exhibits.items, in_force.items, in_force.describe, "Gold item by item"),
+    "All items": all_items,
 }
 if not study.annotators:
     del parts["Annotators"]

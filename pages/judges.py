@@ -5,8 +5,9 @@ from functools import partial
 
 import streamlit as st
 
-from evalcore.analysis.judges.prevalence import estimate_prevalence, has_unlabelled
+from evalcore.analysis.judges.prevalence import MOST_CLASSES, estimate_prevalence, has_unlabelled
 from evalcore.analysis.judges.replacement import judge_replacement
+from evalcore.phrases import named
 from evalcore.report.judges import prevalence as rates_report
 from evalcore.report.judges import replacement as report
 from evalcore.ui import controls, exhibits, page, scale, text
@@ -23,28 +24,27 @@ with first:
 test = result.tests[model]
 tested = len(test.annotators) > 0
 partly_labelled = page.answer(has_unlabelled, study)
-rates_lead = partly_labelled and not tested
+has_rates = not study.space.has_spans and (result.rated or len(study.labels) <= MOST_CLASSES)
+rates_lead = not tested and (partly_labelled or has_rates)
 parts: dict[str, Callable[[], object]] = {}
 if rates_lead:
     found = page.answer(estimate_prevalence, study)
-    text.headline(rates_report.headline(found, model))
+    untested = f"Too early to say whether {named(model)} can stand in for people."
+    text.headline(f"{untested} {rates_report.headline(found, model)}", terms=("alt_test", "corrected_rate", "interval"))
+    text.aside(f"It is untested: {test.reason}.")
     text.notes(found.notes)
     exhibits.chart(rates_report.rates_chart(found, model, rates_report.telling_label(found, model)), "Corrected rates")
-    text.aside(report.answer_sentence(result, model))
 else:
-    text.headline(report.answer_sentence(result, model))
-    if evidence := report.evidence_sentence(result, model):
-        text.say(evidence)
-    if partly_labelled:
-        text.say(rates_report.headline(page.answer(estimate_prevalence, study), model))
+    evidence = report.evidence_sentence(result, model)
+    second = rates_report.headline(page.answer(estimate_prevalence, study), model) if partly_labelled else evidence
+    terms = ("alt_test", "allowance", "corrected_rate", "interval")
+    text.headline(f"{report.answer_sentence(result, model)} {second}".strip(), terms=terms)
+    text.notes(result.notes)
     if tested:
         with top:
             sections.allowance()
-        text.figures(report.figures(result, model))
-    text.notes(result.notes)
-    if tested:
         exhibits.chart(report.contests_chart(result), "Models against annotators")
-        text.aside(report.contests_caption(result))
+        text.aside(f"{report.contests_caption(result)} {evidence if partly_labelled else ''}")
         parts["Each annotator"] = partial(sections.annotators, study, result, model)
 
 parts["True rate"] = partial(rates.section, study, model, leads=rates_lead)

@@ -3,7 +3,7 @@
 from evalcore.analysis.common.sources import supports
 from evalcore.analysis.scores.models import score_models
 from evalcore.analysis.spans.errors import span_errors
-from evalcore.phrases import quoted
+from evalcore.phrases import named
 from evalcore.report.spans import overview as report
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.spans import errors as panels
@@ -16,14 +16,13 @@ scored = page.scored(study)
 model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")
 scores, errors = page.answer(score_models, study), page.answer(span_errors, study, model)
 
-text.headline(report.headline(errors, scores))
-text.figures([text.figure(title, f1) for title, f1 in report.cards(scores, model).items()])
+text.headline(report.headline(errors, scores), terms=("span_errors", "entity", "f1"))
 text.notes(scores.notes)
 
 bar = exhibits.chart(report.errors_chart(errors), "Errors by type", clickable=True)
 text.aside("Click a bar to read its errors." + report.first_repeat(errors))
 if bar and bar["label"] in study.labels:
-    text.heading(f"{quoted(bar['label'])}: {bar['kind']}")
+    text.heading(f"{named(bar['label'])}: {bar['kind']}")
     panels.in_text(errors, bar["kind"], bar["label"])
 
 parts = {

@@ -18,29 +18,30 @@ if not supports(study, "models"):
     page.lacking("This page needs a tagger's output beside gold: a token and a tag on each line.", sample_with="tokens")
 with page.explained():
     scored = scored_tokens(study, page.options())
-model = controls.pick("Tagger", scored.study.models, "model", width=320, label_visibility="collapsed")
+with (top := st.container(horizontal=True)):
+    model = controls.pick("Tagger", scored.study.models, "model", width=320, label_visibility="collapsed")
 
 result = page.answer(diagnose_tokens, study)
-text.headline(report.headline(result, model))
+figures = ("token_f1", "aligned_accuracy", "projected_accuracy", *(["entity"] if result.entity_f1 else []))
+text.headline(report.headline(result, model), terms=(*report.CAUSE_TITLES, "points", *figures))
 if model in result.unmapped:
-    with st.container(horizontal=True):
+    with top:
         tokens_tagset.offers(study, model, key="top")
-text.figures([text.figure("Accuracy", result.accuracy[model], share=True), *report.cards(result, model)])
 text.notes(result.notes)
 
 exhibits.chart(report.losses_chart(result), "Lost accuracy")
-several = " The detail below is of the first repeat." if len(scored.study.repeats_of(model)) > 1 else ""
-text.aside(report.RULE + several)
+text.figures(report.cards(result, model))
+first = " The detail below is of the first repeat." if len(scored.study.repeats_of(model)) > 1 else ""
+text.aside(f"Accuracy is {result.accuracy[model].text(share=True)}, by the CoNLL 2018 rule.{first}")
+with st.expander("All taggers, as tables", type="compact"):
+    tokens_lists.all_taggers(result)
 
-parts: dict[str, Callable[[], object]] = {"Sentences": lambda: tokens_lists.sentences(study, model)}
+parts: dict[str, Callable[[], object]] = {
+    "Sentences": lambda: tokens_lists.sentences(study, model),
+    "Tokenizer": lambda: tokens_lists.tokenizer(study, result, model),
+    "Tagset": lambda: tokens_tagset.tagset(study, result, model),
+    "Tagger": lambda: tokens_lists.tagger(study, model),
+}
 if result.entity_f1:
     parts["Entities"] = lambda: tokens_lists.entities(study, model)
-parts |= {
-    "Splits and merges": lambda: tokens_lists.differences(study, model),
-    "Mistagged words": lambda: tokens_lists.mistagged(study, model),
-    "Tagset": lambda: tokens_tagset.tagset(study, result, model),
-    "Unknown words": lambda: tokens_lists.unknown(study, model),
-    "Repairs": lambda: tokens_lists.repairs(result),
-    "All taggers": lambda: tokens_lists.all_taggers(result),
-}
 controls.sections(parts, "tokens sections")

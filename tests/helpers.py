@@ -51,8 +51,11 @@ def open_tab(app, key, title):
 
 
 def page_text(app):
-    """The sentences, notes and figures on a page."""
-    bodies = (re.sub(r"<style>.*?</style>", "", element.proto.body, flags=re.S) for element in app.get("html"))
+    """The sentences, notes and figures on a page, without the glossary's."""
+    bodies = (
+        re.sub(r"<style>.*?</style>|<dl class=.ev-terms.*?</dl>", "", element.proto.body, flags=re.S)
+        for element in app.get("html")
+    )
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", " ".join(bodies))).split())
 
 

@@ -8,7 +8,7 @@ CONTROLS = {
     **dict.fromkeys(("codebook", "one_question"), "the Codebook tab of the Data page"),
     **dict.fromkeys(("question", "round"), "the picker at the top of the page"),
     "file_round": _FILES,
-    "join_on": "the Matching tab of the Data page",
+    "join_on": f"Matching, in {_FILES}",
     "map": "the Tagset tab of the Tokens page",
     "where": "Filter, at the top of the page",
     "without": '"Leave out" under Options on the Agreement page',

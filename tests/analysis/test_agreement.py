@@ -10,7 +10,7 @@ from statsmodels.stats.inter_rater import fleiss_kappa
 
 import evalcore
 from evalcore import InputError, Study, measure_agreement
-from evalcore.analysis.agreement.coefficients import band, krippendorff_alpha
+from evalcore.analysis.agreement.coefficients import krippendorff_alpha
 from evalcore.analysis.common.panel import class_agreement
 from evalcore.report.agreement.sentences import headline
 from tests.helpers import settings
@@ -252,11 +252,6 @@ def test_the_target_is_judged_by_the_interval():
     verdicts = [replace(result, settings=result.settings | {"target": t}).verdict for t in (0.5, 0.79, 0.81, 0.95)]
     assert verdicts == ["met", "too few items to say", "too few items to say", "not met"]
     assert "too few items to say" in headline(result)
-
-
-def test_bands_keep_landis_and_kochs_edges():
-    found = [band(value) for value in (-0.01, 0, 0.2, 0.21, 0.4, 0.6000000000000001, 0.8, 0.81)]
-    assert found == ["poor", "slight", "slight", "fair", "fair", "moderate", "substantial", "almost perfect"]
 
 
 def test_annotators_who_tokenized_differently_are_compared_on_shared_tokens(tmp_path):

@@ -75,7 +75,7 @@ def test_a_biased_judge_is_corrected_overall_and_by_slice():
         == evalcore.estimate_prevalence(judged(), where={"part": "x"}, width=0.07).to_dict()["models"]
     )
     assert codes(result) & {"random-part", "labelled-part-differs", "items-without-gold"} == {"random-part"}
-    assert "corrected by the 200 of 2,000" in headline(result)
+    assert "Corrected by the 200 of 2,000" in headline(result)
     assert 20 < len(corrected_items(judged(), settings(), "judge", "pass")) < 60
 
 

@@ -135,7 +135,7 @@ def test_the_slides_of_measurements_speak_of_errors_not_of_classes():
     findings = gather_findings(study_of(40, 3), settings(scale="interval", rule="mean", k=2, repeats=1))
     headlines = {slide.key: slide.headline for slide in slides_of(findings)}
     assert headlines["models"].startswith("'close' is best by mean absolute error")
-    assert "is off by" in headlines["failures"]
+    assert "away from people's rating" in headlines["failures"]
     assert "reliability" in headlines["trust"]
     assert len(findings.tables()["Classes of gold"]) <= 10
 

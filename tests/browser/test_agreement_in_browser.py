@@ -3,13 +3,13 @@ def test_a_clicked_pair_is_worked_out_and_a_planned_sample_downloads(new_visitor
     path = tmp_path / "people.csv"
     path.write_text("\n".join(["rater_1,rater_2,rater_3", *rows]))
     visitor = new_visitor().upload("annotator", path).go("Agreement")
-    visitor.sees("The 3 annotators agree 86.7% of the time on 20 items")
-    assert visitor.main.locator('[aria-label*="coefficient: Krippendorff"]').count()
+    visitor.sees("the 3 annotators agree 86.7% of the time on 20 items")
+    assert visitor.main.locator(".vega-embed", has_text="almost perfect").count()
 
-    visitor.click("Pairs", role="tab").sees("'rater_1' and 'rater_2' share 20 items and agree 100.0%")
+    visitor.click("Annotators", role="tab").sees("rater_1 and rater_2 share 20 items and agree 100.0%")
     visitor.main.locator('path[aria-label*="rater_2"][aria-label*="rater_3"]').first.click(force=True)
-    visitor.settle().sees("'rater_2' and 'rater_3' share 20 items and agree 80.0%").sees("They differ on 4 items")
-    visitor.click("Step by step", role="tab").sees("0.2400 + 0.2400 = 0.4800").sees("is 0.615")
+    visitor.settle().sees("rater_2 and rater_3 share 20 items and agree 80.0%").sees("They differ on 4 items")
+    visitor.click("Coefficients", role="tab").sees("0.2400 + 0.2400 = 0.4800").sees("is 0.615")
 
     pool = tmp_path / "pool.csv"
     pool.write_text("id,text\n" + "".join(f"n{n},message {n}\n" for n in range(5000)))
@@ -19,5 +19,5 @@ def test_a_clicked_pair_is_worked_out_and_a_planned_sample_downloads(new_visitor
     assert header == "id,text,label"
     visitor.sees(f"About {len(drawn):,} more items")
 
-    visitor.click("What if", role="tab").click("Merge labels in the label editor")
+    visitor.click("Disagreements", role="tab").click("Merge labels in the label editor")
     assert visitor.page.get_by_role("tab", selected=True).first.inner_text() == "Labels"

@@ -6,14 +6,14 @@ def test_settling_a_tie_changes_the_scores(new_visitor, tmp_path):
     )
     model.write_text("id,prediction\n1,cat\n2,dog\n3,cat\n4,cat\n")
     visitor = new_visitor().upload("annotator", votes).upload("model", model)
-    visitor.go("Scores").sees("gets 100.0% of 3 items right").sees("1 tie left out")
+    visitor.go("Scores").sees("gets 100.0%").sees("of 3 items right").sees("1 tie left out")
 
     visitor.go("Gold standard").sees("it purrs and barks")
     visitor.page.keyboard.press("2")
     visitor.sees("The last: '1' is 'dog'").settle()
     visitor.download("Download gold", tmp_path / "gold.csv")
     assert "1,it purrs and barks,dog,adjudicated,cat (1); dog (1),0.5" in (tmp_path / "gold.csv").read_text("utf-8-sig")
-    visitor.go("Scores").reload().sees("gets 75.0% of 4 items right").sees("1 adjudicated")
+    visitor.go("Scores").reload().sees("gets 75.0%").sees("of 4 items right").sees("1 adjudicated")
 
-    visitor.go("Gold standard").click("Undo").sees("1 is unresolved")
-    visitor.go("Scores").sees("gets 100.0% of 3 items right")
+    visitor.go("Gold standard").click("Undo").sees("1 waits for a decision")
+    visitor.go("Scores").sees("gets 100.0%").sees("of 3 items right")

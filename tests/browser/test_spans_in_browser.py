@@ -18,10 +18,10 @@ def test_from_two_doccano_exports_to_adjudicated_gold_and_a_score(new_visitor, t
     )
     visitor.upload("model", export(tmp_path / "tagger.jsonl", [3, 12, "ORG"]))
     visitor.go("Gold standard").sees("1 waits for a decision").sees("<b>Rome</b>")
-    for key, shown in (("n", "rejected 'Dr Ada Byron'"), ("y", "has 3 spans in 2 of 2 documents")):
+    for key, shown in (("n", "rejected 'Dr Ada Byron'"), ("y", "2 of 2 documents, with 3 spans")):
         visitor.page.keyboard.press(key)
         visitor.settle().sees(shown)
     visitor.click("Download gold").download("JSON Lines", tmp_path / "gold.jsonl")
     assert json.loads((tmp_path / "gold.jsonl").read_text().splitlines()[0])["label"][0] == [3, 12, "PER"]
     visitor.page.keyboard.press("Escape")
-    visitor.go("Spans").sees("The F1 of 'tagger' is 0.667").sees("wrong type")
+    visitor.go("Spans").sees("It scores 0.667 out of 1").sees("wrong type")

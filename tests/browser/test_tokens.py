@@ -1,5 +1,5 @@
 def test_search_a_sentence_and_change_the_mapping(new_visitor):
-    visitor = new_visitor().open_sample("bug-reports").go("Tokens").sees("to tokenization")
+    visitor = new_visitor().open_sample("bug-reports").go("Tokens").sees("to words cut differently")
     search = visitor.page.get_by_role("textbox", name="Search")
     search.fill("foo.bar")
     search.press("Enter")
@@ -9,5 +9,5 @@ def test_search_a_sentence_and_change_the_mapping(new_visitor):
     assert gold.bounding_box()["y"] < tagger.bounding_box()["y"]
 
     visitor.select("Tagger", "penn_tags").click("Tagset", role="tab").sees("the ceiling is about")
-    visitor.click("Remove the mapping").sees("uses another tagset than gold")
+    visitor.click("Remove the mapping").sees("uses other tags than gold")
     visitor.click("Learn a mapping from this data").sees("learned from this data, across folds")

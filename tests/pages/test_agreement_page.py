@@ -4,16 +4,7 @@ from evalcore.reading.recipe import Recipe
 from tests.helpers import open_page, open_tab, page_text, upload
 
 SECTIONS = "agreement sections"
-TABS = (
-    "By class",
-    "By annotator",
-    "Pairs",
-    "Disputed items",
-    "Step by step",
-    "What if",
-    "Planning",
-    "All coefficients",
-)
+TABS = ("By class", "Annotators", "Disagreements", "Coefficients", "Planning")
 FIVE_TAGS = "rater_1,rater_2\nADJ,ADJ\nAUX,VERB\nNOUN,NOUN\nVERB,NOUN\nVERB,VERB\n"
 WORDS = "item,rater_1,rater_2\ni1,lo,mid\ni2,mid,mid\ni3,hi,hi\ni4,hi,mid\ni5,lo,lo\ni6,mid,hi\ni7,lo,hi\n"
 
@@ -23,10 +14,10 @@ def agreement_page(content, **choices):
 
 
 def test_five_tags_are_worked_out_step_by_step():
-    app = open_tab(agreement_page(FIVE_TAGS), SECTIONS, "Step by step")
+    app = open_tab(agreement_page(FIVE_TAGS), SECTIONS, "Coefficients")
     shown = page_text(app)
-    assert "The 2 annotators agree 60.0% of the time on 5 items" in shown
-    assert "Cohen's kappa is 0.444" in shown
+    assert "Too early to say: the 2 annotators agree 60.0% of the time on 5 items" in shown
+    assert "0.444 (Cohen's kappa)" in shown
     assert "0.0400 + 0.0000 + 0.0800 + 0.1600 = 0.2800" in shown
     assert r"\frac{0.6000 - 0.2800}{1 - 0.2800} = 0.444" in app.latex[0].value
     assert list(app.dataframe[0].value["Share for rater_2"]) == pytest.approx([0.2, 0, 0.4, 0.4])
@@ -35,7 +26,8 @@ def test_five_tags_are_worked_out_step_by_step():
 def test_the_target_changes_the_verdict():
     app = agreement_page("rater_1,rater_2\n" + "a,a\nb,b\n" * 90 + "a,b\nb,a\n" * 10)
     assert "too few items to say" in page_text(app)
-    assert "the target of 0.6 is met" in page_text(app.number_input(key="choice target").set_value(0.6).run())
+    assert page_text(app.number_input(key="choice target").set_value(0.6).run()).startswith("Yes: ")
+    assert page_text(app.number_input(key="choice target").set_value(0.95).run()).startswith("Not well enough: ")
 
 
 def test_a_missing_order_is_set_on_the_page():
@@ -43,7 +35,8 @@ def test_a_missing_order_is_set_on_the_page():
     assert "Put them in order here" in page_text(app)
     app.multiselect(key="label order").set_value(["lo", "mid", "hi", "top"]).run()
     next(button for button in app.button if button.label == "Use this order").click().run()
-    assert "Cohen's weighted kappa is 0.222" in page_text(app)
+    assert "0.222 (Cohen's weighted kappa)" in page_text(app)
+    assert "raw agreement" not in page_text(app).lower()
     assert "lo < mid < hi" in page_text(app)
 
 
@@ -51,8 +44,12 @@ def test_a_missing_order_is_set_on_the_page():
     ("content", "settings", "expected"),
     [
         ("item,rater_1,rater_2\n1,a,a\n2,a,a\n", {}, "Cohen's kappa is undefined"),
-        ("item,x,y\n1,3,0\n2,1,2\n3,0,3\n4,2,1\n", {"role": (("x", "count"), ("y", "count"))}, "alpha is 0.389"),
-        ("item,rater_1,rater_2\n1,a|b,b|a\n2,a,a|b\n3,c,c\n", {"label_separator": "|"}, "alpha is 0.667"),
+        (
+            "item,x,y\n1,3,0\n2,1,2\n3,0,3\n4,2,1\n",
+            {"role": (("x", "count"), ("y", "count"))},
+            "0.389 (Krippendorff's alpha)",
+        ),
+        ("item,rater_1,rater_2\n1,a|b,b|a\n2,a,a|b\n3,c,c\n", {"label_separator": "|"}, "0.667 (Krippendorff's alpha)"),
     ],
     ids=["one label", "counts", "sets"],
 )
@@ -66,9 +63,9 @@ def test_every_section_copes_with_unusual_data(content, settings, expected):
 def test_sections_name_the_annotator_and_the_merge_that_matter():
     rows = "a,a,a\nb,b,b\nc,c,c\n" * 5 + "a,a,b\nb,b,a\n" * 3
     app = agreement_page("rater_1,rater_2,rater_3\n" + rows)
-    assert "Leaving out 'rater_3' would raise alpha most" in page_text(open_tab(app, SECTIONS, "By annotator"))
-    assert "'rater_3' is outvoted on 6 items" in page_text(app)
-    assert "Merging 'b' into 'a' would raise alpha most" in page_text(open_tab(app, SECTIONS, "What if"))
-    assert "The votes differ on 6 of 21 items" in page_text(open_tab(app, SECTIONS, "Disputed items"))
+    assert "Leaving out rater_3 would raise alpha most" in page_text(open_tab(app, SECTIONS, "Annotators"))
+    assert "rater_3 is outvoted on 6 items" in page_text(app)
+    assert "Merging 'b' into 'a' would raise alpha most" in page_text(open_tab(app, SECTIONS, "Disagreements"))
+    assert "The votes differ on 6 of 21 items" in page_text(app)
     assert "each labelled by two people" in page_text(open_tab(app, SECTIONS, "Planning"))
-    assert "Cohen's kappa is 1.000" in page_text(app.multiselect(key="choice without").set_value(["rater_3"]).run())
+    assert "1.000 (Cohen's kappa)" in page_text(app.multiselect(key="choice without").set_value(["rater_3"]).run())

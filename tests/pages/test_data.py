@@ -133,8 +133,8 @@ def test_undecided_sources_are_asked_about_once():
 
 
 def test_join_counts():
-    app = open_tab(open_page("data", GOLD, model("pos", "neg", "neg")), "data sections", "Matching")
-    counts = app.dataframe[0].value.set_index("File")
+    app = open_page("data", GOLD, model("pos", "neg", "neg"))
+    counts = app.dataframe[-1].value.set_index("File")
     assert counts.loc["gold.csv", ["Items", "Matched", "Not matched"]].tolist() == [4, 3, 1]
 
 

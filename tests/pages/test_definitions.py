@@ -1,5 +1,7 @@
 """A number carries its definition, is the same on every page, and equals its list."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -61,8 +63,10 @@ def test_an_error_about_a_setting_leads_to_that_setting_and_not_to_the_files():
 
 def test_averaging_says_which_macro_each_sentence_means():
     found = weigh_averages(read_study(Recipe((SMALL,))), settings(macro_f1="harmonic"))
-    for sentence in (report.headline(found), report.leader_changes(found), report.gap_sentence(found, "model_a")):
+    for sentence in (report.leader_changes(found), report.gap_sentence(found, "model_a")):
         assert "harmonic macro" in sentence
+    two_averages = replace(found, models=("model_a",), averages=found.averages.query("average != 'weighted'"))
+    assert "(harmonic macro)" in report.headline(two_averages)
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +135,7 @@ def test_the_resplits_settings_stay_out_of_retraining():
     plain, after = (
         page_text(open_page("folds", texts, **chosen)) for chosen in ({}, {"k": 12, "repeats": 40, "split": "ordered"})
     )
-    assert "This trains the learner" in plain
+    assert "This trains a built-in learner" in plain
     assert after == plain
 
 
@@ -147,7 +151,7 @@ def test_views_outlast_a_reload():
     app = open_page("averaging", SMALL)
     app.session_state["averaging measure"] = "recall"
     mine = app.run().session_state["workspace"]
-    assert "highest recall" in page_text(open_page("averaging", workspace=mine))
+    assert "Its recall is" in page_text(open_page("averaging", workspace=mine))
     assert not mine.history.past
 
 

@@ -15,13 +15,13 @@ def decisions(app):
 
 def test_deciding_skipping_and_undoing():
     app = open_page("gold", VOTES)
-    assert "Majority vote settles 2 of 4 items; 2 are unresolved." in page_text(app)
+    assert "The label with the most votes: that settles 2 of 4 items; 2 wait for a decision." in page_text(app)
     assert "<b>purrs</b> loudly 1 vote, from rater_1 1 vote, from rater_2" in page_text(app)
     app.button("queue skip").click().run()
     assert "Item 'i4' · 2 of 2 waiting" in page_text(app)
     app.button("option 2 for 3").click().run()
     assert decisions(app) == {"i4": ("dog",)}
-    assert "settles 2 of 4 items and adjudication 1 more; 1 is unresolved." in page_text(app)
+    assert "settles 2 of 4 items and your decisions 1 more; 1 waits for a decision." in page_text(app)
     assert "Item 'i1' · 1 of 1 waiting" in page_text(app)
     app.button("queue undo").click().run()
     assert decisions(app) == {}
@@ -39,9 +39,9 @@ def test_any_item_can_be_found_and_given_another_label():
 def test_decisions_survive_the_rule_and_who_votes():
     app = open_page("gold", VOTES, decisions={"i1": "dog"})
     app.selectbox("choice rule").set_value("unanimous").run()
-    assert "Unanimity settles 1 of 4 items and adjudication 1 more; 2 are unresolved." in page_text(app)
+    assert "gave: that settles 1 of 4 items and your decisions 1 more; 2 wait for a decision." in page_text(app)
     app.multiselect("choice without").set_value(["rater_3"]).run()
-    assert "Unanimity settles 3 of 4 items and adjudication 1 more." in page_text(app)
+    assert "gave: that settles 3 of 4 items and your decisions 1 more." in page_text(app)
     assert open_tab(app, "gold sections", "Decisions").dataframe[0].value["Item"].tolist() == ["i1"]
 
 
@@ -55,7 +55,7 @@ def test_leaving_everyone_out_can_be_taken_back():
 
 def test_uploaded_gold_checks_the_votes_and_can_be_set_aside():
     app = open_page("gold", VOTES, TRUTH)
-    assert "match the uploaded gold on 50.0% of 3 items" in page_text(app)
+    assert "The uploaded gold. The label with the most votes matches it on 50.0% (probably" in page_text(app)
     assert "Gold: uploaded" in page_text(app)
     assert "Item 'i2' · 1 of 1 waiting" in page_text(app)
     app.selectbox("gold source").set_value("votes").run()
@@ -66,8 +66,8 @@ def test_uploaded_gold_checks_the_votes_and_can_be_set_aside():
 
 def test_the_sample_shows_its_careless_annotator():
     app = open_page("gold", sample="tickets")
-    assert "Majority vote settles 363 of 375 items; 12 are unresolved." in page_text(app)
-    assert "'sim_annotator_5' matches gold on" in page_text(open_tab(app, "gold sections", "Annotators"))
+    assert "that settles 363 of 375 items; 12 wait for a decision." in page_text(app)
+    assert "sim_annotator_5 matches gold on" in page_text(open_tab(app, "gold sections", "Annotators"))
 
 
 def test_label_sets_and_tables_of_counts_open_every_section():
@@ -75,8 +75,8 @@ def test_label_sets_and_tables_of_counts_open_every_section():
     counts = upload("counts.csv", "id,cat,dog\ni1,3,3\ni2,5,1\n", roles=(("cat", "count"), ("dog", "count")))
     for file, more in ((sets, ["Annotators"]), (counts, [])):
         app = open_page("gold", file)
-        assert "settles 1 of 2 items; 1 is unresolved" in page_text(app)
-        for title in ("Decisions", "Classes", "All items", *more, "Where the rules differ"):
+        assert "settles 1 of 2 items; 1 waits for a decision" in page_text(app)
+        for title in ("Decisions", "All items", *more, "Where the rules differ"):
             open_tab(app, "gold sections", title)
     assert "a table of counts does not say who voted" in page_text(app)
 

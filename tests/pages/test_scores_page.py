@@ -6,8 +6,8 @@ TABS = "scores sections"
 
 def test_the_ten_tags_are_scored_in_every_section():
     app = open_page("scores", sample="ten-tags")
-    assert "gets 70.0% of 10 items right" in page_text(app)
-    assert "Always answering 'ADJ' would get 30.0%" in page_text(app)
+    assert "gets 70.0% (probably 39.7% to 89.2%) of 10 items right" in page_text(app)
+    assert "always answering ADJ would get 30.0%. It does worst on PRON, catching 0 of 1." in page_text(app)
     assert "Macro F1 0.567" in page_text(app)
     table = open_tab(app, TABS, "Table").dataframe[0].value.set_index("Label")
     assert table.loc["VERB", ["Support", "Precision", "Recall"]].tolist() == [1, 0.5, 1]
@@ -15,7 +15,7 @@ def test_the_ten_tags_are_scored_in_every_section():
     text = page_text(open_tab(app, TABS, "One class against the rest"))
     assert "True positives 2 " in text
     assert "True negatives 7 " in text
-    assert len(open_tab(app, TABS, "Commonest confusions").dataframe[0].value) == 3
+    assert len(open_tab(app, TABS, "Confusion matrix").dataframe[0].value) == 3
 
 
 def test_an_option_changes_the_scores():
@@ -29,13 +29,13 @@ def test_probabilities_bring_curves_and_confident_errors():
     app = open_tab(open_page("scores", upload("m.csv", rows)), TABS, "Curves and threshold")
     assert "outscores another 0.750" in page_text(app)
     assert "optimistic" in page_text(app)
-    assert open_tab(app, TABS, "Confident errors").dataframe[0].value["item"].tolist() == ["3", "2"]
+    assert app.dataframe[-1].value["item"].tolist() == ["3", "2"]
 
 
 def test_label_sets_show_missed_labels():
     rows = "gold,prediction\nui|crash,crash|ui\ndocs,docs|ui\ncrash,ui\nui|docs,docs\n"
     app = open_page("scores", recipe=Recipe((upload("m.csv", rows),), label_separator="|"))
-    assert "gets 25.0% of 4 items exactly right" in page_text(app)
+    assert "gets 25.0% (probably 1.3% to 69.9%) of 4 items exactly right" in page_text(app)
     assert "in place of each missed label" in page_text(app)
 
 
@@ -44,11 +44,3 @@ def test_without_a_model_the_page_says_what_to_upload_and_offers_a_sample():
     assert "needs a model's predictions" in page_text(app)
     app.button(key="offered sample").click().run()
     assert "Gold: majority of 5 · 3 models" in page_text(app)
-
-
-def test_every_headline_about_scores_says_how_many_items_are_left_out():
-    for page in ("scores", "averaging", "folds", "compare"):
-        headline = next(
-            one for one in open_page(page, sample="tickets").get("html") if 'ev-headline"' in one.proto.body
-        )
-        assert "12 unresolved items" in headline.proto.body

@@ -35,15 +35,15 @@ def test_errors_are_named_in_their_text():
 
 def test_deciding_each_open_span_settles_the_document_and_undo_reopens_it():
     app = open_page("gold", *two_people())
-    assert "0 spans in 0 of 1 document" in page_text(app) and ODD in page_text(app).replace("  ", " ")
+    assert "0 of 1 document, with 0 spans" in page_text(app) and ODD in page_text(app).replace("  ", " ")
     assert not any("<b>x" in element.proto.body or "<u>" in element.proto.body for element in app.get("html"))
     press(app, "reject 0 6 PER in 0")
     press(app, "accept 3 6 PER in 0")
-    assert "2 spans in 1 of 1 document" in page_text(app)
+    assert "1 of 1 document, with 2 spans" in page_text(app)
     press(app, "span undo")
     assert app.session_state["workspace"].choices.decisions == (("<i>d", ("reject 0 6 PER",)),)
 
 
 def test_bio_tags_open_on_their_entities():
     files = (upload(f"{seed}.conll", conll(marked(seed)), zone="annotator") for seed in (1, 2))
-    assert "of their spans in 30 sentences" in page_text(open_page("agreement", *files))
+    assert "Over 30 sentences, F1 is" in page_text(open_page("agreement", *files))

@@ -7,7 +7,7 @@ from evalcore.phrases import percent
 from tests.helpers import open_page, open_tab, page_text, settings, upload
 from tests.tagging.files import recipe_of, token_file
 
-TABS = ["Sentences", "Splits and merges", "Mistagged words", "Tagset", "Unknown words", "Repairs", "All taggers"]
+TABS = ["Sentences", "Tokenizer", "Tagset", "Tagger"]
 GOLD, PENN = "It/PRON is/AUX broken/ADJ now/ADV", "It/PRP is/VBZ broken/VBN now/RB"
 
 
@@ -20,7 +20,7 @@ def click(app, label):
 def test_the_sample_shows_its_losses_and_sentences():
     app = open_page("tokens", sample="bug-reports")
     result = diagnose_tokens(app.session_state["workspace"].study(), settings())
-    assert f"'other_tokens' tags {percent(result.accuracy['other_tokens'].value)}" in page_text(app)
+    assert f"Mostly the tagger: other_tokens tags {percent(result.accuracy['other_tokens'].value)}" in page_text(app)
     assert "gold has 1,498, the tagger 1,789" in page_text(app)
     app.text_input(key="tokens search").set_value("foo.bar").run()
     assert "foo.bar() NOUN foo" in page_text(app)
@@ -36,8 +36,8 @@ def test_every_section_draws(tagger):
 
 def test_a_tagger_that_shares_no_tag_is_offered_the_mapping():
     app = open_page("tokens", recipe=recipe_of(GOLD, PENN))
-    assert "uses another tagset" in page_text(app)
-    assert "tags 75.0% of gold's tokens right" in page_text(click(app, "Map Penn tags to universal tags"))
+    assert "uses other tags than gold" in page_text(app)
+    assert "tags 75.0% of gold's words right" in page_text(click(app, "Map Penn tags to universal tags"))
 
 
 def test_the_suggested_table_can_be_used_and_is_called_optimistic():
@@ -53,14 +53,14 @@ def test_a_training_file_splits_known_from_unknown_words():
     recipe = recipe_of(GOLD, PENN, mapping="penn-upos")
     training = upload("train.tsv", token_file("It/PRP is/VBZ fine/JJ"), training=True)
     app = open_page("tokens", recipe=replace(recipe, uploads=(*recipe.uploads, training)))
-    said = page_text(open_tab(app, "tokens sections", "Unknown words"))
+    said = page_text(open_tab(app, "tokens sections", "Tagger"))
     assert "known words 100.0%" in said
     assert "unknown words 50.0%" in said
 
 
 def test_entity_errors_are_sorted():
     app = open_page("tokens", recipe=recipe_of("Ann/B-PER met/O Bo/B-PER", "Ann/B-PER met/O Bo/O"))
-    assert "entity F1 of 0.667" in page_text(app)
+    assert "0.667 out of 1 on whole entities" in page_text(app)
     assert "1 right, 0 with the wrong type, 0 with the wrong boundary and 1 missed" in page_text(
         open_tab(app, "tokens sections", "Entities")
     )

@@ -14,8 +14,9 @@ from tests.panels import random_table, study_of
 def test_a_weighted_headline_keeps_exact_agreement_apart():
     study = Study.from_labels(annotators={"a": [1, 2, 3, 3], "b": [1, 2, 3, 2]})
     said = words.headline(measure_agreement(study, scale="ordinal"))
-    assert "agree exactly 75.0% of the time (87.5% with credit for near misses) on 4 items" in said
-    assert "Cohen's weighted kappa is 0.714" in said
+    assert "agree exactly 75.0% of the time on 4 items" in said
+    assert "with credit for near misses they score 0.714 (Cohen's weighted kappa)" in said
+    assert words.caption(measure_agreement(study, scale="ordinal")).startswith("Weighted agreement is 87.5%")
 
 
 def test_every_chart_draws_its_data_with_users_text_as_text():
@@ -24,7 +25,7 @@ def test_every_chart_draws_its_data_with_users_text_as_text():
     study = Study.from_labels(annotators=dict(zip(["a.b", "O'Neil", "c[0]"], names[table], strict=True)))
     result, people = measure_agreement(study), profile_annotators(study, settings())
     drawn = [
-        (charts.coefficients_chart(result), "Brennan-Prediger"),
+        (charts.coefficient_chart(result), "almost perfect"),
         (charts.classes_chart(result), "&lt;b&gt;x&lt;/b&gt;"),
         (charts.annotators_chart(people), "c[0]"),
         (charts.habits_chart(people.habits("a.b")), "gpt-4.1"),

@@ -247,11 +247,7 @@ def test_files_that_are_dropped_together_are_no_versions_of_each_other():
 
 def test_the_exercises_answers_outlast_a_reload_and_a_sample_and_end_as_a_study():
     def exercise(mine):
-        return open_tab(
-            open_page("data", workspace=mine),
-            "data sections" if mine.recipe.uploads else "start sections",
-            "Exercise for two",
-        )
+        return open_tab(open_page("data", workspace=mine), "start sections", "Exercise for two")
 
     mine = Workspace()
     mine.views.update({"exercise": ["neutral"] * 10} | {f"Second person {n}": "positive" for n in range(1, 10)})
@@ -259,6 +255,7 @@ def test_the_exercises_answers_outlast_a_reload_and_a_sample_and_end_as_a_study(
     app.session_state["Second person 10"] = "neutral"
     open_tab(app, "start sections", "Exercise for two")
     mine.open(Recipe((PEOPLE,)), sample="any")
+    open_page("data", workspace=mine).button(key="new study").click().run()
     exercise(mine).button(key="our kappa").click().run()
     assert (mine.sample, mine.views.get("exercise")) == (None, None)
     assert mine.recipe.uploads[0].blob.data.count(b"positive") == 9

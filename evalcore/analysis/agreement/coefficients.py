@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ import pandas as pd
 from evalcore.analysis.agreement.icc import Iccs, iccs_of
 from evalcore.analysis.agreement.intervals import Annotators, for_annotators
 from evalcore.analysis.agreement.spans import SpanAgreement, marks_spans, measure_span_agreement
+from evalcore.analysis.agreement.target import Verdict, against_target
 from evalcore.analysis.common.caveats import agreement_caveats
 from evalcore.analysis.common.misreads import suspect_agreement
 from evalcore.analysis.common.panel import Panel, class_agreement, panel_of
@@ -30,10 +31,8 @@ from evalcore.study.result import Estimate, Result
 
 BANDS = ("poor", "slight", "fair", "moderate", "substantial", "almost perfect")
 BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8)
-"""Landis and Koch's (1977) names for ranges of kappa. 0 is slight; each other edge belongs to the band below it."""
+"""Landis and Koch's (1977) names for ranges of kappa."""
 
-Verdict = Literal["met", "not met", "too few items to say", "undefined"]
-FEWEST_FOR_A_VERDICT = 10
 _TERMS = ("observed", "by_chance")
 _HIGH_RAW, _LOW_CORRECTED = 0.75, 0.6
 
@@ -99,19 +98,13 @@ class Agreement(Result):
         return {**self.coefficients, "unanimous": self.unanimous}
 
     def verdict_on(self, name: str) -> Verdict:
-        estimate = self.coefficients[name]
-        low, high, target = estimate.low, estimate.high, self.settings["target"]
-        if estimate.value is None:
-            return "undefined"
-        if low is None or high is None or low < target <= high or self.items < FEWEST_FOR_A_VERDICT:
-            return "too few items to say"
-        return "met" if low >= target else "not met"
+        return against_target(self.coefficients[name], self.settings["target"], self.items)
 
     def title(self, name: str) -> str:
         """A coefficient's name for this number of annotators and these weights."""
         kappa = "weighted kappa" if self.weighted else "kappa"
         return {
-            "observed": "Raw agreement, weighted" if self.weighted else "Raw agreement",
+            "observed": "Weighted agreement" if self.weighted else "Raw agreement",
             "cohen_kappa": f"Conger's {kappa}" if (self.compared or 0) > 2 else f"Cohen's {kappa}",
             "fleiss_kappa": f"Fleiss' {kappa} (Scott's pi)" if self.compared == 2 else f"Fleiss' {kappa}",
             "krippendorff_alpha": "Krippendorff's alpha",
@@ -121,6 +114,11 @@ class Agreement(Result):
 
     @property
     def summary(self) -> pd.DataFrame:
+        """The `table`, under the row names that callers select by."""
+        return self.table.replace({"coefficient": {"Weighted agreement": "Raw agreement, weighted"}})
+
+    @property
+    def table(self) -> pd.DataFrame:
         """Each coefficient with its interval, and the observed and chance agreement that it is made of."""
         rows = (
             {"coefficient": self.title(name)} | estimate.cells() | dict(zip(_TERMS, self.terms[name], strict=True))
@@ -131,10 +129,10 @@ class Agreement(Result):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         if self.spans:
-            return self.spans.main_tables() | {"Agreement by token": self.summary, "Agreement by tag": self.classes}
+            return self.spans.main_tables() | {"Agreement by token": self.table, "Agreement by tag": self.classes}
         iccs = {"Intraclass correlations": self.iccs.table} if self.iccs else {}
         classes = {} if self.measured else {"Agreement by class": self.classes}
-        return {"Agreement": self.summary} | iccs | classes
+        return {"Agreement": self.table} | iccs | classes
 
     def _payload(self) -> dict[str, Any]:
         def estimate(row: dict[str, Any], name: str) -> Estimate:
@@ -223,12 +221,6 @@ def krippendorff_alpha(study: Study, options: AgreementOptions) -> float:
     return coefficients.krippendorff_alpha(panel.ballots, panel.scale.metric)
 
 
-def band(value: float) -> str:
-    """Landis and Koch's name for a value."""
-    value = round(value, 9)
-    return BANDS[(value >= 0) + sum(value > edge for edge in BAND_EDGES[1:])]
-
-
 def _why_undefined(name: str, panel: Panel) -> str:
     if name == "cohen_kappa" and panel.active is None:
         return "A table of counts does not say who voted."
@@ -280,11 +272,12 @@ def _paradox(panel: Panel, estimates: Mapping[str, Estimate], chance: float, cla
     if raw is None or corrected is None or raw < _HIGH_RAW or corrected >= _LOW_CORRECTED:
         return ""
     name = "kappa" if panel.lead == "cohen_kappa" else "alpha"
+    observed = "Weighted" if panel.scale.weighted else "Raw"
     commonest = classes.loc[classes["share"].idxmax()]
     dominated = commonest["share"] >= 0.6 or not panel.scale.weighted
     cause = f"{quoted(commonest['label'])} takes {percent(commonest['share'], 0)} of the judgments"
     return (
-        f"Raw agreement is high ({percent(raw)}) and {name} is low ({decimal(corrected)}), and both are right. "
+        f"{observed} agreement is high ({percent(raw)}) and {name} is low ({decimal(corrected)}), and both are right. "
         f"Because {cause if dominated else 'near misses earn part credit'}, people who labelled at random with the "
         f"same habits would already agree {percent(chance)} of the time, and {name} counts only what lies beyond that."
         + (" Agreement by class shows how they do on the rarer labels." if dominated else "")

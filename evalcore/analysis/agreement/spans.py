@@ -23,6 +23,7 @@ from evalcore.analysis.agreement.span_sums import (
     outcomes_of,
     sides_of,
 )
+from evalcore.analysis.agreement.target import Verdict, against_target
 from evalcore.analysis.common.caveats import sample_caveats
 from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.sources import as_annotators, judgments_in_force, selected_items
@@ -36,7 +37,6 @@ from evalcore.study.notes import InputError, Note, Step
 from evalcore.study.options import AgreementOptions, Sampling
 from evalcore.study.result import Estimate, Result
 
-__all__ = ["MATCHES", "OUTCOMES", "SpanAgreement", "marks_spans", "measure_span_agreement"]
 _NO_SPANS = "Neither annotator marked such a span in the documents that both read."
 _UNREAD_RUN = 10
 
@@ -65,6 +65,10 @@ class SpanAgreement(Result):
     study: Study
     """As a study of spans."""
     pairings: Pairings
+
+    @property
+    def verdict(self) -> Verdict:
+        return against_target(self.exact, self.settings["target"], self.items)
 
     @property
     def summary(self) -> pd.DataFrame:

@@ -55,7 +55,8 @@ class ModelsByQuestion(Overview[ScoreResult]):
         values = table.pivot(index="question", columns="model", values="value")[table["model"].unique()]
         about = table.drop_duplicates("question").set_index("question")[["items", "metric"]]
         about = about.rename_axis("Question").rename(columns=str.capitalize)
-        return about.join(values, rsuffix=" (model)").reset_index(allow_duplicates=True)
+        values = values.rename(columns={name: f"{name} (model)" for name in about.columns})
+        return about.join(values).reset_index(allow_duplicates=True)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"Models by question": self.table} if len(self.asked) > 1 and self.questions else {}

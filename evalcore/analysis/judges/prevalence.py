@@ -31,7 +31,7 @@ from evalcore.study.options import AnswerOptions, PrevalenceOptions
 from evalcore.study.result import Estimate, Result
 
 MOST_SLICES = 50
-_MOST_CLASSES = 200
+MOST_CLASSES = 200
 _ENOUGH_LABELS = 100
 """From here on, simulations vouch for the intervals."""
 _SHIFT_LEVEL = 0.01
@@ -230,8 +230,8 @@ def _labels(evidence: _Evidence, options: AnswerOptions) -> list[str | None]:
         scale = rating_scale(study, options)
         steps = [study.labels[code] for code in scale.steps] if scale.has_steps and not study.space.between else []
         return [None, *steps]
-    if len(labels) > _MOST_CLASSES:
-        text = f"There are {len(labels):,} labels, and shares are estimated for at most {_MOST_CLASSES}."
+    if len(labels) > MOST_CLASSES:
+        text = f"There are {len(labels):,} labels, and shares are estimated for at most {MOST_CLASSES}."
         step = Step("If they are ratings, or should be merged, use {}.", scale="interval", rename="OLD=NEW")
         raise InputError(text, step, code="too-many-classes")
     return labels

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import Any, Literal
+
+import numpy as np
 import pandas as pd
 
 from evalcore.analysis.agreement.annotators import Annotators
@@ -18,41 +21,46 @@ MOST_ROWS = 20
 _MOST_MERGES = 10
 
 
-def coefficients_chart(result: Agreement) -> alt.LayerChart:
-    """The chance-corrected coefficients with their intervals, over Landis and Koch's bands, with the target."""
-    names = sorted(list(result.coefficients)[1:], key=lambda name: name != result.lead)
-    rows = (
-        {"coefficient": result.title(name), "fits": name == result.lead} | result.coefficients[name].cells()
-        for name in names
-    )
-    frame = pd.DataFrame(rows).dropna(subset="value")
-    left = min(0.0, frame["low"].min() - 0.02) if len(frame) else 0.0
-    colours = alt.Scale(domain=[True, False], range=[style.ACCENT, style.NEUTRAL])
-    dots = style.dots_with_intervals(
-        frame,
-        row="coefficient",
-        title="Agreement beyond chance (0 is chance, 1 is perfect), with 95% intervals",
-        colour=alt.Color("fits:N", scale=colours, legend=None),
-        domain=(left, 1),
-        number_format=".1f",
-    )
+def coefficient_chart(result: Agreement) -> alt.LayerChart:
+    """The coefficient that fits, with its interval and the target, over a scale of Landis and Koch's bands."""
+    found, goal = result.estimate, result.settings["target"]
+    frame = pd.DataFrame([found.cells() | {"text": found.text()}])
+    left = min(0.0, frame[["value", "low"]].min().min() - 0.02)
+    others = " for other annotators like these" if result.settings["annotators_as"] == "sampled" else ""
+    title = f"{result.title(result.lead)} with its 95% interval{others}, over Landis and Koch's bands"
+    axis = alt.Axis(values=[-1, -0.5, *BAND_EDGES, 1], format="~g", grid=False)
+
+    def x(field: str) -> alt.X:
+        return alt.X(f"{field}:Q", title=title, scale=alt.Scale(domain=[left, 1], nice=False), axis=axis)
+
+    def up(pixels: int) -> Any:
+        return alt.value(alt.ExprRef(f"height - {pixels}"))
+
     bands = pd.DataFrame({"band": BANDS, "start": [left, *BAND_EDGES], "stop": [*BAND_EDGES, 1.0]})
-    bands["middle"] = (bands["start"] + bands["stop"]) / 2
-    shading = alt.Chart(bands.iloc[::2]).mark_rect(color=style.NEUTRAL, opacity=0.09).encode(x="start:Q", x2="stop:Q")
-    named = alt.Chart(bands[bands["stop"] - bands["start"] > 0.05 * (1 - left)])
-    words = named.mark_text(color=style.NEUTRAL, baseline="bottom", dy=-4, fontSize=12)
-    goal = result.settings["target"]
-    target = alt.Chart(pd.DataFrame({"value": [goal], "text": [f"target {goal:g}"]})).encode(x="value:Q")
-    side = 1 if goal < 0.9 else -1
-    tag = target.mark_text(color=style.BAD, align="left" if side > 0 else "right", baseline="top", dx=5 * side, dy=3)
+    bands = bands.assign(middle=(bands["start"] + bands["stop"]) / 2, shade=np.linspace(0.06, 0.36, len(bands)))
+    strip = alt.Chart(bands).mark_rect(color=style.NEUTRAL).encode(x("start"), x2="stop:Q", y=up(20), y2=up(0))
+    wide = alt.Chart(bands[bands["stop"] - bands["start"] > 0.05 * (1 - left)])
+    names = wide.mark_text(color=style.NEUTRAL, fontSize=alt.ExprRef(f"{style.NARROW} ? 9 : 12"))
+    target = alt.Chart(pd.DataFrame({"value": [goal], "text": [f"target {goal:g}"]})).encode(x("value"))
+    dot = alt.Chart(frame).encode(y=up(36), color=alt.value(style.ACCENT))
     layers = [
-        dots,
-        shading,
-        words.encode(x="middle:Q", y=alt.value(0), text="band:N"),
-        target.mark_rule(color=style.BAD, strokeDash=[5, 4], strokeWidth=1.5),
-        tag.encode(y=alt.value(0), text="text:N"),
+        strip.encode(opacity=alt.Opacity("shade:Q", scale=None)),
+        names.encode(x("middle"), y=up(10), text="band:N"),
+        target.mark_rule(color=style.BAD, strokeDash=[5, 4], strokeWidth=1.5).encode(y=up(66), y2=up(20)),
+        target.mark_text(color=style.BAD, align=_inwards(goal, left), fontSize=13).encode(y=up(74), text="text:N"),
+        dot.mark_rule(strokeWidth=3, opacity=0.6).encode(x("low"), x2="high:Q"),
+        dot.mark_circle(size=170, opacity=1).encode(x("value")),
+        dot.mark_text(dy=-18, fontSize=14, fontWeight=600, align=_inwards(frame["value"][0], left)).encode(
+            x("value"), text="text:N"
+        ),
     ]
-    return alt.LayerChart(layer=layers)
+    return alt.LayerChart(layer=layers, height=170)
+
+
+def _inwards(value: float, left: float) -> Literal["left", "center", "right"]:
+    """How to align a text, so that it stays inside a scale from `left` to 1."""
+    place = (value - left) / (1 - left)
+    return "left" if place < 0.1 else "right" if place > 0.9 else "center"
 
 
 def weakest_classes(result: Agreement) -> pd.DataFrame:

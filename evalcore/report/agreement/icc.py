@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 
 from evalcore.analysis.agreement.icc import MEANINGS, Iccs
-from evalcore.phrases import counted, decimal, listed_at_most, quoted
+from evalcore.phrases import counted, decimal, listed_at_most, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
@@ -40,7 +40,7 @@ def bias_sentence(biases: pd.DataFrame) -> str:
     if not len(clear):
         return "No rater is shown to rate higher or lower than the others."
     leans = [
-        f"{quoted(row.annotator)} rates {decimal(abs(row.bias), 2)} {'higher' if row.bias > 0 else 'lower'}"
+        f"{named(row.annotator)} rates {decimal(abs(row.bias), 2)} {'higher' if row.bias > 0 else 'lower'}"
         for row in clear.itertuples()
     ]
     return f"Against the others on the same items, {listed_at_most(leans)}."

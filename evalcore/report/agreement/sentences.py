@@ -5,17 +5,14 @@ from __future__ import annotations
 import pandas as pd
 
 from evalcore.analysis.agreement.annotators import Annotators
-from evalcore.analysis.agreement.coefficients import Agreement, band
+from evalcore.analysis.agreement.coefficients import Agreement
 from evalcore.analysis.agreement.details import Merges, Plan
 from evalcore.analysis.agreement.steps import Pair, Steps
-from evalcore.phrases import amount, counted, decimal, first_few, percent, quoted
+from evalcore.phrases import amount, counted, decimal, few_names, named, percent
 from evalcore.report.agreement import spans
+from evalcore.report.common.target import OPENINGS, standing
 from evalcore.stats.scores.paired import OUT_OF_REACH
 
-BANDS_CAVEAT = (
-    "Landis and Koch's bands are a convention with no statistical basis. Judge by the target that your use needs: "
-    "Krippendorff asks for 0.8, or 0.667 for tentative conclusions."
-)
 GUIDE = {
     "cohen_kappa": ("Each annotator guesses with their own habits", "A fixed panel who all judge the same items"),
     "fleiss_kappa": ("Everybody guesses with the pooled habits", "Annotators who change from item to item"),
@@ -34,37 +31,34 @@ def headline(result: Agreement) -> str:
 
 
 def on_labels(result: Agreement) -> str:
-    """Raw agreement, the coefficient that fits, and how it stands against the target."""
-    raw, target = result.coefficients["observed"], f"{result.settings['target']:g}"
-    who = "Annotators" if result.annotators is None else f"The {counted(result.annotators, 'annotator')}"
-    credit = f" ({percent(raw.value)} with credit for near misses)" if result.weighted else ""
-    exactly = " exactly" if result.weighted else ""
-    start = f"{who} agree{exactly} {percent(result.exact)} of the time{credit} on {counted(result.items, result.noun)}."
-    title = result.title(result.lead)
+    """Whether the target is met, how often they agree, and the coefficient that fits."""
+    who = "the annotators" if result.annotators is None else f"the {counted(result.annotators, 'annotator')}"
+    items, title = counted(result.items, result.noun), result.title(result.lead)
     if result.verdict == "undefined":
-        return f"{start} {title} is undefined, because every judgment is the same."
-    sampled = result.settings["annotators_as"] == "sampled"
-    lacking = f"annotators or {result.noun}s" if sampled else f"{result.noun}s"
-    against = {
-        "met": f"the target of {target} is met",
-        "not met": f"the target of {target} is not met",
-        "too few items to say": f"too few {lacking} to say whether the target of {target} is met",
-    }[result.verdict]
-    estimate = f"{result.estimate.text()} for other annotators like these" if sampled else result.estimate.text()
-    return f"{start} Corrected for chance, {title} is {estimate}: {against}."
+        return (
+            f"{OPENINGS['undefined']}: every judgment of {who} on {items} is the same. Chance alone explains that, so "
+            f"{title} is undefined."
+        )
+    often = f"agree {'exactly ' if result.weighted else ''}{percent(result.exact)} of the time on"
+    credit = "with credit for near misses " if result.weighted else ""
+    against = standing(result.verdict, f"{result.settings['target']:g}", result.noun, result.settings)
+    return (
+        f"{OPENINGS[result.verdict]}: {who} {'rated' if result.measured else often} {items}. Where chance scores 0 and "
+        f"perfect agreement 1, {credit}they score {decimal(result.estimate.value)} ({title}){against}."
+    )
+
+
+def caption(result: Agreement) -> str:
+    """The figures that the answer leaves out, and why it uses the coefficient that it does."""
+    observed = f"{result.title('observed')} is {result.coefficients['observed'].text(share=True)}"
+    return f"{observed}, and guessing with the same habits would give {percent(result.chance)}. {_why_it_fits(result)}"
 
 
 def short_name(result: Agreement) -> str:
     return "kappa" if result.lead == "cohen_kappa" else "alpha"
 
 
-def has_coefficients(result: Agreement) -> bool:
-    """Whether any chance-corrected coefficient is defined."""
-    return any(estimate.value is not None for name, estimate in result.coefficients.items() if name != "observed")
-
-
-def why_it_fits(result: Agreement) -> str:
-    """Why the headline uses the coefficient that it does."""
+def _why_it_fits(result: Agreement) -> str:
     weights, scale = result.settings["weights"], result.settings["scale"]
     if weights in ("masi", "jaccard"):
         why = "the labels are sets, and it can give part credit to sets that overlap"
@@ -77,17 +71,7 @@ def why_it_fits(result: Agreement) -> str:
     else:
         why = "it takes any number of annotators and any scale"
     ordered = f" On this {scale} scale, near misses earn part credit." if scale != "nominal" else ""
-    return f"{result.title(result.lead)} fits this data: {why}.{ordered}"
-
-
-def bands_spanned(result: Agreement) -> tuple[str, str]:
-    """Landis and Koch's band of the lead coefficient, and what its interval adds to that."""
-    value, low, high = result.estimate.value, result.estimate.low, result.estimate.high
-    if value is None or low is None or high is None:
-        return "undefined" if value is None else band(value).capitalize(), ""
-    if band(low) == band(high):
-        return band(value).capitalize(), "The whole interval lies in this band"
-    return band(value).capitalize(), f"The interval spans {band(low)} to {band(high)}"
+    return f"{result.title(result.lead)}, {result.estimate.text()}, fits this data: {why}.{ordered}"
 
 
 def on_classes(result: Agreement) -> str:
@@ -97,7 +81,7 @@ def on_classes(result: Agreement) -> str:
         return "Fewer than two labels are in use, so there are no classes to compare."
 
     def repeated(row: int) -> str:
-        return f"{quoted(used.at[row, 'label'])} {percent(used.at[row, 'specific_agreement'], 0)} of the time"
+        return f"{named(used.at[row, 'label'])} {percent(used.at[row, 'specific_agreement'], 0)} of the time"
 
     worst, best = used["specific_agreement"].idxmin(), used["specific_agreement"].idxmax()
     if worst == best:
@@ -117,7 +101,7 @@ def on_annotators(found: Annotators) -> str:
     if not top["change"] >= _SMALL_GAIN:
         return f"Leaving out any one annotator would not raise alpha ({decimal(found.alpha)}) by {_SMALL_GAIN} or more."
     return (
-        f"Leaving out {quoted(top['annotator'])} would raise alpha most: from {decimal(found.alpha)} to "
+        f"Leaving out {named(top['annotator'])} would raise alpha most: from {decimal(found.alpha)} to "
         f"{decimal(top['alpha_without'])}. Read their items first: differing from the rest is not being wrong."
     )
 
@@ -127,14 +111,14 @@ def on_habits(found: Annotators) -> str:
     if not found.always_the_same:
         return ""
     return (
-        f"{first_few(found.always_the_same, most=5)} gave nearly every item the same label, where the others did not. "
+        f"{few_names(found.always_the_same, most=5)} gave nearly every item the same label, where the others did not. "
         "That can agree often and still tell nothing, which a kappa near 0 shows."
     )
 
 
 def on_pair(pair: Pair, noun: str) -> str:
     agree = f"agree {percent(pair.observed)} of the time" + (" with credit for near misses" if pair.weighted else "")
-    both = f"{quoted(pair.first)} and {quoted(pair.second)} share {counted(pair.items, noun)}"
+    both = f"{named(pair.first)} and {named(pair.second)} share {counted(pair.items, noun)}"
     return f"{both} and {agree}. {pair.kappa.reason or f'Their kappa is {pair.kappa.text()}.'}"
 
 
@@ -145,7 +129,7 @@ def on_merges(result: Agreement, merges: Merges) -> str:
     if not best["gain"] >= _SMALL_GAIN:
         return f"No merge of two labels would raise {name} ({decimal(result.estimate.value)}) by {_SMALL_GAIN} or more."
     return (
-        f"Merging {quoted(best['merge'])} into {quoted(best['into'])} would raise {name} most: from "
+        f"Merging {named(best['merge'])} into {named(best['into'])} would raise {name} most: from "
         f"{decimal(result.estimate.value)} to {decimal(best['after'])}."
     )
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import pandas as pd
 
-from evalcore.analysis.agreement.spans import MATCHES, OUTCOMES, SpanAgreement
-from evalcore.phrases import counted, percent, quoted
+from evalcore.analysis.agreement.span_sums import MATCHES, OUTCOMES
+from evalcore.analysis.agreement.spans import SpanAgreement
+from evalcore.phrases import counted, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
+from evalcore.report.common.target import OPENINGS, standing
 
 MOST_TYPES = 20
 DISAGREEMENTS = {"missed": "Only one marked it", "boundary": "Different boundaries", "type": "Different type"}
-METHOD = (
-    "Agreement is F1 between two annotators on what both read, averaged over the pairs: the share of their spans that "
-    "the other also marked. Kappa is not defined for spans, because unmarked stretches cannot be counted."
-)
 _MATCH_TITLES = {"exact": "Exact: same boundaries and type", "overlap": "Overlapping: same type, any boundaries"}
 _CAUSES = {
     "missed": "a span that only one of them marked",
@@ -25,13 +23,27 @@ _CAUSES = {
 
 def headline(result: SpanAgreement) -> str:
     who, where, exact = counted(result.annotators, "annotator"), counted(result.items, result.noun), result.exact
-    if exact.value is None:
-        return f"Agreement is undefined: none of the {who} marked a span in the {where} that they share."
+    verdict = result.verdict
+    target = f"{100 * result.settings['target']:g}%"
+    if verdict == "undefined":
+        return f"{OPENINGS[verdict]}: none of the {who} marked a span in the {where} that they share."
     return (
-        f"The {who} agree exactly on {percent(exact.value)} of their spans in {where} (F1; 95% interval "
-        f"{percent(exact.low)} to {percent(exact.high)}), and on {percent(result.overlap.value)} if the boundaries "
-        "may differ."
+        f"{OPENINGS[verdict]}: the {who} agree exactly on {percent(exact.value)} of their spans"
+        f"{standing(verdict, target, result.noun, result.settings)}. If the boundaries may differ, "
+        f"they agree on {percent(result.overlap.value)}."
     )
+
+
+def caption(result: SpanAgreement) -> str:
+    return (
+        f"Over {counted(result.items, result.noun)}, F1 is {result.exact.text()} for exact matches and "
+        f"{result.overlap.text()} for overlaps. {weakest_type(result)}"
+    )
+
+
+def on_types(result: SpanAgreement) -> str:
+    kappa = result.type_kappa
+    return kappa.reason or f"Where two annotators' spans overlap, kappa on their types is {kappa.text()}."
 
 
 def main_cause(result: SpanAgreement) -> str:
@@ -48,7 +60,7 @@ def weakest_type(result: SpanAgreement) -> str:
     if len(classes) < 2 or classes["exact"].min() >= 1:
         return ""
     row = classes.loc[classes["exact"].idxmin()]
-    return f"They agree least on {quoted(row['label'])}: {percent(row['exact'])} exactly."
+    return f"They agree least on {named(row['label'])}: {percent(row['exact'])} exactly."
 
 
 def types_chart(result: SpanAgreement, *, most: int = MOST_TYPES) -> alt.LayerChart:

@@ -38,7 +38,8 @@ def reliability_chart(result: Reliability) -> alt.LayerChart:
     dots = style.dots_with_intervals(
         frame, row="question", title=_ALPHA, colour=colour, domain=_domain(frame), number_format=".1f"
     )
-    return _with_target(dots, result.target)
+    # Low rows leave room for the table on the same screen.
+    return _with_target(dots.properties(height=80 + 19 * max(len(frame), 2)), result.target)
 
 
 def rounds_chart(result: Reliability) -> alt.LayerChart:

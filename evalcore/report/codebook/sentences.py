@@ -6,8 +6,9 @@ import pandas as pd
 
 from evalcore.analysis.codebook.models import ModelsByQuestion
 from evalcore.analysis.codebook.reliability import NO_VARIATION, NOT_COMPARED, NOT_MEASURED, Reliability
-from evalcore.analysis.codebook.rounds import ALPHA, Change
-from evalcore.phrases import counted, decimal, first_few, listed, percent, quoted
+from evalcore.analysis.codebook.rounds import Change
+from evalcore.phrases import counted, decimal, few_names, listed, named, percent
+from evalcore.report.common.target import OPENINGS
 from evalcore.study.result import Result
 
 OPEN = "too few items to say"
@@ -17,24 +18,25 @@ _CLEAR_GAP = 0.05
 def headline(result: Reliability) -> str:
     """How many questions meet the target, and the weakest."""
     met, short, unclear = (result.having(verdict) for verdict in ("met", "not met", OPEN))
-    n, target = len(result.asked), f"the target (alpha of {result.target:g})"
-    if not met and unclear:
-        said = f"None of the {n:,} questions is shown to meet {target}"
-    elif len(met) == n:
-        said = f"All {n:,} questions meet {target}"
+    n, target = len(result.asked), f"the target of {result.target:g}"
+    if len(met) == n:
+        said = f"Yes: all {n:,} questions meet {target}"
+    elif met:
+        said = f"Partly: {len(met):,} of the {n:,} questions {'meet' if len(met) > 1 else 'meets'} {target}"
     else:
-        said = f"{len(met) or 'None'} of the {n:,} questions {'meet' if len(met) > 1 else 'meets'} {target}"
+        opening = OPENINGS["not met" if short else OPEN if unclear else "undefined"]
+        said = f"{opening}: none of the {n:,} questions is shown to meet {target}"
     rest = {
         f"{len(short):,} {'falls' if len(short) == 1 else 'fall'} short": short,
         f"{len(unclear):,} {'is' if len(unclear) == 1 else 'are'} too close to call": unclear,
     }
     if parts := [words for words, questions in rest.items() if questions]:
         said += f"; {listed(parts)}"
-    weakest = result.weakest_first.dropna(subset="alpha")["question"].head(1)
-    alphas = (
-        f" The weakest is {quoted(name)}, at {result.questions[name].coefficients[ALPHA].text()}." for name in weakest
-    )
-    return said + "." + "".join(alphas)
+    weakest = result.weakest_first.dropna(subset="alpha")
+    if not len(weakest):
+        return f"{said}."
+    name, alpha = weakest.iloc[0][["question", "alpha"]]
+    return f"{said}. Where chance scores 0 and perfect agreement 1, the weakest is {named(name)}, at {decimal(alpha)}."
 
 
 def without_alpha(result: Reliability) -> str:
@@ -46,7 +48,7 @@ def without_alpha(result: Reliability) -> str:
     }
     groups = ((result.having(verdict), reason) for verdict, reason in reasons.items())
     return " ".join(
-        f"{first_few(names)} {'has' if len(names) == 1 else 'have'} {why}." for names, why in groups if names
+        f"{few_names(names)} {'has' if len(names) == 1 else 'have'} {why}." for names, why in groups if names
     )
 
 
@@ -57,10 +59,10 @@ def weakest_coder(result: Reliability) -> str:
     lowest = f"lowest on {first['lowest_on']:,} of {counted(first['questions'], 'question')}"
     behind = f"on average {decimal(-first['mean_gap'], 2)} behind the others in kappa"
     if first["mean_gap"] > -_CLEAR_GAP:
-        return f"No coder stands out. {quoted(first['coder'])} agrees least with the rest: {lowest}, and {behind}."
+        return f"No coder stands out. {named(first['coder'])} agrees least with the rest: {lowest}, and {behind}."
     return (
-        f"{quoted(first['coder'])} agrees least with the rest: {lowest}, and {behind}, most of all on "
-        f"{quoted(first['weakest_question'])}."
+        f"{named(first['coder'])} agrees least with the rest: {lowest}, and {behind}, most of all on "
+        f"{named(first['weakest_question'])}."
     )
 
 
@@ -77,7 +79,7 @@ def on_rounds(result: Reliability) -> str:
         return "No question has two rounds in which several people labelled the same items."
     if len(changes) == 1:
         ((question, (name, change)),) = changes.items()
-        subject = f"alpha for {quoted(question)}" if question else "alpha"
+        subject = f"alpha for {named(question)}" if question else "alpha"
         if change.estimate.value is None:
             return f"The change in {subject} is undefined, as every answer in one of the rounds is the same."
         verdict = {"rose": "agreement rose", "fell": "agreement fell"}.get(change.verdict, "that may be luck")
@@ -89,9 +91,18 @@ def on_rounds(result: Reliability) -> str:
         for verdict in ("rose", "fell", "unclear")
     )
     said = f"Since the round before, agreement rose on {len(rose) or 'none'} of {counted(len(changes), 'question')}"
-    said += f" ({first_few(rose)})" if rose else ""
-    said += f" and fell on {first_few(fell)}." if fell else " and fell on none."
-    return said + (f" On {first_few(unclear)} the change may be luck." if unclear else "")
+    said += f" ({few_names(rose)})" if rose else ""
+    said += f" and fell on {few_names(fell)}." if fell else " and fell on none."
+    return said + (f" On {few_names(unclear)} the change may be luck." if unclear else "")
+
+
+def on_oneself(result: Reliability) -> str:
+    """The answer where there are rounds and no second annotator."""
+    opening = f"{OPENINGS['undefined']}: no item has labels from two people."
+    if not len(result.with_oneself):
+        return opening
+    shares = dict.fromkeys(percent(share) for share in result.with_oneself["raw"].agg(["min", "max"]))
+    return f"{opening} On a second pass, a coder repeats their own answer {' to '.join(shares)} of the time."
 
 
 def models_headline(result: ModelsByQuestion) -> str:
@@ -101,10 +112,11 @@ def models_headline(result: ModelsByQuestion) -> str:
     best, worst = (table.loc[place] for place in (table["accuracy"].idxmax(), table["accuracy"].idxmin()))
 
     def cell(row: pd.Series) -> str:
-        model = f"{quoted(row['model'])} on " if table["model"].nunique() > 1 else "on "
-        return f"{percent(row['accuracy'])} ({model}{quoted(row['question'])})"
+        model = f"{named(row['model'])} on " if table["model"].nunique() > 1 else "on "
+        return f"{percent(row['accuracy'])} ({model}{named(row['question'])})"
 
-    return f"Over {counted(table['question'].nunique(), 'question')}, accuracy runs from {cell(worst)} to {cell(best)}."
+    questions = counted(table["question"].nunique(), "question")
+    return f"Over {questions}, the share of right answers runs from {cell(worst)} to {cell(best)}."
 
 
 def on_overview(result: Result) -> str:

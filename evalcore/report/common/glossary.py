@@ -22,7 +22,7 @@ _EVERYWHERE = {
     "interval": Term(
         "95% interval",
         "The range in which the figure for all such items probably lies. It covers the luck of which items were drawn, "
-        "but not wrong gold or another training run.",
+        'but not wrong gold or another training run. A page\'s answer gives it after the word "probably".',
     ),
     "points": Term("Points", "A difference between two shares: from 80% to 83% is 3 points."),
     "p_adjusted": Term(
@@ -134,7 +134,7 @@ _SCORES = {
 _RATINGS = {
     "mae": Term("Mean absolute error", "How far the model's rating is from people's, on average."),
     "rmse": Term("Root mean squared error", "How far the model is off, with large errors weighing more."),
-    "bias": Term("Bias", "A model's or a rater's mean rating minus the others'. Above 0, it rates too high."),
+    "bias": Term("Bias", "A model's or a rater's mean rating minus the others': above 0, it rates too high."),
     "spearman": Term("Spearman's correlation", "How alike the model and people rank the items, from −1 to 1."),
     "kendall": Term("Kendall's tau-b", "The share of pairs of items ordered alike, minus that ordered oppositely."),
     "pearson": Term("Pearson's correlation", "How closely the two ratings lie on a straight line, from −1 to 1."),

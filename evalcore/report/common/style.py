@@ -112,23 +112,27 @@ def dots_with_intervals(
     offset: str | None = None,
     domain: tuple[float, float] | None = None,
     number_format: str = ".2f",
+    each: int = 32,
+    longest: int = 35,
 ) -> alt.LayerChart:
     """`value` as a dot on a line from `low` to `high`, for each `row` in the frame's order.
 
-    `offset` names a column whose values share a row.
+    `offset` names a column whose values share a row. Without it, `each` row has so many pixels. Rows' names are cut to
+    the `longest`.
     """
     rows = list(dict.fromkeys(frame[row]))
     scale = alt.Scale(zero=False, padding=12) if domain is None else alt.Scale(domain=list(domain), clamp=True)
     axis = alt.Axis(format=number_format, tickCount=6, grid=True)
     tooltip = [alt.Tooltip(f"{name}:N") for name in (row, offset) if name]
     tooltip += [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("value", "low", "high")]
-    side = category_axis(names=rows, grid=bool(offset), tickBand="extent")
+    side = category_axis(
+        longest, names=rows, grid=bool(offset), tickBand="extent", labelLimit=LABEL_LIMIT * longest // 35
+    )
     base = alt.Chart(frame).encode(
         y=alt.Y(f"{row}:N", sort=rows, title=None, axis=side, scale=alt.Scale(paddingInner=0, paddingOuter=0)),
         color=colour or alt.value(ACCENT),
         tooltip=tooltip,
     )
-    each = 32
     if offset:
         members = list(dict.fromkeys(frame[offset]))
         within = alt.YOffset(f"{offset}:N", sort=members, scale=alt.Scale(paddingOuter=0.7))

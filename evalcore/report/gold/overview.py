@@ -8,8 +8,8 @@ from evalcore.analysis.common.voting import RULE_TITLES
 from evalcore.analysis.gold.build import GoldResult
 from evalcore.analysis.gold.ledger import GROUNDS
 from evalcore.analysis.gold.rules import RuleComparison
-from evalcore.phrases import counted, listed, percent
-from evalcore.report.common import style
+from evalcore.phrases import counted, listed
+from evalcore.report.common import glossary, style
 from evalcore.report.common.deferred import alt
 
 MOST_CLASSES = 20
@@ -24,37 +24,55 @@ RULE_CHOICES = {
     "median": "Median of the ratings",
 }
 RULE_ADVICE = (
-    "Majority suits a small, fixed panel. Dawid-Skene learns which labels each annotator mixes up, and suits a crowd. "
-    "BWA gives each annotator one weight for each class, and suits a crowd in which each did few items. "
-    "For ratings, the mean and the median leave no ties; the median needs only their order."
+    f"Majority suits a small, fixed panel. Dawid-Skene: {glossary.meaning('dawid-skene')} BWA: "
+    f"{glossary.meaning('bwa')} For ratings, the mean and the median leave no ties; the median needs only their order."
 )
-_SUBJECTS = {"majority": "Majority vote", "unanimous": "Unanimity", "dawid-skene": "Dawid-Skene", "bwa": "BWA"}
-_SUBJECTS |= {"mean": "The mean rating", "median": "The median rating"}
+_WHAT_COUNTS = {
+    "majority": "The label with the most votes",
+    "unanimous": "The label that every annotator gave",
+    "dawid-skene": "The likeliest label, given what each annotator tends to mix up (Dawid-Skene)",
+    "bwa": "The label with the most votes, weighed by each annotator's reliability (BWA)",
+    "mean": "The annotators' mean rating",
+    "median": "The annotators' median rating",
+}
 _COLOURS = dict(
     zip(GROUNDS, ("#4A5BB5", "#A3B1E8", "#C9CDD2", "#B5833C", style.NEUTRAL, style.GOOD, style.BAD), strict=False)
 )
 
 
+def answer(result: GoldResult) -> str:
+    """What counts as right on the other pages, which is the uploaded gold where the votes only check it."""
+    if result.is_in_force:
+        return headline(result)
+    rule = _WHAT_COUNTS[result.settings["rule"]]
+    if match := _match(result):
+        return f"The uploaded gold. {rule} matches it on {match}."
+    return f"The uploaded gold. {rule} would settle {result.settled:,} of {counted(result.items, 'item')}."
+
+
 def headline(result: GoldResult) -> str:
     """How many items have gold and why, and how the votes fare against any uploaded gold."""
     counts = dict(zip(result.grounds["grounds"], result.grounds["items"], strict=True))
-    subject, decided = _SUBJECTS[result.settings["rule"]], counts.get("adjudicated", 0)
-    uploaded = counts.get("uploaded", 0)
+    decided, uploaded = counts.get("adjudicated", 0), counts.get("uploaded", 0)
     by_rule, items = result.settled - decided - uploaded, counted(result.items, "item")
     if result.ledger.gold_standard.from_votes:
-        sentence = f"{subject} settles {by_rule:,} of {items}"
+        sentence = f"{_WHAT_COUNTS[result.settings['rule']]}: that settles {by_rule:,} of {items}"
     else:
-        sentence = f"Uploaded gold covers {uploaded:,} of {items}"
+        sentence = f"The uploaded gold: it covers {uploaded:,} of {items}"
         sentence += f", the votes settle {by_rule:,} more" if by_rule else ""
-    sentence += f" and adjudication {decided:,} more" if decided else ""
+    sentence += f" and your decisions {decided:,} more" if decided else ""
     if result.unresolved:
-        sentence += f"; {result.unresolved:,} {'is' if result.unresolved == 1 else 'are'} unresolved"
-    if (accuracy := result.accuracy) is None or accuracy.value is None:
-        return f"{sentence}."
-    return (
-        f"{sentence}. The votes match the uploaded gold on {percent(accuracy.value)} of "
-        f"{counted(result.checked, 'item')} (95% interval {percent(accuracy.low)} to {percent(accuracy.high)})."
-    )
+        sentence += f"; {result.unresolved:,} {'waits' if result.unresolved == 1 else 'wait'} for a decision"
+    if result.ledger.gold_standard.from_votes and (unseen := result.items - result.settled - result.unresolved):
+        sentence += f"; {unseen:,} {'has' if unseen == 1 else 'have'} no votes"
+    match = _match(result)
+    return f"{sentence}. The votes match the uploaded gold on {match}." if match else f"{sentence}."
+
+
+def _match(result: GoldResult) -> str:
+    if result.accuracy is None or result.accuracy.value is None:
+        return ""
+    return f"{result.accuracy.plainly()} of {counted(result.checked, 'item')}"
 
 
 def classes_chart(result: GoldResult) -> alt.Chart:

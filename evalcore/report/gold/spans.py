@@ -22,16 +22,31 @@ _STATES = {
 }
 
 
+def answer(result: SpanGold) -> str:
+    """What counts as right on the other pages, which is the uploaded gold where the votes only check it."""
+    return headline(result) if result.is_in_force else f"The uploaded gold.{_match(result)}"
+
+
 def headline(result: SpanGold) -> str:
+    if not result.ledger.gold_standard.from_votes:
+        what = "The uploaded gold"
+    elif result.settings["rule"] == "unanimous":
+        what = "The spans that every annotator marked"
+    else:
+        what = "The spans that most annotators marked"
     sentence = (
-        f"Gold ({result.settings['gold']}) has {counted(result.spans, 'span')} in {result.settled:,} of "
-        f"{counted(result.items, 'document')}"
+        f"{what}: that settles {result.settled:,} of {counted(result.items, 'document')}, with "
+        f"{counted(result.spans, 'span')}"
     )
     if result.unresolved:
         sentence += f"; {result.unresolved:,} {'waits' if result.unresolved == 1 else 'wait'} for a decision"
+    return f"{sentence}.{_match(result)}"
+
+
+def _match(result: SpanGold) -> str:
     if result.f1 is None or result.f1.value is None:
-        return f"{sentence}."
-    return f"{sentence}. The votes match the uploaded gold with an F1 of {result.f1.text()}."
+        return ""
+    return f" The votes agree with the uploaded gold on {result.f1.plainly()} of the spans."
 
 
 def types_chart(result: SpanGold) -> alt.Chart:

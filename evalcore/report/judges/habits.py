@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from evalcore.analysis.judges.habits import Habits
-from evalcore.phrases import counted, decimal, listed_at_most, percent, quoted
+from evalcore.phrases import counted, decimal, listed_at_most, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
@@ -14,16 +14,16 @@ _MOST_ANSWERS = 21
 
 def answers_sentence(found: Habits) -> str:
     if not len(found.answers):
-        return f"{quoted(found.model)} answered none of the {found.noun}s that people labelled."
+        return f"{named(found.model)} answered none of the {found.noun}s that people labelled."
     avoided = found.answers[found.answers["avoided"]]
     if not len(avoided):
         what = "step of the scale" if found.rated else "label"
-        return f"{quoted(found.model)} is not shown to avoid any {what} that people use."
+        return f"{named(found.model)} is not shown to avoid any {what} that people use."
     shares = [
-        f"{quoted(row.answer)} ({percent(row.model, 0)} of its answers, {percent(row.people, 0)} of people's)"
+        f"{named(row.answer)} ({percent(row.model, 0)} of its answers, {percent(row.people, 0)} of people's)"
         for row in avoided.itertuples()
     ]
-    return f"{quoted(found.model)} avoids {listed_at_most(shares)}."
+    return f"{named(found.model)} avoids {listed_at_most(shares)}."
 
 
 def consistency_sentence(found: Habits) -> str:

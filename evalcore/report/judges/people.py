@@ -7,7 +7,7 @@ import pandas as pd
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.judges.people import GOLD, NO, OPEN, PEERS, YES, Standing
 from evalcore.analysis.judges.people_detail import BOTH, DISPUTED, UNANIMOUS, UNCLEAR, WEAK, Diagnosis, Disputes
-from evalcore.phrases import counted, decimal, first_few, percent, quoted
+from evalcore.phrases import counted, decimal, few_names, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.words import gap_in_points, points_interval, would_settle
@@ -29,9 +29,9 @@ def standing_sentence(standing: Standing, model: str, noun: str = "item") -> str
     row, within = standing.verdicts.set_index("model").loc[model], _within(standing)
     gap = Estimate(row["difference"], row["difference_low"], row["difference_high"])
     opening = {
-        YES: f"{quoted(model)} comes {within} of an average annotator, or does better",
-        NO: f"{quoted(model)} does not come {within} of an average annotator",
-        OPEN: f"Too few {noun}s to tell whether {quoted(model)} comes {within} of an average annotator",
+        YES: f"{named(model)} comes {within} of an average annotator, or does better",
+        NO: f"{named(model)} does not come {within} of an average annotator",
+        OPEN: f"Too few {noun}s to tell whether {named(model)} comes {within} of an average annotator",
     }[row["can_replace"]]
     matches = "the other annotators" if standing.against == PEERS else "the uploaded gold"
     shares = f"{percent(row['agreement'])} of the time, against {percent(row['annotators'])} for an average annotator"
@@ -96,13 +96,13 @@ def people_caption(standing: Standing) -> str:
 
 
 def diagnosis_sentence(found: Diagnosis) -> str:
-    classes, model = found.classes, quoted(found.model)
+    classes, model = found.classes, named(found.model)
     weak, unclear = (classes["class"][classes["reading"].isin([kind, BOTH])] for kind in (WEAK, UNCLEAR))
     said = []
     if len(weak):
-        said.append(f"{model} falls short of what the annotators manage on {first_few(weak)}: work on the model.")
+        said.append(f"{model} falls short of what the annotators manage on {few_names(weak)}: work on the model.")
     if len(unclear):
-        said.append(f"The annotators often disagree about {first_few(unclear)}: work on the guidelines.")
+        said.append(f"The annotators often disagree about {few_names(unclear)}: work on the guidelines.")
     return " ".join(said) or f"No class is shown to be unclear to the annotators, or harder for {model} than for them."
 
 
@@ -130,7 +130,7 @@ def disputes_sentence(found: Disputes, model: str) -> str:
         return f"{lacking}, so the two kinds cannot be compared.{why}"
     agreed, disputed = rows.loc[UNANIMOUS], rows.loc[DISPUTED]
     said = (
-        f"{quoted(model)} scores {decimal(agreed['value'])} in {metric_title(found.metric)} where the annotators are "
+        f"{named(model)} scores {decimal(agreed['value'])} in {metric_title(found.metric)} where the annotators are "
         f"unanimous ({counted(agreed['items'], found.noun)}), and {decimal(disputed['value'])} where they disagree "
         f"({counted(disputed['items'], found.noun)})."
     )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from evalcore.analysis.judges.prevalence import Prevalence, Rates
-from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.phrases import counted, decimal, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
@@ -20,7 +20,7 @@ def shown_as(label: str | None) -> Callable[[float | None], str]:
 
 
 def subject(label: str | None) -> str:
-    return "the mean rating" if label is None else f"the share of {quoted(label)}"
+    return "the mean rating" if label is None else f"the share of {named(label)}"
 
 
 def telling_label(result: Prevalence, model: str) -> str | None:
@@ -46,12 +46,15 @@ def rate_sentence(result: Prevalence, model: str, label: str | None) -> str:
     rates, show, whole = result.whole.rates[model][label], shown_as(label), result.whole
     found = rates.corrected
     if found.value is None:
-        return f"People labelled none of the {result.noun}s that {quoted(model)} answered, so nothing can correct it."
-    truth = f"{show(found.value)} (95% interval {show(found.low)} to {show(found.high)})"
-    says = f"{quoted(model)} puts {subject(label)} at {show(rates.model.value)}"
+        return f"People labelled none of the {result.noun}s that {named(model)} answered, so nothing can correct it."
+    truth, says = found.plainly(show), f"{named(model)} says {show(rates.model.value)}"
     if whole.labelled == whole.items:
-        return f"{says}; people, who labelled all {counted(whole.items, result.noun)}, put it at {truth}."
-    return f"{says}; corrected by the {whole.labelled:,} of {whole.items:,} that people labelled, it is {truth}."
+        items = counted(whole.items, result.noun)
+        return f"People, who labelled all {items}, put {subject(label)} at {truth}; {says}."
+    return (
+        f"Corrected by the {whole.labelled:,} of {counted(whole.items, result.noun)} that people labelled, "
+        f"{subject(label)} is {truth}; alone, {says}."
+    )
 
 
 def width_sentence(result: Prevalence, model: str, label: str | None) -> str:
@@ -81,7 +84,7 @@ def rates_chart(result: Prevalence, model: str, label: str | None) -> alt.LayerC
     )
     # Of two classes, each is the other's mirror.
     shown = classes[: 1 if len(classes) == 2 else _MOST_ROWS]
-    title = f"Share of the {result.noun}s" if len(shown) > 1 else f"Share of {quoted(label)}"
+    title = f"Share of the {result.noun}s" if len(shown) > 1 else f"Share of {named(label)}"
     return _three_ways({name: rates[name] for name in shown}, result, model, title, ".0%")
 
 
@@ -89,7 +92,7 @@ def slices_chart(result: Prevalence, model: str, label: str | None) -> alt.Layer
     """The three estimates in each of the largest slices."""
     parts = list(result.slices.items())[:_MOST_ROWS]
     rows = {f"{name} ({part.labelled:,} labelled)": part.rates[model][label] for name, part in parts}
-    title = "Mean rating" if label is None else f"Share of {quoted(label)}"
+    title = "Mean rating" if label is None else f"Share of {named(label)}"
     return _three_ways(rows, result, model, title, ".2f" if label is None else ".0%")
 
 
@@ -101,12 +104,16 @@ def way_colours(result: Prevalence, model: str) -> dict[str, str]:
 def _three_ways(
     rows: dict[str, Rates], result: Prevalence, model: str, title: str, number_format: str
 ) -> alt.LayerChart:
+    # Where people labelled everything, the corrected rate is theirs.
+    ways = {
+        way: words for way, words in WAYS.items() if way != "corrected" or result.whole.labelled < result.whole.items
+    }
     frame = pd.DataFrame(
         {"part": name, "way": words} | getattr(rates, way).cells()
         for name, rates in rows.items()
-        for way, words in WAYS.items()
+        for way, words in ways.items()
     )
-    scale = alt.Scale(domain=list(WAYS.values()), range=list(way_colours(result, model).values()))
+    scale = alt.Scale(domain=list(ways.values()), range=[way_colours(result, model)[way] for way in ways])
     several = len(rows) > 1
     return style.dots_with_intervals(
         frame,

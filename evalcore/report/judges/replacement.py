@@ -5,15 +5,10 @@ from __future__ import annotations
 import pandas as pd
 
 from evalcore.analysis.judges.replacement import NO, UNCLEAR, YES, Replacement
-from evalcore.phrases import counted, first_few, percent, quoted
+from evalcore.phrases import counted, few_names, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
-HOW_IT_WORKS = (
-    "Each annotator in turn is set aside. On each of their items, whoever is closer to the remaining people wins, the "
-    "annotator or the model, and a tie is a win for both. The model passes if it clearly keeps up with at least half "
-    "of the annotators (the alternative annotator test of Calderon, Reichart and Dror 2025)."
-)
 _MOST_MODELS = 12
 _CROSS = "M-1,-.7L-.7,-1L0,-.3L.7,-1L1,-.7L.3,0L1,.7L.7,1L0,.3L-.7,1L-1,.7L-.3,0Z"
 
@@ -23,8 +18,8 @@ def answer_sentence(result: Replacement, model: str | None = None) -> str:
     model = model or result.ranking[0]
     test = result.tests[model]
     if test.verdict == UNCLEAR:
-        return f"It is unclear whether {quoted(model)} can stand in for an annotator: {test.reason}."
-    answer = f"Yes: {quoted(model)} can" if test.verdict == YES else f"No: on this evidence, {quoted(model)} cannot"
+        return f"Too early to say whether {named(model)} can stand in for an annotator: {test.reason}."
+    answer = f"Yes: {named(model)} can" if test.verdict == YES else f"No: on this evidence, {named(model)} cannot"
     return f"{answer} stand in for an annotator."
 
 
@@ -44,26 +39,15 @@ def all_models_sentence(result: Replacement) -> str:
         return ""
     verdicts = result.verdicts
     models = {answer: verdicts["model"][verdicts["verdict"] == answer] for answer in (YES, NO, UNCLEAR)}
-    answers = "; ".join(f"{answer} for {first_few(names)}" for answer, names in models.items() if len(names))
+    answers = "; ".join(f"{answer} for {few_names(names)}" for answer, names in models.items() if len(names))
     return f"Can a model stand in for an annotator? {answers[0].upper()}{answers[1:]}."
 
 
-def allowance_sentence(epsilon: float) -> str:
+def advantage_sentence(result: Replacement, model: str) -> str:
+    share = percent(result.tests[model].advantage, 0)
     return (
-        f"The allowance (epsilon) is what the saving is worth to you: at {epsilon:g}, the model may lose "
-        f"{epsilon * 100:g} more items in 100 than it wins and still count as keeping up. The paper allows 0.2 against "
-        "experts, 0.15 against trained annotators and 0.1 against a crowd. Choose it before looking at the answer."
+        f"It is at least as close to the other people as an annotator is {share} of the time (advantage probability)."
     )
-
-
-def figures(result: Replacement, model: str) -> list[tuple[str, str, str]]:
-    test = result.tests[model]
-    winning = f"keeps up with {test.replaceable} of {counted(len(test.annotators), 'annotator')}; 50% passes"
-    advantage = "how often it is at least as close to the others as an annotator is"
-    return [
-        ("Winning rate", percent(test.winning_rate, 0), winning),
-        ("Advantage probability", percent(test.advantage, 0), advantage),
-    ]
 
 
 def contests_chart(result: Replacement) -> alt.LayerChart:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.scores.averaging import AveragingResult
-from evalcore.phrases import decimal, first_few, listed, percent, points, quoted
+from evalcore.phrases import decimal, few_names, listed, named, percent, points
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
-from evalcore.report.common.in_force import with_left_out
 from evalcore.stats.scores.formulas import AVERAGES
 
-PLAINLY = {
-    "micro": "Micro: every item counts alike",
-    "macro": "Macro: every class counts alike",
-    "weighted": "Weighted: classes count by size",
-    "samples": "Samples: the mean of item scores",
+_HOW = {
+    "micro": "every item counts alike",
+    "macro": "every class counts alike",
+    "weighted": "classes count by size",
+    "samples": "each item is scored alone",
 }
+PLAINLY = {average: f"{average.capitalize()}: {how}" for average, how in _HOW.items()}
 OTHER_TITLES = {
     "macro-f1-mean": "Macro F1: the mean of F1s",
     "macro-f1-harmonic": "Macro F1: of macro precision and recall",
@@ -26,36 +28,52 @@ _MOST_CLASSES = 20
 _NEGLIGIBLE = 0.0005
 
 
-@with_left_out
 def headline(result: AveragingResult) -> str:
-    measure = metric_title(result.measure)
+    """Whether the average decides which model comes first; for one model, how far it moves the score."""
+    averages, measure = result.averages.dropna(subset="value"), metric_title(result.measure)
+    if not len(averages):
+        return f"There is no telling: no model's {measure} is defined under these options."
     if len(result.models) == 1:
-        values = (f"{decimal(row.value)} {_name(result, row.average)}" for row in result.averages.itertuples())
-        return f"Depending on the average, the {measure} of {quoted(result.models[0])} is {listed(values, 'or')}."
-    best = {average: result.highest(average) for average in result.averages["average"].unique()}
-    leaders: dict[tuple[str, ...], list[str]] = {}
-    for average, rows in best.items():
-        if len(rows):
-            leaders.setdefault(tuple(rows["model"]), []).append(
-                f"{_name(result, average)} ({decimal(rows['value'].iloc[0])})"
-            )
-    parts = [
-        f"{first_few(models)} {'has' if len(models) == 1 else 'share'} the highest {measure} by {listed(averages)}"
-        for models, averages in leaders.items()
-    ]
-    if not parts:
-        return f"No model's {measure} is defined under these options."
-    return f"{'The top score changes hands' if len(parts) > 1 else 'The top score stays put'}: {'; '.join(parts)}."
+        gap = float(averages["value"].max() - averages["value"].min())
+        opening = "No" if gap < _NEGLIGIBLE else f"It moves the score by {points(gap)}"
+        return f"{opening}: the {measure} of {named(result.models[0])} is {_spread(result, result.models[0])}."
+    firsts = {average: tuple(result.highest(average)["model"]) for average in averages["average"].unique()}
+    if always := [model for model in result.models if all(model in first for first in firsts.values())]:
+        tied = ", alone or tied," if any(len(first) > len(always) for first in firsts.values()) else ""
+        whose = f"Its {measure}" if len(always) == 1 else f"The {measure} of {named(always[0])}"
+        return f"No: {_first(always)}{tied} under every average. {whose} is {_spread(result, always[0])}."
+    leaders: dict[tuple[str, ...], str] = {}
+    for average, first in firsts.items():
+        leaders.setdefault(first, average)
+    (first, average), *others = leaders.items()
+    said = f"{_first(first)} {_when(result, average)}"
+    rest = listed(f"{few_names(first)} {_when(result, average)}" for first, average in others)
+    return f"Yes: {said}, but {rest}. Those leads may be luck, which the Compare page tests."
 
 
-def _name(result: AveragingResult, average: str) -> str:
-    return "harmonic macro" if average == "macro" and result.harmonic else average
+def _first(models: Sequence[str]) -> str:
+    return f"{few_names(models)} {'comes' if len(models) == 1 else 'come'} first"
+
+
+def _spread(result: AveragingResult, model: str) -> str:
+    own = result.averages[result.averages["model"] == model].dropna(subset="value")
+    low, high = own.loc[own["value"].idxmin()], own.loc[own["value"].idxmax()]
+    if high["value"] - low["value"] < _NEGLIGIBLE:
+        return f"{decimal(low['value'])} out of 1 whichever is used"
+    return (
+        f"{decimal(low['value'])} out of 1 {_when(result, low['average'])}, and {decimal(high['value'])} "
+        f"{_when(result, high['average'])}"
+    )
+
+
+def _when(result: AveragingResult, average: str) -> str:
+    name = "harmonic macro" if average == "macro" and result.harmonic else average
+    return f"when {_HOW[average]} ({name})"
 
 
 def caption(result: AveragingResult) -> str:
-    same = "Here micro equals accuracy: every item has one gold and one predicted label, and all classes count. "
-    luck = "The top score may be luck: the Compare page tests whether a lead is real."
-    return (same * result.micro_is_accuracy + luck * (len(result.models) > 1)).strip()
+    same = "Here micro equals accuracy: every item has one gold and one predicted label, and all classes count."
+    return same if result.micro_is_accuracy else ""
 
 
 def averages_chart(result: AveragingResult) -> style.Chart:
@@ -77,7 +95,7 @@ def others_chart(result: AveragingResult) -> style.Chart:
 
 
 def leader_changes(result: AveragingResult) -> str:
-    stretches = result.leaders.groupby("start")["model"].agg(first_few)
+    stretches = result.leaders.groupby("start")["model"].agg(few_names)
     opening = ""
     if result.harmonic:
         opening = "This is about means of the classes' F1, which the harmonic macro F1 above is not. "
@@ -113,16 +131,16 @@ def gap_sentence(result: AveragingResult, model: str) -> str:
     gap, measure = result.gap(model), metric_title(result.measure)
     macro = "not the harmonic macro above" if result.harmonic else "macro"
     if abs(gap) < _NEGLIGIBLE:
-        return f"For {quoted(model)}, the classes' mean ({macro}) and micro {measure} are the same to three decimals."
+        return f"For {named(model)}, the classes' mean ({macro}) and micro {measure} are the same to three decimals."
     classes = _classes_of(result, model)
     causes = classes[classes["gap"] * gap > 0].sort_values("gap", key=abs, ascending=False).head(2)
     reasons = (
-        f"{quoted(row.label)} ({points(row.gap)}: {_scores(row.score, row.counts_as)}, and weighs "
+        f"{named(row.label)} ({points(row.gap)}: {_scores(row.score, row.counts_as)}, and weighs "
         f"{percent(row.macro_weight, 0)} in macro against {percent(row.micro_weight, 0)} in micro)"
         for row in causes.itertuples()
     )
     return (
-        f"For {quoted(model)}, the mean {measure} of the classes ({macro}) lies {points(gap)} "
+        f"For {named(model)}, the mean {measure} of the classes ({macro}) lies {points(gap)} "
         f"{'above' if gap > 0 else 'below'} micro. The largest {'causes are' if len(causes) > 1 else 'cause is'} "
         f"{listed(reasons)}."
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evalcore.analysis.scores.calibration import Calibration
-from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.phrases import counted, decimal, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 
@@ -15,7 +15,7 @@ from evalcore.report.common.deferred import alt
 def sentence(found: Calibration) -> str:
     """The Brier score, and the bin whose interval misses its promise by most."""
     score = (
-        f"The Brier score for {quoted(found.label)} is {found.brier.text()}: 0 is perfect, and always giving the "
+        f"The Brier score for {named(found.label)} is {found.brier.text()}: 0 is perfect, and always giving the "
         f"class's share scores {decimal(found.guessing)}."
     )
     bins = found.bins
@@ -27,7 +27,7 @@ def sentence(found: Calibration) -> str:
     worst = bins.loc[miss.idxmax()]
     return (
         f"{score} It is furthest off where it says about {percent(worst['promised'], 0)}: of those "
-        f"{counted(worst['items'], 'item')}, {percent(worst['observed'], 0)} are {quoted(found.label)}."
+        f"{counted(worst['items'], 'item')}, {percent(worst['observed'], 0)} are {named(found.label)}."
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evalcore.analysis.scores.curves import Curves, Thresholds
-from evalcore.phrases import decimal, quoted
+from evalcore.phrases import decimal, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.scores.overview import OUTCOMES
@@ -63,7 +63,7 @@ def threshold_chart(found: Thresholds) -> style.Chart:
     base = alt.Chart(found.steps)
     chosen = base.transform_filter(f"abs(datum.threshold - cut) < {found.step / 2}")
     side = "more" if found.column_of == found.label else "less"
-    title = f"Threshold: a score for {quoted(found.column_of)} of this or {side} counts as {quoted(found.label)}"
+    title = f"Threshold: a score for {named(found.column_of)} of this or {side} counts as {named(found.label)}"
     x = alt.X("threshold:Q", title=title).scale(nice=False)
     y = alt.Y("share:Q", title=None, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%"))
     measures = ["precision", "recall"]
@@ -90,9 +90,9 @@ def threshold_chart(found: Thresholds) -> style.Chart:
 def best_threshold(found: Thresholds) -> str:
     at = f"with a threshold of {found.best_threshold:.6g}"
     if found.column_of != found.label:
-        column = f"in the column for {quoted(found.column_of)}"
+        column = f"in the column for {named(found.column_of)}"
         at = f"when it is predicted for scores of {found.best_threshold:.6g} or less {column}"
     return (
-        f"On these items, F1 for {quoted(found.label)} peaks at {decimal(found.best_f1)} {at}. "
+        f"On these items, F1 for {named(found.label)} peaks at {decimal(found.best_f1)} {at}. "
         "That is optimistic: picked on this data, it tends to do worse on new data."
     )

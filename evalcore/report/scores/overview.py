@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 import pandas as pd
 
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.sheet import Sheet
-from evalcore.phrases import amount, counted, decimal, percent, quoted
+from evalcore.phrases import amount, counted, decimal, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
 from evalcore.report.common.in_force import with_left_out
 from evalcore.report.common.tables import column_title
 from evalcore.report.scores import ratings
 from evalcore.stats.scores.formulas import MEASURES
+from evalcore.study.result import Estimate
 
 CONFUSION_VIEWS = {"count": "Counts", "share_of_gold": "By row", "share_of_predicted": "By column"}
 MOST_CLASSES = 30
@@ -27,10 +29,29 @@ OUTCOMES = {
 }
 """A title, and whether gold and the model say that the item is of the class."""
 _PLAINLY = {
-    "precision": "Precision: share of its calls that were right",
-    "recall": "Recall: share of the class that was caught",
+    "precision": "Precision: share of its calls right",
+    "recall": "Recall: share of the class caught",
     "f1": "F1: both in one",
 }
+
+
+def answer(result: ScoreResult, model: str) -> str:
+    """How much one model gets right, and its worst class."""
+    if result.ratings:
+        return ratings.headline(result, model)
+    scores = result.models[model]
+    if scores.entities:
+        found = scores.entities.average("micro")
+        said = f"{named(model)} finds {percent(found['recall'].value)} of the entities"
+        if found["precision"].value is not None:
+            said += f", and {percent(found['precision'].value)} of those it reports are right"
+    else:
+        said = (
+            f"{named(model)} gets {scores.sheet.metrics['accuracy'].plainly()} of {counted(result.items, result.noun)} "
+            f"{'exactly ' if result.has_sets else ''}right; always answering {named(result.baseline_label)} would get "
+            f"{percent(result.baseline.value)}"
+        )
+    return f"{said}.{_weakest_class(scores.entities or scores.sheet)}"
 
 
 @with_left_out
@@ -40,39 +61,42 @@ def headline(result: ScoreResult, model: str | None = None) -> str:
         return ratings.headline(result, model)
     if model is None and len(result.models) > 1:
         return _range_of_models(result)
-    model = model or next(iter(result.models))
+    return answer(result, model or next(iter(result.models)))
+
+
+def other_scores(result: ScoreResult, model: str) -> dict[str, Estimate]:
+    """By metric: the figures to quote, which the answer leaves out."""
     scores = result.models[model]
     if scores.entities:
-        found = scores.entities.average("micro")
-        return (
-            f"{quoted(model)} finds {percent(found['recall'].value)} of the entities, and "
-            f"{percent(found['precision'].value)} of those it reports are right: entity F1 is {found['f1'].text()}."
-        )
-    accuracy, items = scores.sheet.metrics["accuracy"], counted(result.items, result.noun)
-    return (
-        f"{quoted(model)} gets {percent(accuracy.value)} of {items} {'exactly ' if result.has_sets else ''}right "
-        f"(95% interval {percent(accuracy.low)} to {percent(accuracy.high)}). "
-        f"Always answering {quoted(result.baseline_label)} would get {percent(result.baseline.value)}."
-    )
+        return {"entity-f1": scores.entities.metrics["micro-f1"], "macro-f1": scores.entities.metrics["macro-f1"]}
+    averages = ("macro-f1", "micro-f1" if result.has_sets or scores.alignment else "weighted-f1")
+    return {metric: scores.sheet.metrics[metric] for metric in averages}
+
+
+def in_a_line(scores: Mapping[str, Estimate]) -> str:
+    return " · ".join(f"{metric_title(metric, capital=True)} {found.text()}" for metric, found in scores.items())
 
 
 def _range_of_models(result: ScoreResult) -> str:
     metric = "entity-f1" if any(scores.entities for scores in result.models.values()) else "accuracy"
     rows = result.summary[result.summary["metric"] == metric].sort_values("value", kind="stable")
     show, name = (percent, "Accuracy") if metric == "accuracy" else (decimal, "Entity F1")
-    low, high = (f"{show(row['value'])} ({quoted(row['model'])})" for row in (rows.iloc[0], rows.iloc[-1]))
+    low, high = (f"{show(row['value'])} ({named(row['model'])})" for row in (rows.iloc[0], rows.iloc[-1]))
     sentence = f"{name} on {counted(result.items, result.noun)} runs from {low} to {high}."
-    baseline = f" Always answering {quoted(result.baseline_label)} would get {percent(result.baseline.value)}."
-    return sentence + baseline * (metric == "accuracy")
+    baseline = f" Always answering {named(result.baseline_label)} would get {percent(result.baseline.value)}."
+    return sentence + baseline if metric == "accuracy" else sentence
 
 
-def weakest_class(sheet: Sheet) -> str:
-    """The class of gold with the lowest F1, in plain words; empty if nothing is wrong."""
+def _weakest_class(sheet: Sheet) -> str:
+    """A sentence on the class of gold with the lowest F1, by its recall or its precision, whichever is lower."""
     classes = sheet.classes[(sheet.classes["support"] > 0) & sheet.classes["in_average"]]
     if not len(classes) or classes["f1"].min() >= 1:
         return ""
     row = classes.sort_values(["f1", "support"], ascending=[True, False]).iloc[0]
-    return f"Its lowest F1 is on {quoted(row['label'])}: {class_in_words(row)}"
+    how = f"catching {amount(row['tp'])} of {amount(row['support'])}"
+    if row["fp"] > row["fn"] and row["tp"]:
+        how = f"being right {amount(row['tp'])} of the {counted(row['tp'] + row['fp'], 'time')} that it says so"
+    return f" It does worst on {named(row['label'])}, {how}."
 
 
 def class_in_words(row: pd.Series) -> str:
@@ -138,7 +162,7 @@ def commonest_confusion(result: ScoreResult, model: str) -> str:
     if not len(errors):
         return ""
     row, times = errors.iloc[0], counted(errors["count"].iloc[0], "time")
-    gold, predicted = quoted(row["gold"]), quoted(row["predicted"])
+    gold, predicted = named(row["gold"]), named(row["predicted"])
     if result.has_spans and result.none in (row["gold"], row["predicted"]):
         mistake = (
             f"missing a span of {gold}"
@@ -154,7 +178,7 @@ def commonest_confusion(result: ScoreResult, model: str) -> str:
         mistake = f"taking {gold} for {predicted}"
     tied = len(errors) > 1 and errors["count"].iloc[1] == row["count"]
     return (
-        f"{'One of the commonest errors' if tied else 'The commonest error'} of {quoted(model)} is {mistake} ({times})."
+        f"{'One of the commonest errors' if tied else 'The commonest error'} of {named(model)} is {mistake} ({times})."
     )
 
 

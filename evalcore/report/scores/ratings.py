@@ -9,20 +9,13 @@ import pandas as pd
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import Scatter
-from evalcore.phrases import counted, decimal, quoted
-from evalcore.report.common import style
+from evalcore.phrases import counted, decimal, named
+from evalcore.report.common import glossary, style
 from evalcore.report.common.deferred import alt
+from evalcore.stats.scores.formulas import RATING_METRICS
 
-MEANINGS = {
-    "spearman": "how alike the model and people rank the items, from −1 to 1",
-    "kendall": "the share of pairs of items ordered alike, minus that ordered oppositely",
-    "pearson": "how closely the two ratings lie on a straight line, from −1 to 1",
-    "mae": "how far the model is off, on average",
-    "rmse": "how far the model is off, with large errors weighing more",
-    "bias": "the model's mean rating minus people's",
-    "weighted-kappa": "agreement beyond chance, with far misses weighing more",
-    "within-one": "the share of items on which the model is at most one step off",
-}
+MEANINGS = {metric: glossary.meaning(metric)[0].lower() + glossary.meaning(metric)[1:-1] for metric in RATING_METRICS}
+"""The glossary's sentences, as clauses."""
 
 
 def headline(result: ScoreResult, model: str | None = None) -> str:
@@ -32,13 +25,14 @@ def headline(result: ScoreResult, model: str | None = None) -> str:
     constant = f"Always answering {answer:.4g} would be off by {decimal(baseline, 2)}."
     if model is None and len(errors) > 1:
         best, *_, worst = sorted(errors, key=errors.__getitem__)
-        ends = (f"{decimal(errors[name], 2)} ({quoted(name)})" for name in (best, worst))
+        ends = (f"{decimal(errors[name], 2)} ({named(name)})" for name in (best, worst))
         return f"On {items}, the models are off by {' to '.join(ends)} on average. {constant}"
     model = model or next(iter(errors or result.ratings))
     if model not in errors:
-        return f"{quoted(model)} gave no rating to any of the {items}."
+        return f"{named(model)} gave no rating to any of the {items}."
     return (
-        f"On {items}, {quoted(model)} is off by {decimal(errors[model], 2)} on average{lean(result, model)}. {constant}"
+        f"{named(model)} is {decimal(errors[model], 2)} away from people's rating on average, over {items}"
+        f"{lean(result, model)}. {constant}"
     )
 
 
@@ -54,7 +48,7 @@ def scores_table(result: ScoreResult, model: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"metric": metric_title(metric, capital=True)}
         | found.cells()
-        | {"meaning": found.reason or MEANINGS[metric][0].upper() + MEANINGS[metric][1:]}
+        | {"meaning": found.reason or glossary.meaning(metric)}
         for metric, found in result.ratings[model].items()
     )
 
@@ -81,7 +75,7 @@ def scatter_chart(found: Scatter, model: str, models: Sequence[str]) -> alt.Laye
     )
     equal = alt.Chart(pd.DataFrame({"gold": ends, "rating": ends})).mark_line(color=style.NEUTRAL, strokeDash=[4, 3])
     means = alt.Chart(found.means).mark_line(color=colour, strokeWidth=2.5)
-    return alt.LayerChart(layer=[equal.encode(x, y), means.encode(x, y), dots], height=420)
+    return alt.LayerChart(layer=[equal.encode(x, y), means.encode(x, y), dots], height=380)
 
 
 def scatter_caption(found: Scatter) -> str:
@@ -89,5 +83,5 @@ def scatter_caption(found: Scatter) -> str:
         "A larger dot holds more items; click one for them. On the dashed line the model equals people, and the solid "
         "line is its mean rating."
     )
-    steps = ", ".join(f"{number:g} is {quoted(name)}" for number, name in found.names.items())
+    steps = ", ".join(f"{number:g} is {named(name)}" for number, name in found.names.items())
     return f"{said} On the axes, {steps}." if steps else said

@@ -4,48 +4,46 @@ from __future__ import annotations
 
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.spans.errors import ERRORS, SpanErrors
-from evalcore.phrases import counted, decimal, quoted
+from evalcore.phrases import counted, decimal, named
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
-from evalcore.report.common.in_force import left_out
-from evalcore.study.result import Estimate
 
 MOST_TYPES = 20
-_CARDS = {
-    "strict": "Strict F1",
-    "exact": "Exact F1: any type",
-    "partial": "Partial F1: half for an overlap",
-    "type": "Type F1: any overlap",
-}
 _COLOURS = dict(zip(ERRORS, ("#CC79A7", "#E69F00", "#4A5BB5", style.NEUTRAL), strict=True))
 _PLAINLY = {
-    "wrong type": "a wrong type on the right words",
-    "wrong boundary": "a span that starts or ends in the wrong place",
-    "missed": "a span that it missed",
-    "spurious": "a span that gold does not have",
+    "wrong type": ("the types", "gives the right words a wrong type"),
+    "wrong boundary": ("the boundaries", "starts or ends a span in the wrong place"),
+    "missed": ("what is missed", "misses a span of gold"),
+    "spurious": ("what is made up", "marks a span that gold does not have"),
 }
 
 
 def headline(errors: SpanErrors, scores: ScoreResult) -> str:
-    counts, model = errors.counts, quoted(errors.model)
+    counts, model = errors.counts, named(errors.model)
     if not (n_errors := sum(counts[kind] for kind in ERRORS)):
-        return f"{model} marks exactly the {counted(counts['right'], 'span')} that gold has."
-    kind = max(ERRORS, key=counts.__getitem__)
-    return (
-        f"{forgiven(scores, errors.model)} Its commonest error is {_PLAINLY[kind]}: {counts[kind]:,} of {n_errors:,}."
-        + left_out(errors)
-    )
+        return f"None of them: {model} marks exactly the {counted(counts['right'], 'span')} that gold has."
+    kind, second, *_ = sorted(ERRORS, key=lambda kind: -counts[kind])
+    cause, error = _PLAINLY[kind]
+    if 2 * counts[kind] > n_errors:
+        opening = f"Mostly {cause}"
+    else:
+        opening = "A mix" if counts[kind] == counts[second] else f"A mix, led by {cause}"
+    share = f"in {counts[kind]:,} of its {counted(n_errors, 'error')}"
+    return f"{opening}: {share}, {model} {error}. It {_scores(scores, errors.model)}."
 
 
 def forgiven(scores: ScoreResult, model: str) -> str:
+    return f"{named(model)} {_scores(scores, model)}."
+
+
+def _scores(scores: ScoreResult, model: str) -> str:
     schemes = scores.models[model].schemes
     assert schemes is not None
     strict, any_boundary, any_type = (
         decimal(schemes.overall[name]["f1"].value) for name in ("strict", "type", "exact")
     )
     return (
-        f"The F1 of {quoted(model)} is {strict}; it would be {any_boundary} if boundaries did not matter, and "
-        f"{any_type} if types did not."
+        f"scores {strict} out of 1 (F1), or {any_boundary} if boundaries did not matter and {any_type} if types did not"
     )
 
 
@@ -55,12 +53,6 @@ def errors_chart(errors: SpanErrors) -> alt.Chart:
     frame = frame[frame["kind"].isin(ERRORS)]
     rows = frame.groupby("label")["spans"].sum().nlargest(MOST_TYPES).index.tolist()
     return style.stacked_bars(frame[frame["label"].isin(rows)], rows=rows, part="kind", colours=_COLOURS, count="spans")
-
-
-def cards(scores: ScoreResult, model: str) -> dict[str, Estimate]:
-    schemes = scores.models[model].schemes
-    assert schemes is not None
-    return {_CARDS[name]: found["f1"] for name, found in schemes.overall.items()}
 
 
 def first_repeat(errors: SpanErrors) -> str:

@@ -7,20 +7,17 @@ import pandas as pd
 from evalcore.analysis.common.entities import KINDS
 from evalcore.analysis.tokens.detail import EntityErrors, TagsetView
 from evalcore.analysis.tokens.diagnosis import TokenResult
-from evalcore.phrases import counted, decimal, first_few, listed, percent, points, quoted
+from evalcore.phrases import counted, decimal, few_names, listed, named, percent, points
 from evalcore.report.common import style
 from evalcore.report.common.deferred import alt
-from evalcore.report.common.in_force import with_left_out
 
 CAUSE_TITLES = {"tokenization": "Tokenization", "mapping": "Tagset mapping", "tagging": "Tagging errors"}
 CAUSE_COLOURS = {"tokenization": style.ACCENT, "mapping": "#B5833C", "tagging": "#CC6677"}
 """None of them is a model's colour."""
-RULE = (
-    "Words pair when they span the same characters (the CoNLL 2018 rule), so a gold word that the tagger split or "
-    "merged counts as wrong whatever its tags. Other tools, such as spaCy's scorer, are more lenient."
-)
 
-_IN_A_SENTENCE = {"tokenization": "tokenization", "mapping": "the tagset", "tagging": "tagging errors"}
+_CULPRITS = {"tokenization": "the tokenizer", "mapping": "the tagset", "tagging": "the tagger"}
+_LOST_TO = {"tokenization": "words cut differently", "mapping": "tags that do not translate", "tagging": "wrong tags"}
+_MOSTLY = 2 / 3
 _KIND_COLOURS = (
     "#9AA3AD",
     CAUSE_COLOURS["mapping"],
@@ -30,28 +27,29 @@ _KIND_COLOURS = (
 )
 
 
-@with_left_out
 def headline(result: TokenResult, model: str | None = None) -> str:
     """Where one tagger's accuracy is lost; by default the first's."""
     model = model or result.models[0]
     losses = losses_of(result, model)
     if model in result.unmapped and not result.entity_f1:
         return (
-            f"{quoted(model)} uses another tagset than gold, so its accuracy ({percent(losses['right'])}) means "
-            "little until its tags are mapped."
+            f"The tagset, to begin with: {named(model)} uses other tags than gold. That it gets "
+            f"{percent(losses['right'])} of the words right means little until they are mapped."
         )
-    share = f"tags {percent(losses['right'])} of gold's tokens right"
-    opening = f"{quoted(model)} {share}"
+    score = f"{named(model)} tags {percent(losses['right'])} of gold's words right"
     if result.entity_f1:
-        opening = f"{quoted(model)} has an entity F1 of {decimal(result.entity_f1[model].value)}, and {share}"
+        score += f", and scores {decimal(result.entity_f1[model].value)} out of 1 on whole entities"
     causes = sorted((cause for cause in CAUSE_TITLES if losses[cause] > 0), key=lambda cause: -losses[cause])
     if not causes:
-        return f"{opening}."
+        return f"None of them: {score}."
     if len(causes) == 1:
-        return f"{opening}. The rest is lost to {_IN_A_SENTENCE[causes[0]]}."
+        return f"{_CULPRITS[causes[0]].capitalize()}: {score}. All the rest is lost to {_LOST_TO[causes[0]]}."
+    opening = f"Mostly {_CULPRITS[causes[0]]}"
+    if losses[causes[0]] < _MOSTLY * (1 - losses["right"]):
+        opening = f"A mix, led by {_CULPRITS[causes[0]]}"
     sizes = [points(losses[cause]) if losses[cause] >= 0.0005 else "under 0.1 points" for cause in causes]
-    parts = (f"{size} to {_IN_A_SENTENCE[cause]}" for size, cause in zip(sizes, causes, strict=True))
-    return f"{opening}. It loses {listed(parts)}."
+    parts = (f"{size} to {_LOST_TO[cause]}" for size, cause in zip(sizes, causes, strict=True))
+    return f"{opening}: {score}. It loses {listed(parts)}."
 
 
 def losses_of(result: TokenResult, model: str) -> dict[str, float]:
@@ -59,7 +57,7 @@ def losses_of(result: TokenResult, model: str) -> dict[str, float]:
 
 
 def cards(result: TokenResult, model: str) -> list[tuple[str, str, str]]:
-    """Figures to stand beside the accuracy: a title, a value and a line of explanation each."""
+    """Figures that the answer leaves out: a title, a value and a line of explanation each."""
     row = result.alignment.set_index("model").to_dict("index")[model]
     pairs = f"{row['aligned']:,} tokens pair; gold has {row['gold_tokens']:,}, the tagger {row['model_tokens']:,}"
     return [
@@ -100,16 +98,16 @@ def entity_sentence(errors: EntityErrors) -> str:
 def ceiling_sentence(result: TokenResult, view: TagsetView, model: str) -> str:
     """What the mapping in force allows, and what the best table would."""
     if not view.has_own_tagset and not view.mapping:
-        return f"{quoted(model)} uses gold's tagset, so it needs no mapping."
+        return f"{named(model)} uses gold's tagset, so it needs no mapping."
     best = (
         f"With its tags as they are, no plain table gets over {percent(view.best_table_accuracy)} of the pairs right."
     )
     if not view.mapping:
-        return f"{quoted(model)} has a tagset of its own, and no mapping yet. {best}"
+        return f"{named(model)} has a tagset of its own, and no mapping yet. {best}"
     ceiling = percent(losses_of(result, model)["mapping_ceiling"])
     said = f"Under this mapping the ceiling is about {ceiling}: the aligned accuracy if every tagging error were fixed."
     if view.never_given:
-        said += f" No tag becomes {first_few(view.never_given, most=5)} ({percent(view.never_given_share)} of gold)."
+        said += f" No tag becomes {few_names(view.never_given, most=5)} ({percent(view.never_given_share)} of gold)."
     return f"{said} {best}"
 
 

@@ -10,20 +10,28 @@ import streamlit as st
 from evalcore.analysis.agreement import annotators
 from evalcore.analysis.agreement.coefficients import Agreement
 from evalcore.analysis.agreement.steps import Pair, pair_steps
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.agreement import charts
 from evalcore.report.agreement import sentences as words
 from evalcore.report.common.style import MOST_ROWS
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
+from evalcore.ui.panels.agreement import ratings
 
 _ANNOTATOR, _FIRST, _SECOND = "agreement annotator", "agreement first", "agreement second"
 
 
-def by_annotator(study: Study, result: Agreement) -> None:
+def people(study: Study, result: Agreement) -> None:
     if result.annotators is None:
         text.info(annotators.NO_ANNOTATORS)
         return
+    _by_annotator(study, result)
+    if result.settings["scale"] != "nominal":
+        ratings.biases(study)
+    _pairs(study, result)
+
+
+def _by_annotator(study: Study, result: Agreement) -> None:
     found = page.answer(annotators.profile_annotators, study)
     text.say(words.on_annotators(found))
     if habits := words.on_habits(found):
@@ -41,15 +49,14 @@ def by_annotator(study: Study, result: Agreement) -> None:
     name = controls.pick("Look at one annotator", list(found.table["annotator"]), _ANNOTATOR, width=300)
     exhibits.chart(charts.habits_chart(found.habits(name)), "Label habits")
     outvoted = found.dissents(name)
-    text.say(f"{quoted(name)} is outvoted on {counted(len(outvoted), result.noun)}.")
+    text.say(f"{named(name)} is outvoted on {counted(len(outvoted), result.noun)}.")
     if len(outvoted):
         exhibits.items(outvoted, partial(found.describe, name), "Items outvoted")
 
 
-def pairs(study: Study, result: Agreement) -> None:
-    if result.compared is None:
-        text.info(annotators.NO_ANNOTATORS)
-        return
+def _pairs(study: Study, result: Agreement) -> None:
+    assert result.compared is not None
+    text.heading("Pairs")
     grid = page.answer(annotators.pairwise, study)
     among = (
         f" of the {annotators.MOST_IN_A_GRID} busiest annotators" if result.compared > annotators.MOST_IN_A_GRID else ""
@@ -65,7 +72,7 @@ def pairs(study: Study, result: Agreement) -> None:
     pair = pick_pair(study)
     text.say(words.on_pair(pair, result.noun))
     pair_table(pair, result.noun)
-    text.heading(f"{quoted(pair.first)} with each of the others")
+    text.heading(f"{named(pair.first)} with each of the others")
     exhibits.table(page.answer(annotators.partners_of, study, pair.first), "Pairs")
 
 
@@ -87,8 +94,8 @@ def pair_table(pair: Pair, noun: str, *, disagreements: bool = True) -> None:
         exhibits.table(pair.cells, "Cells of a pair")
     if clicked and {clicked["row"], clicked["column"]} <= set(pair.shares["label"]):
         places = pair.places((clicked["row"], clicked["column"]))
-        said = f"{quoted(pair.first)} said {quoted(clicked['row'])} and {quoted(pair.second)} said"
-        text.say(f"{said} {quoted(clicked['column'])} on {counted(len(places), noun)}.")
+        said = f"{named(pair.first)} said {named(clicked['row'])} and {named(pair.second)} said"
+        text.say(f"{said} {named(clicked['column'])} on {counted(len(places), noun)}.")
     elif disagreements:
         places = pair.places()
         text.say(f"They differ on {counted(len(places), noun)}. Click a cell to see its {noun}s.")

@@ -10,20 +10,21 @@ from evalcore.study.data import Study
 from evalcore.ui import exhibits, page, text
 
 
-def iccs_and_bias(study: Study, result: Agreement) -> None:
+def iccs(result: Agreement) -> None:
     if result.iccs:
         text.say(report.icc_sentence(result.iccs))
         exhibits.chart(report.icc_chart(result.iccs), "Intraclass correlations")
         exhibits.table(result.iccs.table, "The six intraclass correlations")
     else:
         text.aside("Intraclass correlations need evenly spaced ratings: an interval or a ratio scale.")
-    if result.annotators is None:
-        return
+
+
+def biases(study: Study) -> None:
     text.heading("Each rater's bias")
-    biases = page.answer(rater_biases, study)
-    text.say(report.bias_sentence(biases))
-    exhibits.chart(report.bias_chart(biases), "Raters' biases")
+    table = page.answer(rater_biases, study)
+    text.say(report.bias_sentence(table))
+    exhibits.chart(report.bias_chart(table), "Raters' biases")
     text.aside("Select a row for the items on which that rater is furthest from the others.")
-    if (row := exhibits.table(biases, "Each rater's bias", selectable=True)) is not None:
-        found = page.answer(furthest_from_others, study, biases["annotator"][row])
+    if (row := exhibits.table(table, "Each rater's bias", selectable=True)) is not None:
+        found = page.answer(furthest_from_others, study, table["annotator"][row])
         exhibits.items(found, page.answer(panel_of, study).describe, "The rater's furthest items")

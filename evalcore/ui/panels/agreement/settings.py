@@ -5,6 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from evalcore.analysis.common.panel import panel_of
+from evalcore.report.common import glossary
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.ui import controls, scale, text
@@ -24,8 +25,7 @@ def draw(study: Study) -> None:
         else:
             hint = "Both give part credit to sets that overlap. MASI gives less, least when neither holds the other."
             controls.select("Compare sets by", "set_distance", _SET_DISTANCES, help=hint, width=250)
-        hint = "The chance-corrected agreement that is good enough for your use."
-        st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=150, **controls.bound("target"))
+        target()
         with controls.options_popover():
             _options(study)
     try:
@@ -41,6 +41,11 @@ def draw(study: Study) -> None:
                 scale.to_label_editor("Change it in the label editor")
 
 
+def target() -> None:
+    hint = glossary.meaning("target")
+    st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=140, **controls.bound("target"))
+
+
 def _options(study: Study) -> None:
     if not study.space.has_sets:
         hint = "Quadratic weights forgive near misses more than linear ones, and punish far misses harder."
@@ -48,6 +53,10 @@ def _options(study: Study) -> None:
     if study.annotators:
         hint = "They are left out on every page, and no longer vote on gold."
         st.multiselect("Leave out", study.annotators, placeholder="Nobody", help=hint, **controls.bound("without"))
+    intervals(study)
+
+
+def intervals(study: Study) -> None:
     controls.intervals()
     if study.annotators:
         hint = "Annotators differ, so other people would give another figure. A crowd's intervals allow for that."

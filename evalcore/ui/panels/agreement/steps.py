@@ -15,11 +15,23 @@ from evalcore.report.common.tables import to_csv
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.ui import exhibits, page, text
+from evalcore.ui.panels.agreement import ratings
 from evalcore.ui.panels.agreement.annotators import pair_table, pick_pair
+from evalcore.ui.panels.codebook import rounds
 from evalcore.ui.wording import as_control
 
 
-def worked_kappa(study: Study, result: Agreement) -> None:
+def coefficients(study: Study, result: Agreement) -> None:
+    """For two annotators the worked kappa comes first, since it is the page's own figure."""
+    if result.settings["scale"] != "nominal":
+        ratings.iccs(result)
+    parts = [_all_coefficients] if result.measured else [_all_coefficients, _worked_kappa]
+    for draw in reversed(parts) if result.lead == "cohen_kappa" else parts:
+        draw(study, result)
+
+
+def _worked_kappa(study: Study, result: Agreement) -> None:
+    text.heading("Kappa, step by step")
     if result.annotators is None:
         text.say("A table of counts has no pairs of annotators, so this works out Fleiss' kappa over all the votes.")
     steps = page.answer(pooled_steps, study) if result.annotators is None else pick_pair(study)
@@ -39,6 +51,9 @@ def worked_kappa(study: Study, result: Agreement) -> None:
 
 
 def planning(study: Study, result: Agreement) -> None:
+    if len(study.rounds) > 1:
+        rounds.of_question(study)
+        text.heading("How many items for the next round?")
     low, high = result.for_these.low, result.for_these.high
     if low is None or high is None:
         text.say(f"{result.title(result.lead)} is undefined, so there is no interval to narrow.")
@@ -71,11 +86,12 @@ def _sample_new_items(study: Study, size: int) -> None:
     exhibits.download("Download the new items", lambda: to_csv(sheet), "new-items-to-label.csv", type="primary")
 
 
-def all_coefficients(_study: Study, result: Agreement) -> None:
+def _all_coefficients(_study: Study, result: Agreement) -> None:
+    text.heading("All coefficients")
     text.say(
         "Each coefficient is (observed - chance) / (1 - chance). They differ in what they take for chance, so "
-        "choose one before you see the numbers, and report raw agreement beside it."
+        "choose one before you see the numbers, and report the observed agreement beside it."
     )
-    exhibits.table(result.summary, "Coefficients")
+    exhibits.table(result.table, "Coefficients")
     guide = [(result.title(name), *lines) for name, lines in words.GUIDE.items()]
     st.table(pd.DataFrame(guide, columns=["Coefficient", "Chance means", "Suits"]), hide_index=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from evalcore.analysis.codebook.models import score_questions
@@ -21,11 +23,11 @@ def begin_agreement() -> Study:
     study = workspace().current
     if study is not None and len(study.rounds) > 1 and not _has(study, "annotators"):
         text.question(PAGES["agreement"].question)
-        rounds.draw(page.answer(measure_reliability, study))
+        rounds.alone(page.answer(measure_reliability, study))
         st.stop()
-    if _shows_all("agreement", study):
+    if top := _shows_all("agreement", study):
         assert study is not None
-        reliability.draw(study)
+        reliability.draw(study, top)
         st.stop()
     return page.begin("agreement", titled=_has_overview("agreement", study))
 
@@ -48,19 +50,21 @@ def _has_overview(name: str, study: Study | None) -> bool:
     return study is not None and len(study.questions) > 1 and _has(study, PAGES[name].needs)
 
 
-def _shows_all(name: str, study: Study | None) -> bool:
+def _shows_all(name: str, study: Study | None) -> Any:
+    """The row of controls if every question is shown, else None."""
     if not _has_overview(name, study):
-        return False
+        return None
     text.question(PAGES[name].question)
-    if controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name]) == "one":
-        return False
+    with (top := st.container(horizontal=True, vertical_alignment="bottom")):
+        if controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name]) == "one":
+            return None
     changed.make_row(hiding=PER_QUESTION)
-    return True
+    return top
 
 
 def _models(study: Study) -> None:
     result = page.answer(score_questions, study)
-    text.headline(sentences.models_headline(result))
+    text.headline(sentences.models_headline(result), terms=("accuracy", "interval", "macro-f1", "gold"))
     text.notes(result.notes)
     if not result.questions:
         return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -11,13 +12,14 @@ from evalcore.analysis.codebook.lists import find_disagreements
 from evalcore.analysis.codebook.reliability import Reliability, measure_reliability
 from evalcore.analysis.codebook.scales import suggestions
 from evalcore.analysis.summary.questions import reliability_findings
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.codebook import charts, paper, sentences
 from evalcore.report.export.methods import methods
 from evalcore.report.export.reliability import export_reliability
 from evalcore.study.data import Study
 from evalcore.study.notes import InputError
 from evalcore.ui import controls, exhibits, page, picker, text
+from evalcore.ui.panels.agreement import settings
 from evalcore.ui.panels.codebook import rounds
 from evalcore.ui.places import page_path
 from evalcore.ui.visitors import workspace
@@ -27,15 +29,16 @@ _FORMATS = {".docx": "Word", ".tex": "LaTeX", ".xlsx": "Excel", ".pptx": "Slides
 _MOST_SUGGESTIONS = 4
 
 
-def draw(study: Study) -> None:
+def draw(study: Study, top: Any) -> None:
+    """Its controls join the row `top`."""
     result = page.answer(measure_reliability, study)
     if not result.questions:
         page.lacking("No question was answered by two or more people on the same items.", sample_with="annotators")
-    text.headline(sentences.headline(result))
-    if why := sentences.without_alpha(result):
-        text.say(why)
+    text.headline(sentences.headline(result), terms=("alpha", "target", "interval", "observed", "kappa", "gwet_ac1"))
+    _controls(result, top)
     text.notes(result.notes)
-    _controls(result)
+    if result.table["alpha"].notna().any():
+        exhibits.chart(charts.reliability_chart(result), "Alpha by question")
     table = paper.reliability_table(result)
     row = exhibits.table(result.table, "Reliability", selectable=True, shown=table.cells)
     if row is not None:
@@ -43,9 +46,7 @@ def draw(study: Study) -> None:
         st.button(
             f"Open {text.literal(question)}", type="primary", on_click=picker.turn_to, args=(workspace(), question)
         )
-    text.aside(f"{table.note} Tick a row to open its question.")
-    if result.table["alpha"].notna().any():
-        exhibits.chart(charts.reliability_chart(result), "Alpha by question")
+    text.aside(f"{sentences.without_alpha(result)} {table.note} Tick a row to open its question.")
 
     parts: dict[str, Callable[[], object]] = {"Rounds": partial(rounds.draw, result)} if result.rounds else {}
     parts |= {
@@ -56,11 +57,10 @@ def draw(study: Study) -> None:
     controls.sections(parts, "reliability sections")
 
 
-def _controls(result: Reliability) -> None:
+def _controls(result: Reliability, top: Any) -> None:
     mine = workspace()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "The alpha that is good enough for your use. Krippendorff asks for 0.8, or 0.667 for tentative findings."
-        st.number_input("Target", 0.0, 1.0, step=0.05, format="%g", help=hint, width=130, **controls.bound("target"))
+    with top:
+        settings.target()
         with st.popover("For the paper", icon=":material/download:", type="primary"):
             for suffix, title in _FORMATS.items():
                 exhibits.download(title, partial(_file_of, mine, suffix), f"reliability-table{suffix}", type="tertiary")
@@ -84,10 +84,10 @@ def _set_scale(mine: Workspace, question: str, scale: str) -> None:
 
 def _file_of(mine: Workspace, suffix: str) -> bytes:
     """Made from the work as it stands at the click."""
-    study, settings = mine.snapshot()
+    study, chosen = mine.snapshot()
     if study is None:
         raise InputError("The study has been closed. Reload the page.", code="no-study")
-    return export_reliability(study, settings, suffix)
+    return export_reliability(study, chosen, suffix)
 
 
 def _coders(study: Study, result: Reliability) -> None:
@@ -98,7 +98,7 @@ def _coders(study: Study, result: Reliability) -> None:
     text.aside("Each coder's kappa against the others. Click a cell for the items on which that question is disputed.")
     if cell and cell["row"] in result.questions:
         found = page.answer(find_disagreements, study)
-        text.heading(f"Where {quoted(cell['column'])} differs from someone on {quoted(cell['row'])}")
+        text.heading(f"Where {named(cell['column'])} differs from someone on {named(cell['row'])}")
         exhibits.items(found.rows(cell["row"], cell["column"]), found.describe, "Disagreements of a coder")
     exhibits.table(result.coders, "Coders across questions")
 

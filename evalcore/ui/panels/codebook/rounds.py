@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import numpy as np
 
-from evalcore.analysis.agreement.coefficients import Agreement
 from evalcore.analysis.codebook.reliability import Reliability, measure_reliability
-from evalcore.phrases import quoted
+from evalcore.phrases import named
 from evalcore.report.codebook import charts, paper, sentences
 from evalcore.study.data import Study
 from evalcore.ui import exhibits, page, text
 
 
-def of_question(study: Study, _result: Agreement) -> None:
+def of_question(study: Study) -> None:
     draw(page.answer(measure_reliability, study, alone=True))
 
 
 def aside(study: Study) -> None:
-    """Under one round's headline: how it compares with the round before."""
+    """Under one round's coefficient: how it compares with the round before."""
     if len(study.rounds) > 1 and sentences.latest_changes(
         result := page.answer(measure_reliability, study, alone=True)
     ):
-        text.say(sentences.on_rounds(result))
+        text.aside(sentences.on_rounds(result))
+
+
+def alone(result: Reliability) -> None:
+    """The whole page, where there are rounds and no second annotator."""
+    text.headline(sentences.on_oneself(result), terms=("observed", "alpha", "interval"))
+    _with_oneself(result)
 
 
 def draw(result: Reliability) -> None:
@@ -31,11 +36,15 @@ def draw(result: Reliability) -> None:
         table = paper.rounds_table(result)
         exhibits.table(result.by_round, "Agreement by round", shown=table.cells)
         text.aside(f"{table.note} Coders who discussed the very same items agree more on them than on new ones.")
+    _with_oneself(result)
+
+
+def _with_oneself(result: Reliability) -> None:
     if len(result.with_oneself):
         text.heading("Agreement with oneself")
         text.aside("Each coder against their own earlier pass. Tick a row for the items on which they changed.")
         if (row := exhibits.table(result.with_oneself, "Agreement with oneself", selectable=True)) is not None:
             retest = [each for rounds in result.rounds.values() for each in rounds.retests][row]
             changed = retest.changed()
-            text.heading(f"Where {quoted(retest.annotator)} changed")
+            text.heading(f"Where {named(retest.annotator)} changed")
             exhibits.items(np.arange(len(changed)), changed.take, "Changed answers")

@@ -27,9 +27,11 @@ def nothing_matches(mine: Workspace) -> bool:
 
 def matching(mine: Workspace) -> None:
     counts = mine.view(joins)
+    text.heading("Matching")
     text.aside("How many of each file's items were found in the other files.")
     exhibits.table(counts.rename(columns=_TITLES), "Matched items", as_is=True)
-    if mine.recipe.join_on is not None or counts["unmatched"].any():
+    offered_above = mine.current is None and nothing_matches(mine)
+    if not offered_above and (mine.recipe.join_on is not None or counts["unmatched"].any()):
         offer_keys(mine)
 
 

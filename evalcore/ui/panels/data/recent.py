@@ -34,10 +34,7 @@ def recent_studies(mine: Workspace) -> None:
     with fold:
         for entry in paged(entries or autosave.shelf.entries(), lambda entry: entry.name, "study"):
             _row(mine, autosave, entry)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if is_open:
-                st.button("Start a new study", icon=":material/add:", key="new study", on_click=mine.close)
-            text.aside(_where(autosave))
+        text.aside(_where(autosave))
 
 
 def _row(mine: Workspace, autosave: Autosave, entry: Entry) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from evalcore.analysis.common.sources import supports
-from evalcore.phrases import counted, first_few, listed
+from evalcore.phrases import counted, few_names, listed
 from evalcore.reading.recipe import Recipe
 from evalcore.study.data import Study
 from evalcore.ui import text
@@ -49,22 +49,27 @@ def headline(study: Study) -> str:
     return f"{items} with {asked}{rounds}, from {listed(sources)}."
 
 
-def summary(study: Study) -> None:
-    text.headline(headline(study))
+def summary(mine: Workspace, study: Study, *, asked: bool) -> None:
+    """`asked` says that the page puts a question about the reading."""
+    warned = any(note.level == "warning" for note in study.notes)
+    in_doubt = asked or warned or study.undecided or mine.waiting or mine.outcome().refused
+    reading = "Check the reading: see what is raised below." if in_doubt else "It was read without a warning."
+    text.headline(f"{headline(study)} {reading}")
     names = {"Annotators": study.annotators, "Models": study.models, "Labels": study.labels}
     if study.questions[1:]:
         names = {"Questions": study.questions} | names | {"Labels": ()}
-    text.aside(" ".join(f"{title}: {first_few(values, most=5)}." for title, values in names.items() if values))
+    text.aside(" ".join(f"{title}: {few_names(values, most=5)}." for title, values in names.items() if values))
     steps = [step for needs, step in _NEXT.items() if supports(study, needs)]
     if not steps:
         lacks = "gold or people's labels to score against" if study.models else "a second annotator, or a model"
         text.info(f"Next, add {lacks}.")
-        return
-    with st.container(horizontal=True):
-        for number, (name, question) in enumerate([("summary", "What do I need to know?"), *steps]):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for number, (name, question) in enumerate([("summary", "What do I need to know?"), *steps] if steps else []):
             kind: Any = "secondary" if number else "primary"
             if st.button(question, type=kind, icon=":material/arrow_forward:", icon_position="right", key=f"to {name}"):
                 st.switch_page(page_path(name))
+        hint = f"This closes the study, and offers typing, the exercise and the templates. {mine.way_back()}"
+        st.button("New study", icon=":material/add:", type="tertiary", key="new study", help=hint, on_click=mine.close)
 
 
 def ways_out(mine: Workspace, problem: str) -> None:

@@ -10,7 +10,6 @@ import streamlit as st
 from evalcore.reading.recipe import Blob, Recipe, Upload
 from evalcore.report.common.tables import to_csv
 from evalcore.ui import controls, exhibits, text
-from evalcore.ui.panels.data.zones import closing_warning
 from evalcore.ui.places import page_path
 from evalcore.ui.workspace import Workspace
 
@@ -53,10 +52,9 @@ def grid(mine: Workspace) -> None:
     )
     mine.views["grid"] = cells.fillna("").astype(str).to_numpy().tolist()
     upload = typed_upload(cells)
-    if mine.sample is not None:
-        closing_warning(mine, "Using these labels")
-    title = "Add these labels to the files" if _has_other_files(mine) else "Use these labels"
-    st.button(title, type="primary", disabled=upload is None, key="use grid", on_click=_use, args=(mine, upload))
+    st.button(
+        "Use these labels", type="primary", disabled=not upload, key="use grid", on_click=mine.put, args=(upload,)
+    )
 
 
 def typed_upload(cells: pd.DataFrame) -> Upload | None:
@@ -68,16 +66,6 @@ def typed_upload(cells: pd.DataFrame) -> Upload | None:
         return None
     roles = tuple((name, GRID[name]) for name in cells.columns)
     return Upload(TYPED, Blob.of(to_csv(cells)), separator=",", header_row=1, roles=roles)
-
-
-def _has_other_files(mine: Workspace) -> bool:
-    return mine.sample is None and any(upload.name != TYPED for upload in mine.recipe.uploads)
-
-
-def _use(mine: Workspace, upload: Upload) -> None:
-    if mine.sample is not None:
-        mine.close()
-    mine.put(upload)
 
 
 def exercise(mine: Workspace) -> None:
@@ -103,10 +91,9 @@ def exercise(mine: Workspace) -> None:
             if st.button("Work out our kappa", type="primary", disabled=answers is None, key="our kappa") and answers:
                 mine.open(_exercise_recipe(first, answers))
                 _start_again(mine)
-                st.session_state["agreement sections"] = "Step by step"
+                st.session_state["agreement sections"] = "Coefficients"
                 st.switch_page(page_path("agreement"))
             st.button("Start again", type="tertiary", on_click=_start_again, args=(mine,))
-    closing_warning(mine, "Finishing the exercise")
 
 
 def _start_again(mine: Workspace) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from evalcore.analysis.common.voting import usable_rules
 from evalcore.analysis.gold.annotators import annotator_confusion, annotator_records
 from evalcore.analysis.gold.rules import compare_rules
-from evalcore.phrases import counted, decimal, percent, quoted
+from evalcore.phrases import counted, decimal, named, percent
 from evalcore.report.gold import overview as report
 from evalcore.study.data import Study
 from evalcore.study.options import RULES
@@ -56,11 +56,11 @@ def annotators(study: Study, *, from_votes: bool) -> None:
     name = controls.pick("Annotator, furthest from gold first", list(records["annotator"]), "gold annotator", width=320)
     record, confusion = records.set_index("annotator").loc[name], page.answer(annotator_confusion, study, name)
     if not record["items"]:
-        text.say(f"None of the items that {quoted(name)} judged has gold.")
+        text.say(f"None of the items that {named(name)} judged has gold.")
     else:
         off = f", and is off by {decimal(record['mean_error'], 2)} on average" if "mean_error" in record else ""
         text.say(
-            f"{quoted(name)} matches gold on {percent(record['share'])} of {counted(record['items'], 'item')}{off}."
+            f"{named(name)} matches gold on {percent(record['share'])} of {counted(record['items'], 'item')}{off}."
         )
         if from_votes and not record["left_out"]:
             text.aside("Their own vote helped to make this gold, which flatters them. Leave them out for a fair test.")
@@ -70,7 +70,7 @@ def annotators(study: Study, *, from_votes: bool) -> None:
         elif confusion.ledger.has_classes:
             cell = exhibits.chart(report.confusion_chart(confusion.cells, study.labels), "Annotator", clickable=True)
         if cell and {cell["row"], cell["column"]} <= set(study.labels):
-            text.heading(f"Gold is {quoted(cell['row'])} and they said {quoted(cell['column'])}")
+            text.heading(f"Gold is {named(cell['row'])} and they said {named(cell['column'])}")
             found = confusion.items_in(cell["row"], cell["column"])
         else:
             text.heading("Where they differ from gold")

@@ -9,7 +9,8 @@ import streamlit as st
 from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.judges.answers import describe_answers
 from evalcore.analysis.judges.prevalence import Prevalence, corrected_items, estimate_prevalence
-from evalcore.phrases import quoted
+from evalcore.phrases import named
+from evalcore.report.common import glossary
 from evalcore.report.judges import prevalence as report
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
@@ -32,10 +33,7 @@ def section(study: Study, model: str, *, leads: bool) -> None:
         text.say(report.rate_sentence(result, model, label))
         exhibits.chart(report.rates_chart(result, model, label), "The rate, three ways")
     text.say(report.width_sentence(result, model, label))
-    text.aside(
-        "The correction (PPI++) measures the model's error on the labelled items and takes it off its rate on the "
-        "rest. It holds only if the labelled items are a random draw."
-    )
+    text.aside(f"Corrected: {glossary.meaning('corrected_rate')}")
     if by and by != _NO_SLICES:
         result = page.answer(estimate_prevalence, study, by)
     if not leads or result.by:
@@ -46,7 +44,7 @@ def section(study: Study, model: str, *, leads: bool) -> None:
         exhibits.table(result.rates, "Corrected rates of each model")
         if result.slices:
             exhibits.table(result.by_slice, "Corrected rates of each slice")
-    text.heading(f"Where people and {quoted(model)} differ" + ("" if label is None else f" about {quoted(label)}"))
+    text.heading(f"Where people and {named(model)} differ" + ("" if label is None else f" about {named(label)}"))
     found = page.answer(corrected_items, study, model, label)
     exhibits.items(found, partial(describe_answers, study, page.options()), "Items behind the correction")
 

@@ -9,7 +9,8 @@ import streamlit as st
 from evalcore.analysis.judges.answers import describe_answers, describe_judged
 from evalcore.analysis.judges.habits import judge_habits
 from evalcore.analysis.judges.replacement import Replacement, lost_items
-from evalcore.phrases import quoted
+from evalcore.phrases import named
+from evalcore.report.common import glossary
 from evalcore.report.judges import habits as habits_report
 from evalcore.report.judges import replacement as report
 from evalcore.study.data import Study
@@ -17,19 +18,18 @@ from evalcore.ui import controls, exhibits, page, text
 
 
 def allowance() -> None:
-    epsilon = page.options().epsilon
-    hint, link = report.allowance_sentence(epsilon), controls.bound("epsilon")
+    hint, link = glossary.meaning("allowance"), controls.bound("epsilon")
     st.number_input("Allowance for cost", 0.0, 1.0, step=0.05, format="%g", help=hint, width=180, **link)
 
 
 def annotators(study: Study, result: Replacement, model: str) -> None:
-    text.say(report.HOW_IT_WORKS)
-    text.say(report.allowance_sentence(result.epsilon))
+    text.say(glossary.meaning("alt_test"))
+    text.say(report.advantage_sentence(result, model))
     rows = result.tests[model].annotators
     text.aside("The adjusted p is Benjamini and Yekutieli's. Select a row for the items that the annotator won.")
     if (row := exhibits.table(rows, "The test by annotator", selectable=True)) is not None:
         annotator = rows["annotator"][row]
-        text.heading(f"Where {quoted(annotator)} is closer to the others than {quoted(model)} is")
+        text.heading(f"Where {named(annotator)} is closer to the others than {named(model)} is")
         found = page.answer(lost_items, study, model, annotator)
         exhibits.items(found, partial(describe_judged, study, page.options()), "Items that the model lost")
     if len(result.tests) > 1:

@@ -9,7 +9,7 @@ from evalcore.analysis.common.span_counts import SCHEMES_EXPLAINED
 from evalcore.analysis.scores.confusion import Cases, cell_cases, class_cases
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.sheet import Sheet
-from evalcore.phrases import amount, counted, quoted
+from evalcore.phrases import amount, counted, named
 from evalcore.report.scores import overview as report
 from evalcore.ui import controls, exhibits, text
 
@@ -27,12 +27,20 @@ def class_table(sheet: Sheet, name: str) -> None:
     text.aside("Support is the size of the class in gold. A dash marks a score that is undefined, because it is 0/0.")
 
 
-def entities(result: ScoreResult, model: str) -> None:
+def tables(result: ScoreResult, model: str) -> None:
     scores = result.models[model]
-    assert scores.entities is not None and scores.schemes is not None
-    class_table(scores.entities, "Scores by entity type")
-    exhibits.table(scores.schemes.summary, "Scores by scheme")
-    text.aside(SCHEMES_EXPLAINED)
+    if scores.entities and scores.schemes and not result.has_spans:
+        class_table(scores.entities, "Scores by entity type")
+        exhibits.table(scores.schemes.summary, "Scores by scheme")
+        text.aside(SCHEMES_EXPLAINED)
+        text.heading("By tag")
+    class_table(scores.sheet, "Scores by class")
+
+
+def confusions(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+    confusion_matrix(scored, result, model)
+    text.heading("The commonest confusions")
+    _commonest_confusions(scored, result, model)
 
 
 def confusion_matrix(scored: ScoredItems, result: ScoreResult, model: str) -> None:
@@ -49,20 +57,20 @@ def confusion_matrix(scored: ScoredItems, result: ScoreResult, model: str) -> No
         _cell(scored, model, cell["row"], cell["column"], "Items in the cell")
 
 
-def commonest_confusions(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+def _commonest_confusions(scored: ScoredItems, result: ScoreResult, model: str) -> None:
     errors = result.models[model].commonest_confusions
     if not len(errors):
-        text.say(f"{quoted(model)} {'misses no label' if result.has_sets else 'makes no error'} on these items.")
+        text.say(f"{named(model)} {'misses no label' if result.has_sets else 'makes no error'} on these items.")
         return
     text.say(f"{report.commonest_confusion(result, model)} Tick a row to list its items.")
-    row = errors.iloc[exhibits.table(errors, "Commonest confusions", selectable=True) or 0]
-    _cell(scored, model, row["gold"], row["predicted"], "Confused items")
+    if (row := exhibits.table(errors, "Commonest confusions", selectable=True)) is not None:
+        _cell(scored, model, errors["gold"].iloc[row], errors["predicted"].iloc[row], "Confused items")
 
 
 def _cell(scored: ScoredItems, model: str, gold: str, predicted: str, name: str) -> None:
     found = cell_cases(scored, model, gold, predicted)
     size = counted(len(found) / found.n_repeats, scored.noun)
-    text.heading(f"Gold {quoted(gold)}, predicted {quoted(predicted)}: {size}")
+    text.heading(f"Gold {named(gold)}, predicted {named(predicted)}: {size}")
     _list(found, name)
 
 
@@ -89,7 +97,7 @@ def one_against_the_rest(scored: ScoredItems, result: ScoreResult, model: str) -
         "tn": "of another class, and not given this label",
     }
     text.figures([(title, amount(row[name]), meanings[name]) for name, (title, *_) in report.OUTCOMES.items()])
-    text.say(f"For {quoted(label)}, {report.class_in_words(row)}")
+    text.say(f"For {named(label)}, {report.class_in_words(row)}")
     titles = {name: title for name, (title, *_) in report.OUTCOMES.items()}
     title, in_gold, predicted = report.OUTCOMES[controls.switch("List", titles, "outcome")]
     _list(class_cases(scored, model, label, in_gold=in_gold, predicted=predicted), title)

@@ -10,14 +10,19 @@ from evalcore.analysis.scores import curves
 from evalcore.analysis.scores.calibration import calibration
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.arrays import Ints
-from evalcore.phrases import quoted
+from evalcore.phrases import named
 from evalcore.report.scores import calibration as calibration_report
 from evalcore.report.scores import curves as report
 from evalcore.ui import controls, exhibits, page, text
 from evalcore.ui.panels.scores import thresholds
 
 
-def curves_and_threshold(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+def probabilities(scored: ScoredItems, result: ScoreResult, model: str) -> None:
+    _curves_and_threshold(scored, result, model)
+    _confident_errors(scored, model)
+
+
+def _curves_and_threshold(scored: ScoredItems, result: ScoreResult, model: str) -> None:
     study, areas = scored.study, result.models[model].areas
     hardest_first = sorted(areas, key=lambda label: areas[label]["average_precision"].value or 2)
     thresholds.setting(scored, model)
@@ -30,7 +35,7 @@ def curves_and_threshold(scored: ScoredItems, result: ScoreResult, model: str) -
     )
     found = page.answer(curves.thresholds, study, model, label)
     if found is None:
-        text.info(f"Gold has no scored item of the class {quoted(label)}, so it has no curves.")
+        text.info(f"Gold has no scored item of the class {named(label)}, so it has no curves.")
         return
     lines = page.answer(curves.curves, study, label)
     left, right = st.columns(2)
@@ -64,7 +69,8 @@ def _calibration(scored: ScoredItems, model: str, label: str) -> None:
         exhibits.items(found.items_in(row), scored.describe, "Items of the bin")
 
 
-def confident_errors(scored: ScoredItems, model: str) -> None:
+def _confident_errors(scored: ScoredItems, model: str) -> None:
+    text.heading("Confident errors")
     text.say("The errors that the model was surest of, first. Some may be errors in gold.")
     errors, sureness = page.answer(curves.confident_errors, scored.study, model)
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.scores.models import ScoreResult
 from evalcore.analysis.scores.ratings import largest_errors, scatter
-from evalcore.phrases import quoted
+from evalcore.phrases import named
 from evalcore.report.scores import overview
 from evalcore.report.scores import ratings as report
 from evalcore.ui import controls, exhibits, text
@@ -16,14 +15,9 @@ from evalcore.ui.panels.scores import classes
 
 
 def draw(scored: ScoredItems, result: ScoreResult, model: str) -> None:
-    scores = result.ratings[model]
-    text.headline(overview.headline(result, model))
-    text.figures(
-        [
-            text.figure(metric_title(metric, capital=True), scores[metric], share=metric == "within-one")
-            for metric in ("mae", "bias", "spearman", "within-one" if scored.scale.has_steps else "rmse")
-        ]
-    )
+    scores, others = result.ratings[model], ("spearman", "within-one" if scored.scale.has_steps else "rmse")
+    text.headline(overview.answer(result, model), terms=("mae", "bias", *others, "interval"))
+    text.aside(overview.in_a_line({metric: scores[metric] for metric in others}))
     text.notes(result.notes)
     if scores["mae"].value is not None:
         _against_people(scored, model)
@@ -32,7 +26,7 @@ def draw(scored: ScoredItems, result: ScoreResult, model: str) -> None:
         "Largest errors": lambda: exhibits.items(largest_errors(scored, model), scored.describe, "Largest errors"),
     }
     if model in result.models:
-        parts["Step by step"] = lambda: _steps(result, model)
+        parts["Each step"] = lambda: _steps(result, model)
         parts["Confusion matrix"] = lambda: classes.confusion_matrix(scored, result, model)
     parts["All models"] = lambda: exhibits.table(overview.summary_table(result), "Scores of all models")
     controls.sections(parts, "rating sections")
@@ -46,7 +40,7 @@ def _against_people(scored: ScoredItems, model: str) -> None:
     text.aside(report.scatter_caption(found))
     if picked and (cell := int(picked["cell"])) < len(found.cells):
         gold, rating = found.cells.loc[cell, ["gold", "rating"]]
-        text.heading(f"People gave {gold:.4g}, and {quoted(model)} gave {rating:.4g}")
+        text.heading(f"People gave {gold:.4g}, and {named(model)} gave {rating:.4g}")
         exhibits.items(found.items_in(cell), scored.describe, "Items in the dot")
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from evalcore.analysis.agreement.spans import SpanAgreement
 from evalcore.analysis.common.span_views import MarkedText, marked_text, people_marks
 from evalcore.arrays import Ints
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.agreement import spans as report
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
@@ -23,18 +23,11 @@ def leave_out(study: Study) -> None:
 
 
 def draw(result: SpanAgreement) -> None:
-    text.headline(report.headline(result))
+    text.headline(report.headline(result), terms=("span_agreement", "f1", "target", "interval"))
     text.notes(result.notes)
-    text.figures(
-        [
-            text.figure("F1, exact", result.exact),
-            text.figure("F1, any overlap", result.overlap),
-            text.figure("Kappa on the types of matched spans", result.type_kappa),
-        ]
-    )
     if result.exact.value is not None:
         exhibits.chart(report.types_chart(result), "Agreement by type")
-    text.aside(f"{report.weakest_type(result)} {report.METHOD}")
+        text.aside(report.caption(result))
     parts = {"Disagreements": _disagreements, "By type": _by_type, "Pairs": _pairs, f"By {result.noun}": _by_document}
     controls.sections({title: partial(part, result) for title, part in parts.items()}, "span agreement sections")
 
@@ -58,10 +51,11 @@ def _disagreements(result: SpanAgreement) -> None:
 
 
 def _by_type(result: SpanAgreement) -> None:
+    text.say(report.on_types(result))
     text.aside("Tick a row to see where they disagree about that type.")
     if (row := exhibits.table(result.classes, "Agreement on each type", selectable=True)) is not None:
         label = result.classes["label"][row]
-        text.heading(f"Disagreements about {quoted(label)}")
+        text.heading(f"Disagreements about {named(label)}")
         _show(result, result.disputed(label=label), "type")
 
 

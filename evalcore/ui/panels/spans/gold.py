@@ -8,7 +8,7 @@ from functools import partial
 import streamlit as st
 
 from evalcore.analysis.gold.spans import SpanLedger, build_span_gold, span_ledger
-from evalcore.phrases import counted, quoted
+from evalcore.phrases import counted, named
 from evalcore.report.gold import spans as report
 from evalcore.report.gold.span_files import GOLD_FORMATS
 from evalcore.study.data import Study
@@ -27,13 +27,13 @@ def draw(study: Study) -> None:
     with top, st.popover("Download gold", icon=":material/download:"):
         _downloads(in_force)
 
-    text.headline(report.headline(result))
+    text.headline(report.answer(result), terms=("gold", "grounds", "adjudication", "span_agreement", "interval"))
     if not result.is_in_force:
-        text.aside("The other pages and the download use the uploaded gold. The chart shows what the votes would give.")
+        text.aside("The chart shows what the votes would give. The download has the uploaded gold.")
     text.notes(result.notes)
     bar = exhibits.chart(report.types_chart(result), "Gold by type", clickable=True)
     if bar and bar["label"] in study.labels:
-        text.heading(f"{quoted(bar['label'])}: {bar['grounds']}")
+        text.heading(f"{named(bar['label'])}: {bar['grounds']}")
         highlighted(result.ledger.on_grounds(bar["grounds"], bar["label"]), result.ledger.marked, study.labels, "bar")
 
     parts: dict[str, Callable[[], object]] = {

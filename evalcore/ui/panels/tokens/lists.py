@@ -11,7 +11,7 @@ from evalcore.analysis.tokens.causes import scored_tokens
 from evalcore.analysis.tokens.diagnosis import TokenResult
 from evalcore.analysis.tokens.sentences import find_sentences, first_in_each_sentence, sentences_at
 from evalcore.arrays import Ints
-from evalcore.phrases import counted, first_few, percent
+from evalcore.phrases import counted, few_names, percent
 from evalcore.reading.recipe import Blob, Upload
 from evalcore.report.common import tables
 from evalcore.report.tokens import overview as report
@@ -64,10 +64,27 @@ def listing(study: Study, model: str, found: detail.Listing, name: str) -> None:
     places, scored = found.places(row), scored_tokens(study, page.options())
     _show(study, model, first_in_each_sentence(study, page.options(), model, places), name)
     label = f"Download {counted(len(places), 'case')}"
-    exhibits.download(label, lambda: tables.to_csv(scored.describe(places)), "cases.csv", type="tertiary")
+    exhibits.download(
+        label,
+        lambda: tables.to_csv(scored.describe(places)),
+        f"{name.lower().replace(' ', '-')}-cases.csv",
+        type="tertiary",
+    )
 
 
-def differences(study: Study, model: str) -> None:
+def tokenizer(study: Study, result: TokenResult, model: str) -> None:
+    _differences(study, model)
+    text.heading("Repairs")
+    _repairs(result)
+
+
+def tagger(study: Study, model: str) -> None:
+    _mistagged(study, model)
+    text.heading("Unknown words")
+    _unknown(study, model)
+
+
+def _differences(study: Study, model: str) -> None:
     found = page.answer(detail.token_differences, study, model)
     if found.frame.empty:
         text.say("Every token of this tagger pairs with one of gold's.")
@@ -76,7 +93,7 @@ def differences(study: Study, model: str) -> None:
         listing(study, model, found, "Splits and merges")
 
 
-def mistagged(study: Study, model: str) -> None:
+def _mistagged(study: Study, model: str) -> None:
     found = page.answer(detail.mistagged_words, study, model)
     if found.frame.empty:
         text.say("No paired word has a wrong tag.")
@@ -85,7 +102,7 @@ def mistagged(study: Study, model: str) -> None:
         listing(study, model, found, "Mistagged words")
 
 
-def unknown(study: Study, model: str) -> None:
+def _unknown(study: Study, model: str) -> None:
     mine, found = workspace(), page.answer(detail.known_words, study, model)
     training = [upload.name for upload in mine.recipe.uploads if upload.training]
     if found is None:
@@ -108,7 +125,7 @@ def unknown(study: Study, model: str) -> None:
             for row in found.frame.itertuples()
         ]
     )
-    text.aside(f"A word is known if {first_few(training)} has it in the same spelling. Each row leads to its errors.")
+    text.aside(f"A word is known if {few_names(training)} has it in the same spelling. Each row leads to its errors.")
     listing(study, model, found, "Known and unknown words")
     if st.button("Remove the training file", icon=":material/close:", type="tertiary"):
         for name in training:
@@ -129,7 +146,7 @@ def entities(study: Study, model: str) -> None:
     exhibits.items(np.flatnonzero(errors.cases["kind"] == kind), cases.take, f"Entities, {kind}")
 
 
-def repairs(result: TokenResult) -> None:
+def _repairs(result: TokenResult) -> None:
     if result.repairs.empty:
         text.say("Every tagger spells the text as gold does, so nothing needed repair.")
     else:
