@@ -137,8 +137,9 @@ def test_close_ratings_on_a_long_scale_have_intervals_near_the_standard_width(sc
     study = Study.from_labels(annotators=dict(zip("abc", table, strict=True)))
     ours, theirs = (evalcore.measure_agreement(study, scale=scale, intervals=way) for way in ("guarded", "standard"))
     for name, found in ours.coefficients.items():
-        other = theirs.coefficients[name]
-        assert 0.95 < (found.high - found.low) / (other.high - other.low) < 1.2, name
+        # The other three lie so near 1 that one unseen wild rating would outweigh their standard error.
+        other, widest = theirs.coefficients[name], 1.2 if "kappa" in name or "alpha" in name else 1.6
+        assert 0.95 < (found.high - found.low) / (other.high - other.low) < widest, name
 
 
 def test_equal_ratings_still_leave_room_for_disagreement():
@@ -202,6 +203,7 @@ def test_few_documents_of_spans_are_warned_of_and_described():
     result = evalcore.measure_agreement(study, intervals="standard")
     assert "standard-too-narrow" in codes(result)
     assert "resamples of documents" in methods(gather_findings(study, settings(intervals="standard")))
+    assert "document's document" not in methods(gather_findings(study, settings()))
 
 
 def test_other_annotators_of_spans_add_about_the_jackknifes_variance():

@@ -13,7 +13,7 @@ from evalcore.stats.intervals import guarded, standard
 from evalcore.stats.intervals.guarded import Evidence, burst_share, f1_from_jaccard
 from evalcore.stats.intervals.methods import interval, ratio_intervals
 from evalcore.stats.intervals.sampling import Design, Sample
-from evalcore.stats.intervals.types import Interval, Z
+from evalcore.stats.intervals.types import Interval
 from evalcore.stats.rows import with_entries
 
 _VERY_MANY = 1e9
@@ -59,10 +59,14 @@ def _for_ratings(ballots: Ballots, formula: Formula, sample: Sample, imagined: F
 
 
 def _plausible_part(ballots: Ballots, metric: Distance) -> float:
-    """z² times the mean distance of two ratings that differ, as a share of the imagined split's; 1 if none differ."""
+    """√(2n) times the mean distance of two ratings that differ, as a share of the imagined split's; 1 if none differ.
+
+    Growing as the root of the items, it keeps in step with the standard error.
+    """
     pairs, (usual, odd) = sparse.coo_array(ballots.coincidences(per_item=True)), _usual_and_odd(ballots, metric)
     typical = ratio(pairs.data @ metric.between(pairs.row, pairs.col), pairs.data.sum())
-    return float(np.fmin(ratio(Z**2 * typical, metric.between(np.array([usual]), np.array([odd]))[0]), 1))
+    plausible = np.sqrt(2 * ballots.size.sum()) * typical
+    return float(np.fmin(ratio(plausible, metric.between(np.array([usual]), np.array([odd]))[0]), 1))
 
 
 def _by_gwets_variance(ballots: Ballots, formula: Formula, design: Design) -> Interval:
