@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, guarded and standard, on simulated data sets.
 
-    python -m benchmarks.coverage [--grid main|full|other] [--sets N] [--compared N] [--seed N] [--csv FILE]
+    python -m benchmarks.coverage [--grid main|full|other|bursts] [--sets N] [--compared N] [--seed N] [--csv FILE]
 
 The truth is the population's value: over all its classes for macro F1, even those that a data set lacks, and of the
 rarest class for a class's F1. A data set on which a statistic is undefined has no interval and is not counted for it.
@@ -32,19 +32,25 @@ from evalcore.stats.scores.paired import LEVEL, permutation_p
 
 STATISTICS = ("accuracy", "macro F1", "class F1", "accuracy difference", "macro F1 difference", "kappa", "alpha")
 METRICS = ("accuracy", "macro-f1")
-LEAST_COVERAGE = 0.92
+LEAST_COVERAGE = 0.93
 LARGE_CLASS = 50
 PERMUTATIONS = 199
 """Fewer than the product's, for speed. The test's level is exact for any number."""
 
 
 def grid(name: str) -> list[Population]:
-    """`full` crosses every factor, and `main` is every other cell of it. The method was not chosen on `other`."""
+    """`full` crosses every factor, and `main` is every other cell of it. `other` lies between and beyond them."""
     if name == "other":
         return [
             Population(classes, items, skewed, right, *grouping, annotators=3)
             for classes, items, skewed, right in ((3, 50, True, 0.97), (10, 300, False, 0.75), (4, 1000, True, 0.97))
             for grouping in ((1, 0.0), (2, 0.8), (25, 0.05), (25, 0.5))
+        ]
+    if name == "bursts":
+        return [
+            Population(2, 400, False, 0.95, 10, 0.7),
+            Population(2, 2000, False, 0.98, 50, 0.7),
+            Population(3, 3000, False, 0.95, 100, 0.3),
         ]
     levels = ((2, 5, 20), (30, 100, 500, 2000), (False, True), (0.6, 0.9, 0.99), (False, True))
     cells = []
@@ -179,7 +185,7 @@ def report(cells: pd.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--grid", choices=("main", "full", "other"), default="main")
+    parser.add_argument("--grid", choices=("main", "full", "other", "bursts"), default="main")
     parser.add_argument("--sets", type=int, default=1000, help="data sets in each cell")
     parser.add_argument("--compared", type=int, default=200, help="how many of them also get standard intervals")
     parser.add_argument("--seed", type=int, default=0)

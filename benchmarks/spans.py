@@ -154,7 +154,7 @@ def coverage(runs: int = 500) -> None:
     """The truth is the value on 600,000 spans."""
     print("Guarded coverage (standard coverage), and guarded width over standard width\n")
     header("Documents", "Spans in each", "Slips", *_MEASURES)
-    cells = [(10, 40, 0.05), (30, 3, 0.05), (50, 3, 0.01), (50, 10, 0.1), (100, 3, 0.05), (200, 3, 0.1)]
+    cells = [(10, 40, 0.05), (20, 10, 0.1), (30, 3, 0.05), (50, 3, 0.01), (50, 10, 0.1), (100, 3, 0.05), (200, 3, 0.1)]
     for place, (n, size, slip) in enumerate(cells):
         rng = np.random.default_rng(place)
         truth = _estimates(_documents(rng, round(600_000 / size), size, slip))[:, 0]

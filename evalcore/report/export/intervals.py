@@ -13,16 +13,16 @@ _GUARDED = (
     "end lies at the distance d from the estimate that solves d² = z²(V + sd − d²/n), where V is the jackknife "
     "variance over {units}, and s = (±M + z²b(b² − V/n))/(V + z²b²), with M the sum of the cubed jackknife effects and "
     "b the effect of the one added {noun} that would move the estimate most in that direction. Evalcore's "
-    "documentation (docs/intervals.md) gives the corrections for bias and for rare events."
+    "documentation (docs/intervals.md) gives the corrections for bias, rare events and uncertain skew."
 )
 _PROPORTIONS = (
     "For a proportion of independent items this is Wilson's (1927) interval, with the modification of Brown, Cai and "
     "DasGupta (2001) near 0 and 1."
 )
+_STUDENT = "In it, z is Student's t on the effective number of {units}."
 _GROUPS = (
-    "In it, z is Student's t on the effective number of {units}, and with m {noun}s in the average {noun}'s {unit}, "
-    "n is their number over √m. They are added √m at a time, or 3m(1 − k/g)/(k + 6) if that is more, where k of the "
-    "g {units} hold the errors (both numbers effective)."
+    "With m {noun}s in the average {noun}'s {unit}, n is their number over √m. They are added √m at a time, or "
+    "3m(1 − k/g)/(k + 6) if that is more, where k of the g {units} hold the errors (both numbers effective)."
 )
 _RATINGS = (
     "For agreement on the ordered scale, the interval is the jackknife t interval on Fisher's z, with its lower end "
@@ -45,10 +45,15 @@ def on_intervals(findings: Findings) -> list[str]:
         unit, noun, n_units = agreement.settings["unit"], agreement.noun, agreement.units
         grouped = unit != noun
     elif spans is not None:
-        unit, noun, n_units, grouped = spans.settings["unit"], "span", spans.items, True
+        unit, noun, n_units, grouped = spans.settings["unit"], findings.study.noun, spans.items, True
     else:
         return []
-    said = _standard(findings, grouped) if standard else [_GUARDED, _GROUPS if grouped else _PROPORTIONS]
+    if standard:
+        said = _standard(findings, grouped)
+    else:
+        said = [_GUARDED, _STUDENT if grouped else _PROPORTIONS]
+        if grouped and unit != noun:
+            said.append(_GROUPS)
     if n_units > BUCKETS and (scored or spans or not standard):
         what = "{units}" if grouped else "distinct kinds of item"
         said.append(f"Where there were over {BUCKETS:,} {what}, {BUCKETS:,} random sets of {{units}} took their place.")

@@ -17,6 +17,7 @@ from evalcore.stats.intervals import standard
 from evalcore.stats.intervals.sampling import Sample, Table
 from evalcore.stats.intervals.types import Interval, Statistic, Z, student
 
+_FEW_GROUPS, _LARGE_GROUP = 50, 10
 _CHUNK = 200_000
 _NOISE = 1e-13
 
@@ -29,6 +30,8 @@ class Evidence(NamedTuple):
     """The number of equal groups that would be worth as much (Kish); None for independent items."""
     clump: Any = 1.0
     """How many imagined items arrive together: the root of a group's size."""
+    rough_skew: Any = False
+    """Whether the data's skew is too uncertain to bring an end nearer than a proportion's would lie."""
 
     @classmethod
     def of(cls, sample: Sample, trials: Table, items: Any = None) -> Evidence:
@@ -38,13 +41,16 @@ class Evidence(NamedTuple):
         if not sample.grouped:
             return cls(items)
         groups = np.fmax(ratio(total**2, sample.size @ (trials * trials)), 1)
-        return cls(items, groups, np.sqrt(np.clip(items / groups, 1, sample.group_size)))
+        clump = np.sqrt(np.clip(items / groups, 1, sample.group_size))
+        # A document is one item, but as large a group as it has spans.
+        return cls(items, groups, clump, _few_and_large(sample, np.maximum(items / groups, sample.group_size)))
 
     @classmethod
     def whole(cls, sample: Sample) -> Evidence:
         if not sample.grouped:
             return cls(sample.n_items)
-        return cls(sample.n_items, sample.n_items / sample.group_size, np.sqrt(sample.group_size))
+        size = sample.group_size
+        return cls(sample.n_items, sample.n_items / size, np.sqrt(size), _few_and_large(sample, size))
 
     def in_bursts(self, share: float) -> Evidence:
         """With clumps of at least this share of a group: see `burst_share`."""
@@ -59,6 +65,11 @@ class Evidence(NamedTuple):
     @property
     def trials(self) -> Any:
         return np.maximum(self.items / self.clump, 1e-6)
+
+
+def _few_and_large(sample: Sample, size: Any) -> Any:
+    """Whether the skew of a few groups would outweigh the imagined items."""
+    return (sample.n_items / sample.group_size < _FEW_GROUPS) & (size >= _LARGE_GROUP)
 
 
 def burst_share(sample: Sample, errors: Table, evidence: Evidence) -> float:
@@ -240,6 +251,9 @@ def _solve(
         if pulls is not None:
             pull = np.where(pulls[side] > _NOISE, pulls[side], pull)
         slope = (sign * third + z2 * pull * (pull**2 - variance / n)) / np.maximum(variance + z2 * pull**2, 1e-100)
+        if np.any(evidence.rough_skew):
+            as_proportion = np.nan_to_num(ratio(variance, behind)) - np.nan_to_num(ratio(variance, room))
+            slope = np.where(evidence.rough_skew, np.maximum(slope, as_proportion), slope)
         half, shrink = z2 * slope / 2, 1 + z2 / n
         distance = (half + np.sqrt(half**2 + shrink * z2 * variance)) / shrink
         with np.errstate(invalid="ignore"):  # Without bounds there are no events to count.

@@ -79,7 +79,8 @@ def difference_interval(metric: str, a: Repeats, b: Repeats, averaging: Averagin
     right, wrong = (np.vstack(rows) for rows in zip(first.imagine(fixed_a), second.imagine(fixed_b), strict=True))
     imagined = np.hstack([np.vstack([right, wrong])] * len(a) + [np.vstack([wrong, right])] * len(b))
     span = bounds(metric)[1] - bounds(metric)[0]
-    found = interval(statistic, sample, lowest=-span, highest=span, imagined=imagined, evidence=first.evidence)
+    evidence = first.for_differences(metric)
+    found = interval(statistic, sample, lowest=-span, highest=span, imagined=imagined, evidence=evidence)
     if design.standard:
         return found.at(0)
     (low_a, high_a), (low_b, high_b) = first.outer_bounds(metric, fixed_a), second.outer_bounds(metric, fixed_b)
@@ -90,7 +91,7 @@ def jackknife(metric: str, models: Sequence[Repeats], averaging: Averaging, desi
     """What the differences among many models are made from. Each is as `difference_interval` would give it."""
     samples = [design.sample_of_units(model) for model in models]
     parts = [_Model(model, sample) for model, sample in zip(models, samples, strict=True)]
-    fixed, evidence = [averaging.fixed(part.repeats) for part in parts], parts[0].evidence
+    fixed, evidence = [averaging.fixed(part.repeats) for part in parts], parts[0].for_differences(metric)
     statistics = [partial(_score, metric, len(model), own) for model, own in zip(models, fixed, strict=True)]
     each = list(zip(statistics, samples, strict=True))
 
@@ -179,6 +180,13 @@ class _Model:
         """Counted in events, so that entities are not taken for as many trials as their tokens."""
         parts = Evidence.of(self.sample, self._of_units("items"), np.maximum(self.counts.items, 1))
         return Evidence(*(None if part is None else np.asarray(part).item() for part in parts))
+
+    def for_differences(self, metric: str) -> Evidence:
+        """With more classes than groups, a macro average's skew is that of whichever group holds a class alone."""
+        groups = self.evidence.groups
+        if metric.startswith("macro") and groups is not None and groups < np.count_nonzero(self.counts.gold):
+            return self.evidence._replace(rough_skew=True)
+        return self.evidence
 
     @cached_property
     def _table(self) -> Table:

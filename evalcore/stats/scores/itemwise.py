@@ -188,8 +188,24 @@ def sample_of(columns: Sequence[Floats], design: Design) -> Sample:
     return Sample.of(units, sparse.csr_array(np.column_stack(sums)))
 
 
+def _evidence(sample: Sample, *, paired: bool) -> Evidence:
+    """Numbers show their variance only roughly, unlike hits and misses, so an item counts as a group of one.
+
+    The skew of a paired difference mostly shows which model happened to make the largest error.
+    """
+    evidence = Evidence.whole(sample) if sample.grouped else Evidence(sample.n_items, sample.n_items)
+    return evidence._replace(rough_skew=True) if paired else evidence
+
+
 def linear_interval(
-    value: float, influence: Floats, design: Design, *, reach: tuple[float, float], lowest: float, highest: float
+    value: float,
+    influence: Floats,
+    design: Design,
+    *,
+    reach: tuple[float, float],
+    lowest: float,
+    highest: float,
+    paired: bool = False,
 ) -> Interval:
     """For a statistic from `lowest` to `highest` on which one item may have an influence within `reach`."""
     if np.isnan(value):
@@ -197,9 +213,7 @@ def linear_interval(
     # The interval's tolerances suit values near 1, whatever the ratings' unit.
     unit = (highest - lowest) or 1.0
     sample = sample_of([influence / unit], design)
-    evidence = Evidence.whole(sample)
-    if evidence.groups is None:
-        evidence = Evidence(design.n_items, design.n_items)
+    evidence = _evidence(sample, paired=paired)
 
     def statistic(sums: Floats) -> Floats:
         return (value - lowest) / unit + ratio(sums[..., :1], sums[..., 1:])
@@ -234,7 +248,7 @@ def difference_interval(a: ItemScores, b: ItemScores, design: Design) -> Interva
     span = max(a.highest, b.highest) - min(a.lowest, b.lowest)
     reach = min(a.reach[0], -b.reach[1]), max(a.reach[1], -b.reach[0])
     return linear_interval(
-        a.value - b.value, a.influence - b.influence, design, reach=reach, lowest=-span, highest=span
+        a.value - b.value, a.influence - b.influence, design, reach=reach, lowest=-span, highest=span, paired=True
     )
 
 
@@ -244,7 +258,7 @@ def jackknife(models: Sequence[ItemScores], design: Design) -> Jackknife:
         sample_of([scores.influence for scores in models], design),
         np.array([each.value for each in models]),
     )
-    evidence = Evidence.whole(sample) if sample.grouped else Evidence(design.n_items, design.n_items)
+    evidence = _evidence(sample, paired=True)
     least, most = np.transpose([scores.reach for scores in models])
     added = np.square(evidence.critical) * evidence.clump
 
