@@ -6,6 +6,7 @@ from evalcore.analysis.common.entities import entity_types
 from evalcore.analysis.common.metric import metric_title, why_not
 from evalcore.analysis.scores.averaging import weigh_averages
 from evalcore.phrases import decimal
+from evalcore.report.common import glossary
 from evalcore.report.scores import averaging as report
 from evalcore.stats.scores.formulas import OTHER_SUMMARIES
 from evalcore.ui import controls, exhibits, page, text
@@ -55,8 +56,8 @@ def weights() -> None:
 
 def others() -> None:
     text.say(
-        "Macro F1 has two definitions, which can rank models differently. Balanced accuracy is the mean recall of "
-        "gold's classes. Matthews' coefficient and Cohen's kappa are 0 for guessing and 1 for no error."
+        "Macro F1 has two definitions, which can rank models differently. "
+        + glossary.defined("balanced-accuracy", "mcc", "kappa")
     )
     if reasons := " ".join(filter(None, (why_not(metric, scored) for metric in OTHER_SUMMARIES))):
         text.aside(reasons)

@@ -29,9 +29,9 @@ rates_lead = not tested and (partly_labelled or has_rates)
 parts: dict[str, Callable[[], object]] = {}
 if rates_lead:
     found = page.answer(estimate_prevalence, study)
-    untested = f"Too early to say whether {named(model)} can stand in for people."
+    untested = f"Whether {named(model)} can stand in for people cannot be tested on these files."
     text.headline(f"{untested} {rates_report.headline(found, model)}", terms=("alt_test", "corrected_rate", "interval"))
-    text.aside(f"It is untested: {test.reason}.")
+    text.aside(f"Why not: {test.reason}.")
     text.notes(found.notes)
     exhibits.chart(rates_report.rates_chart(found, model, rates_report.telling_label(found, model)), "Corrected rates")
 else:

@@ -1,25 +1,20 @@
 """Where does it fail?"""
 
-import streamlit as st
-
-from evalcore.analysis.slices.finder import find_slices
 from evalcore.report.slices import overview as report
 from evalcore.ui import exhibits, page, text
 from evalcore.ui.panels.slices import scan
 
 study = page.begin("slices")
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = scan.choose(study)
-
-result = page.answer(find_slices, study)
+result, model = scan.choose(study)
 if model is None and result.people is None:
     text.notes(result.notes)
     page.lacking("No item has labels from two annotators.", sample_with="annotators")
 found, metric = report.part_of(result, model)
 measure = result.agreement if model is None else metric
 text.headline(report.sentence(result, model), terms=("slice", "flagged", measure, "interval", "points", "at_stake"))
-if others := report.elsewhere(result, model):
-    text.aside(others)
+ties = "All votes count here, with or without gold." if model is None and found.scanned else ""
+if remarks := f"{ties} {report.elsewhere(result, model)}".strip():
+    text.aside(remarks)
 text.notes(result.notes)
 if not found.scanned:
     page.lacking(scan.WHAT_TO_ADD, sample_with="slices")

@@ -30,9 +30,11 @@ if model in result.unmapped:
 text.notes(result.notes)
 
 exhibits.chart(report.losses_chart(result), "Lost accuracy")
-text.figures(report.cards(result, model))
+if cards := report.cards(result, model):
+    text.figures(cards)
 first = " The detail below is of the first repeat." if len(scored.study.repeats_of(model)) > 1 else ""
-text.aside(f"Accuracy is {result.accuracy[model].text(share=True)}, by the CoNLL 2018 rule.{first}")
+rule = ", by the CoNLL 2018 rule" if cards else ". The tagger cuts every word as gold does"
+text.aside(f"Accuracy is {result.accuracy[model].text(share=True)}{rule}.{first}")
 with st.expander("All taggers, as tables", type="compact"):
     tokens_lists.all_taggers(result)
 

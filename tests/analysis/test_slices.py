@@ -115,7 +115,7 @@ def test_a_column_of_ids_is_skipped_and_no_columns_say_what_to_add(data):
     assert "'ticket'" in next(note.text for note in found.notes if note.code == "column-skipped")
     bare = evalcore.find_slices(study_of(data, []))
     assert (bare.scanned, [note.code for note in bare.notes]) == (0, ["no-slices"])
-    assert "no column says" in overview.headline(bare) and "Add a column" in bare.notes[0].text
+    assert "no column, such as" in overview.headline(bare) and "Add a column" in bare.notes[0].text
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from evalcore.ui.pages import PAGES
-from tests.helpers import ROOT, open_page
+from tests.helpers import ROOT, open_page, page_text
 
 ALL = [name for name in PAGES if name not in ("summary", "present", "tokens", "spans")]
 """Summary has a line for each page, and Present has slides."""
@@ -39,3 +39,22 @@ def test_a_page_has_one_answer_of_at_most_two_sentences_and_at_most_five_tabs(sa
         assert 1 <= len(re.findall(r"[.?](?: |$)", found[0])) <= 2, (name, found)
         tabs[name] = max((len(row.children) for row in app.get("tab_container")), default=0)
     assert 0 < max(tabs.values()) <= 5, tabs
+
+
+def test_slices_opens_on_a_model_that_has_a_finding():
+    (answer,) = answers(open_page("slices", sample="tickets"))
+    assert answer.startswith("balanced_logistic fails most where length is 'short'")
+
+
+def test_a_codebooks_answer_accounts_for_every_question():
+    (answer,) = answers(open_page("agreement", sample="codebook"))
+    assert "3 of the 6 questions meet the target of 0.8; 2 fall short and 1 cannot be measured." in answer
+
+
+def test_agreement_on_spans_can_be_about_other_annotators_and_says_nothing_of_models():
+    app = open_page("agreement", sample="news")
+    assert "other annotators" not in answers(app)[0]
+    assert "sim_llm" not in page_text(app)
+    app.selectbox(key="choice annotators_as").set_value("sampled").run()
+    assert "other annotators like these" in answers(app)[0]
+    assert "The text lacks 3" in page_text(turn_to(app, "spans"))

@@ -31,7 +31,8 @@ def test_the_sample_shows_its_losses_and_sentences():
 def test_every_section_draws(tagger):
     app = open_page("tokens", recipe=recipe_of(GOLD, tagger))
     for title in TABS:
-        assert "Token F1" in page_text(open_tab(app, "tokens sections", title))
+        said = page_text(open_tab(app, "tokens sections", title))
+        assert ("cuts every word as gold does" if tagger in (GOLD, PENN) else "Token F1") in said
 
 
 def test_a_tagger_that_shares_no_tag_is_offered_the_mapping():

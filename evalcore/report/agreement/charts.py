@@ -37,7 +37,7 @@ def coefficient_chart(result: Agreement) -> alt.LayerChart:
         return alt.value(alt.ExprRef(f"height - {pixels}"))
 
     bands = pd.DataFrame({"band": BANDS, "start": [left, *BAND_EDGES], "stop": [*BAND_EDGES, 1.0]})
-    bands = bands.assign(middle=(bands["start"] + bands["stop"]) / 2, shade=np.linspace(0.06, 0.36, len(bands)))
+    bands = bands.assign(middle=(bands["start"] + bands["stop"]) / 2, shade=np.linspace(0.04, 0.22, len(bands)))
     strip = alt.Chart(bands).mark_rect(color=style.NEUTRAL).encode(x("start"), x2="stop:Q", y=up(20), y2=up(0))
     wide = alt.Chart(bands[bands["stop"] - bands["start"] > 0.05 * (1 - left)])
     names = wide.mark_text(color=style.NEUTRAL, fontSize=alt.ExprRef(f"{style.NARROW} ? 9 : 12"))

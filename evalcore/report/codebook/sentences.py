@@ -26,9 +26,11 @@ def headline(result: Reliability) -> str:
     else:
         opening = OPENINGS["not met" if short else OPEN if unclear else "undefined"]
         said = f"{opening}: none of the {n:,} questions is shown to meet {target}"
+    unmeasured = n - len(met) - len(short) - len(unclear)
     rest = {
         f"{len(short):,} {'falls' if len(short) == 1 else 'fall'} short": short,
-        f"{len(unclear):,} {'is' if len(unclear) == 1 else 'are'} too close to call": unclear,
+        f"{len(unclear):,} {'has' if len(unclear) == 1 else 'have'} too few items to say": unclear,
+        f"{unmeasured:,} cannot be measured": unmeasured,
     }
     if parts := [words for words, questions in rest.items() if questions]:
         said += f"; {listed(parts)}"

@@ -45,8 +45,9 @@ _AGREEMENT = {
     ),
     "target": Term(
         "Target",
-        "The agreement beyond chance that is good enough for your use. It is met when the whole 95% interval reaches "
-        "it. Krippendorff asks for 0.8, or 0.667 for tentative conclusions.",
+        "The agreement that is good enough for your use: beyond chance, or on spans the share that match exactly. It "
+        "is met when the whole 95% interval reaches it. Krippendorff asks for an alpha of 0.8, or 0.667 for tentative "
+        "conclusions.",
     ),
     "kappa": Term(
         "Cohen's kappa",
@@ -252,6 +253,11 @@ def terms(*names: str) -> list[Term]:
 def meaning(*names: str) -> str:
     """For the help of a control."""
     return " ".join(term.meaning for term in terms(*names))
+
+
+def defined(*names: str) -> str:
+    """For running text: each term, then its meaning."""
+    return " ".join(f"{title}: {means[0].lower()}{means[1:]}" for title, means in terms(*names))
 
 
 def of_column(name: str) -> str | None:

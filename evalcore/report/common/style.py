@@ -114,15 +114,16 @@ def dots_with_intervals(
     number_format: str = ".2f",
     each: int = 32,
     longest: int = 35,
+    axis_on_top: bool = False,
 ) -> alt.LayerChart:
     """`value` as a dot on a line from `low` to `high`, for each `row` in the frame's order.
 
     `offset` names a column whose values share a row. Without it, `each` row has so many pixels. Rows' names are cut to
-    the `longest`.
+    the `longest`. A chart that may run past the foot of the screen asks for its `axis_on_top`.
     """
     rows = list(dict.fromkeys(frame[row]))
     scale = alt.Scale(zero=False, padding=12) if domain is None else alt.Scale(domain=list(domain), clamp=True)
-    axis = alt.Axis(format=number_format, tickCount=6, grid=True)
+    axis = alt.Axis(format=number_format, tickCount=6, grid=True, orient="top" if axis_on_top else "bottom")
     tooltip = [alt.Tooltip(f"{name}:N") for name in (row, offset) if name]
     tooltip += [alt.Tooltip(f"{name}:Q", format=".3f") for name in ("value", "low", "high")]
     side = category_axis(

@@ -15,10 +15,10 @@ OPENINGS = {
 
 def standing(verdict: str, target: str, noun: str, settings: Mapping[str, Any]) -> str:
     """A clause to follow the score."""
-    sampled = settings["annotators_as"] == "sampled"
-    whose, lacking = (" for other annotators like these", f"annotators or {noun}s") if sampled else ("", f"{noun}s")
-    return {
-        "met": f", clearly above the target of {target}{whose}",
-        "not met": f", clearly below the target of {target}{whose}",
-        "too few items to say": f", with too few {lacking} to say whether the target of {target} is met{whose}",
-    }[verdict]
+    sampled, goal = settings["annotators_as"] == "sampled", f"the target of {target}"
+    if verdict in ("met", "not met"):
+        side = "above" if verdict == "met" else "below"
+        return f", clearly {side} {goal}" + (", as other annotators like these would be" if sampled else "")
+    if sampled:
+        return f", with too few annotators or {noun}s to say whether other annotators like these would meet {goal}"
+    return f", with too few {noun}s to say whether {goal} is met"

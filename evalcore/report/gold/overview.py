@@ -24,8 +24,8 @@ RULE_CHOICES = {
     "median": "Median of the ratings",
 }
 RULE_ADVICE = (
-    f"Majority suits a small, fixed panel. Dawid-Skene: {glossary.meaning('dawid-skene')} BWA: "
-    f"{glossary.meaning('bwa')} For ratings, the mean and the median leave no ties; the median needs only their order."
+    f"Majority suits a small, fixed panel. {glossary.defined('dawid-skene')} BWA: {glossary.meaning('bwa')} "
+    "For ratings, the mean and the median leave no ties; the median needs only their order."
 )
 _WHAT_COUNTS = {
     "majority": "The label with the most votes",

@@ -62,8 +62,9 @@ def width_sentence(result: Prevalence, model: str, label: str | None) -> str:
     rates, show = result.whole.rates[model][label], shown_as(label)
     if rates.corrected.low is None or rates.corrected.high is None:
         return ""
-    wide = f"The corrected interval is {show(rates.corrected.high - rates.corrected.low)} wide"
-    if rates.people.low is not None and rates.people.high is not None:
+    partly = result.whole.labelled < result.whole.items
+    wide = f"The {'corrected ' if partly else ''}interval is {show(rates.corrected.high - rates.corrected.low)} wide"
+    if partly and rates.people.low is not None and rates.people.high is not None:
         wide += f", and that of people alone {show(rates.people.high - rates.people.low)}"
     width = show(rates.width)
     if rates.more_labels is None:
@@ -122,4 +123,5 @@ def _three_ways(
         colour=alt.Color("way:N", scale=scale, legend=style.top_legend() if several else None),
         offset="way" if several else None,
         number_format=number_format,
+        axis_on_top=len(rows) > 5,
     )

@@ -89,4 +89,7 @@ def contests_chart(result: Replacement) -> alt.LayerChart:
 
 def contests_caption(result: Replacement) -> str:
     cut = f" The best {_MOST_MODELS} models are drawn." if len(result.tests) > _MOST_MODELS else ""
-    return f"Each mark is one annotator. To count, it must lie clearly to the right of the dashed allowance.{cut}"
+    ties = "The test uses the votes and not gold, so ties count too."
+    return (
+        f"Each mark is one annotator. To count, it must lie clearly to the right of the dashed allowance.{cut} {ties}"
+    )

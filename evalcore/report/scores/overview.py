@@ -95,7 +95,7 @@ def _weakest_class(sheet: Sheet) -> str:
     row = classes.sort_values(["f1", "support"], ascending=[True, False]).iloc[0]
     how = f"catching {amount(row['tp'])} of {amount(row['support'])}"
     if row["fp"] > row["fn"] and row["tp"]:
-        how = f"being right {amount(row['tp'])} of the {counted(row['tp'] + row['fp'], 'time')} that it says so"
+        how = f"giving that label {counted(row['tp'] + row['fp'], 'time')}, {amount(row['fp'])} of them wrongly"
     return f" It does worst on {named(row['label'])}, {how}."
 
 
@@ -116,8 +116,9 @@ def largest_classes(sheet: Sheet, most: int = MOST_CLASSES) -> pd.DataFrame:
 
 
 def classes_chart(sheet: Sheet, *, most: int = MOST_CLASSES) -> style.Chart:
-    """Precision, recall and F1 of each class, with intervals, largest class first."""
-    classes = largest_classes(sheet, most).sort_values("support", ascending=False, kind="stable")
+    """Precision, recall and F1 of each class, with intervals. Gold's classes come first, from the lowest F1."""
+    classes = largest_classes(sheet, most).assign(extra=lambda rows: rows["support"] == 0)
+    classes = classes.sort_values(["extra", "f1", "support"], ascending=[True, True, False])
     names = [f"{label}  ({amount(n)})" for label, n in zip(classes["label"], classes["support"], strict=True)]
     frame = pd.concat(
         pd.DataFrame({"class": names, "measure": _PLAINLY[measure]}).assign(
@@ -127,10 +128,10 @@ def classes_chart(sheet: Sheet, *, most: int = MOST_CLASSES) -> style.Chart:
     )
     scale = alt.Scale(domain=list(_PLAINLY.values()), range=list(style.MEASURE_COLOURS))
     colour = alt.Color("measure:N", scale=scale, legend=style.top_legend(_PLAINLY.values(), labelLimit=0))
-    title = "Score with its 95% interval; in brackets, the size of the class in gold"
+    title = "Score with its 95% interval, weakest class first; in brackets, its size in gold"
     lowest = math.floor(frame["low"].min() * 10) / 10 if frame["low"].min() > 0.5 else 0
     return style.dots_with_intervals(
-        frame, row="class", title=title, colour=colour, offset="measure", domain=(lowest, 1)
+        frame, row="class", title=title, colour=colour, offset="measure", domain=(lowest, 1), axis_on_top=len(names) > 5
     )
 
 

@@ -75,7 +75,7 @@ def scatter_chart(found: Scatter, model: str, models: Sequence[str]) -> alt.Laye
     )
     equal = alt.Chart(pd.DataFrame({"gold": ends, "rating": ends})).mark_line(color=style.NEUTRAL, strokeDash=[4, 3])
     means = alt.Chart(found.means).mark_line(color=colour, strokeWidth=2.5)
-    return alt.LayerChart(layer=[equal.encode(x, y), means.encode(x, y), dots], height=380)
+    return alt.LayerChart(layer=[equal.encode(x, y), means.encode(x, y), dots], height=300)
 
 
 def scatter_caption(found: Scatter) -> str:

@@ -42,7 +42,7 @@ def sentence(result: SliceResult, model: str | None) -> str:
     """The answer for one model, or for None the annotators."""
     found, metric = part_of(result, model)
     if not found.scanned:
-        return "There is no telling: no column says what kind each item is, such as its language."
+        return "There is no telling: no column, such as a language, sorts the items into kinds of five or more."
     if not found.flagged:
         return f"{_nothing(result, model, found)} {visible(found, metric, result.noun)}"
     worst, others = found.flagged[0], len(found.flagged) - 1
@@ -71,11 +71,8 @@ def elsewhere(result: SliceResult, model: str | None) -> str:
     whose = [few_names(others)] if others else []
     if model is not None and result.people and result.people.flagged:
         whose.append("the annotators")
-    return (
-        f"Slices {'also ' if part_of(result, model)[0].flagged else ''}stand out for {', and for '.join(whose)}."
-        if whose
-        else ""
-    )
+    also = "also " if part_of(result, model)[0].flagged else ""
+    return f"Slices {also}stand out for {', and for '.join(whose)}." if whose else ""
 
 
 def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
@@ -87,11 +84,12 @@ def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
 
 
 def _nothing(result: SliceResult, model: str | None, found: Scanned) -> str:
-    opening = f"Nowhere that these data can show: on none of {counted(found.scanned, 'slice')}"
+    opening = "Nowhere that these data can show"
+    kinds = f"on any kind of {result.noun} ({counted(found.scanned, 'slice')} tested)"
     if model is None:
-        return f"{opening} do people agree clearly less than on the rest."
-    against = "on the rest" if result.baseline is None else named(result.baseline)
-    return f"{opening} is {named(model)} clearly worse than {against}."
+        return f"{opening}: people do not agree clearly less {kinds}."
+    against = "" if result.baseline is None else f" than {named(result.baseline)}"
+    return f"{opening}: {named(model)} is not clearly worse{against} {kinds}."
 
 
 def visible(found: Scanned, metric: str, noun: str) -> str:

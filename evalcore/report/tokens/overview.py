@@ -43,7 +43,7 @@ def headline(result: TokenResult, model: str | None = None) -> str:
     if not causes:
         return f"None of them: {score}."
     if len(causes) == 1:
-        return f"{_CULPRITS[causes[0]].capitalize()}: {score}. All the rest is lost to {_LOST_TO[causes[0]]}."
+        return f"{_CULPRITS[causes[0]].capitalize()}: every error comes from {_LOST_TO[causes[0]]}. {score}."
     opening = f"Mostly {_CULPRITS[causes[0]]}"
     if losses[causes[0]] < _MOSTLY * (1 - losses["right"]):
         opening = f"A mix, led by {_CULPRITS[causes[0]]}"
@@ -57,8 +57,10 @@ def losses_of(result: TokenResult, model: str) -> dict[str, float]:
 
 
 def cards(result: TokenResult, model: str) -> list[tuple[str, str, str]]:
-    """Figures that the answer leaves out: a title, a value and a line of explanation each."""
+    """What the answer leaves out: a title, a value and a line of explanation each. None if all tokens pair."""
     row = result.alignment.set_index("model").to_dict("index")[model]
+    if row["aligned"] == row["gold_tokens"] == row["model_tokens"]:
+        return []
     pairs = f"{row['aligned']:,} tokens pair; gold has {row['gold_tokens']:,}, the tagger {row['model_tokens']:,}"
     return [
         ("Token F1", percent(row["token_f1"]), pairs),

@@ -36,7 +36,8 @@ def ask_about_undecided(mine: Workspace) -> None:
                 continue
             for row in rows.itertuples():
                 settle = partial(_set, mine, file, "kinds", row.key)
-                _question(f"{quoted(row.name)} in {quoted(file)}", f"{file} {row.key}", settle)
+                whose = quoted(file) if row.name == file else f"{quoted(row.name)} in {quoted(file)}"
+                _question(whose, f"{file} {row.key}", settle)
 
 
 def sources(mine: Workspace) -> None:

@@ -16,6 +16,7 @@ from evalcore.analysis.judges.people_detail import (
     score_disputes,
 )
 from evalcore.analysis.judges.replacement import Replacement
+from evalcore.report.common import glossary
 from evalcore.report.judges import people as report
 from evalcore.study.data import Study
 from evalcore.ui import controls, exhibits, page, text
@@ -61,7 +62,7 @@ def _classes(study: Study, result: Replacement, model: str) -> None:
     text.say(report.diagnosis_sentence(found))
     exhibits.chart(report.diagnosis_chart(found, tuple(result.tests)), "F1 beside agreement")
     text.aside(
-        "Agreement is the chance that a second annotator repeats the label. A model is weak where its interval lies "
+        f"{glossary.defined('specific_agreement')} A model is weak where its interval lies "
         f"wholly below the annotators'; a label is unclear where theirs lies below {CLEAR}, which is a convention. "
         "Select a row to see the model's errors on that class."
     )

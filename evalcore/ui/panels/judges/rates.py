@@ -33,7 +33,7 @@ def section(study: Study, model: str, *, leads: bool) -> None:
         text.say(report.rate_sentence(result, model, label))
         exhibits.chart(report.rates_chart(result, model, label), "The rate, three ways")
     text.say(report.width_sentence(result, model, label))
-    text.aside(f"Corrected: {glossary.meaning('corrected_rate')}")
+    text.aside(glossary.defined("corrected_rate"))
     if by and by != _NO_SLICES:
         result = page.answer(estimate_prevalence, study, by)
     if not leads or result.by:

@@ -15,11 +15,9 @@ from evalcore.ui.panels.scores import classes
 
 
 def draw(scored: ScoredItems, result: ScoreResult, model: str) -> None:
-    scores, others = result.ratings[model], ("spearman", "within-one" if scored.scale.has_steps else "rmse")
-    text.headline(overview.answer(result, model), terms=("mae", "bias", *others, "interval"))
-    text.aside(overview.in_a_line({metric: scores[metric] for metric in others}))
+    text.headline(overview.answer(result, model), terms=("mae", "bias", "gold"))
     text.notes(result.notes)
-    if scores["mae"].value is not None:
+    if result.ratings[model]["mae"].value is not None:
         _against_people(scored, model)
     parts: dict[str, Callable[[], object]] = {
         "Rating scores": lambda: exhibits.table(report.scores_table(result, model), "Rating scores"),

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from evalcore.analysis.common.slicing import slice_columns
 from evalcore.analysis.common.sources import supports
-from evalcore.analysis.slices.finder import SliceResult, default_slice_metric, disputed_in, only_people, slice_items
+from evalcore.analysis.slices.finder import (
+    SliceResult,
+    default_slice_metric,
+    disputed_in,
+    find_slices,
+    only_people,
+    slice_items,
+)
 from evalcore.analysis.slices.people import agreeing
 from evalcore.arrays import Ints
 from evalcore.phrases import counted, few_names
@@ -21,26 +29,37 @@ from evalcore.ui.panels.slices import verdict
 
 WHAT_TO_ADD = (
     "Add a column to any file that says what kind each item is: its source, language or customer, or a number such as "
-    "age. If one is there already, give it the role of a slice on the Data page. A value needs five items or more."
+    "age. If one is there already, give it the role of a slice on the Data page."
 )
 _LISTS = {"broken": "Right in the baseline only", "wrong": "Errors", "disputed": "Disagreements", "all": "All"}
 
 
-def choose(study: Study) -> str | None:
-    """Draw the controls, and return the model to show; None for the annotators."""
-    model, scored = None, None if only_people(study) else page.scored(study)
+def choose(study: Study) -> tuple[SliceResult, str | None]:
+    """Draw the controls and scan. The model to show is at first one with a finding, and None for the annotators."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        place = _controls(study)
+    result = page.answer(find_slices, study)
+    if place is None:
+        return result, None
+    with place:
+        models = sorted(result.models, key=lambda name: not result.models[name].flagged)
+        return result, controls.pick("Model", models, "slices model", width=220)
+
+
+def _controls(study: Study) -> Any:
+    """Returns the place that is kept for picking a model, if models are shown."""
+    place, scored = None, None if only_people(study) else page.scored(study)
     if scored is not None:
         whose = {"models": "Models", "people": "Annotators"}
         if not supports(study, "annotators") or controls.switch("Whose", whose, "slices of") == "models":
-            others = [name for name in scored.study.models if name != page.options().baseline]
-            model = controls.pick("Model", others or scored.study.models, "slices model", width=220)
+            place = st.container(width="content")
             verdict.baseline_control(scored, "Held against", "The rest of the items")
             controls.metric(scored, default=default_slice_metric(scored))
     with controls.options_popover():
         st.multiselect("Scan only these columns", list(slice_columns(study)), placeholder="All", **controls.bound("by"))
         if scored is not None:
             controls.scoring(scored, default_classes="gold")
-    return model
+    return place
 
 
 def rows(study: Study, result: SliceResult, model: str | None) -> None:

@@ -9,6 +9,7 @@ import streamlit as st
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.slices.rows import Slice
 from evalcore.analysis.slices.verdict import Verdict, changed_items
+from evalcore.report.common import glossary
 from evalcore.report.slices import verdict as report
 from evalcore.report.slices.words import place_of
 from evalcore.study.data import Study
@@ -35,7 +36,7 @@ def choose(scored: ScoredItems) -> None:
     if len(others) > 1:
         link = controls.bound("candidate")
         st.selectbox("Candidate", others, None, placeholder="The best of the others", width=220, **link)
-    explanation = "In the metric's own unit: 0.01 is one point. It holds overall, and for each class and slice."
+    explanation = f"{glossary.meaning('tolerance')} 0.01 is one point. It holds overall, and for each class and slice."
     link = controls.bound("tolerance")
     st.number_input("Tolerated loss", 0.0, step=0.005, format="%.3f", help=explanation, width=150, **link)
 

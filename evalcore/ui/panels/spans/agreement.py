@@ -24,7 +24,7 @@ def leave_out(study: Study) -> None:
 
 def draw(result: SpanAgreement) -> None:
     text.headline(report.headline(result), terms=("span_agreement", "f1", "target", "interval"))
-    text.notes(result.notes)
+    text.notes(note for note in result.notes if note.fields.get("kind") != "model")
     if result.exact.value is not None:
         exhibits.chart(report.types_chart(result), "Agreement by type")
         text.aside(report.caption(result))

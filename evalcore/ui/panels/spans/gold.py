@@ -30,7 +30,7 @@ def draw(study: Study) -> None:
     text.headline(report.answer(result), terms=("gold", "grounds", "adjudication", "span_agreement", "interval"))
     if not result.is_in_force:
         text.aside("The chart shows what the votes would give. The download has the uploaded gold.")
-    text.notes(result.notes)
+    text.notes(note for note in result.notes if note.fields.get("kind") != "model")
     bar = exhibits.chart(report.types_chart(result), "Gold by type", clickable=True)
     if bar and bar["label"] in study.labels:
         text.heading(f"{named(bar['label'])}: {bar['grounds']}")
