@@ -87,17 +87,21 @@ class Visitor:
         expect(self.main.locator("h1")).to_be_visible()
         self.settle()
 
-    def settle(self):
-        """Wait until the script has been idle for a moment, and check that it did not crash."""
+    def settle(self, *, started=False):
+        """Wait until the script has been idle for a moment, and check that it did not crash.
+
+        Most of that moment is for a run to start, so it is short if the caller has seen that it `started`.
+        """
         self.page.wait_for_function(
-            """() => {
+            """ticks => {
                 const idle = document.querySelector('[data-test-script-state="notRunning"]')
                     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]');
                 window.idleTicks = idle ? (window.idleTicks || 0) + 1 : 0;
-                if (window.idleTicks < 6) return false;
+                if (window.idleTicks < ticks) return false;
                 window.idleTicks = 0;
                 return true;
             }""",
+            arg=2 if started else 6,
             polling=100,
         )
         crashes = self.page.get_by_test_id("stException")

@@ -1,6 +1,7 @@
 """Users' text stays text, on every tab of every page."""
 
 import csv
+import re
 
 import numpy as np
 from playwright.sync_api import expect
@@ -53,12 +54,21 @@ def test_labels_headers_and_file_names_show_literally(new_visitor, tmp_path):
     visitor.settle()
     check("roles")
 
+    names = re.compile("|".join(map(re.escape, (*LABELS, *MODELS[1:]))))
     links = visitor.page.get_by_test_id("stSidebarNav").get_by_role("link")
     for title in [link.split("\n")[-1] for link in links.all_inner_texts()]:
-        visitor.go(title)
+        if title != "Data":
+            question = visitor.main.locator("h1").inner_text()
+            links.filter(has_text=title).click()
+            expect(visitor.main.locator("h1").first).not_to_have_text(question)
+            visitor.settle(started=True)
         shown = check(title)
         for tab in visitor.main.get_by_role("tab").all_inner_texts()[1:]:
             visitor.main.get_by_role("tab", name=tab, exact=True).first.click()
-            visitor.settle()
+            expect(visitor.main.get_by_role("tabpanel", name=tab, exact=True).first).not_to_be_empty()
+            visitor.settle(started=True)
             shown += check(f"{title}: {tab}")
-        assert any(text in shown for text in (*LABELS, *MODELS[1:])), title
+        if not names.search(shown):  # A table gets its text a moment after it is drawn.
+            expect(visitor.main).to_contain_text(names)
+    visitor.settle()
+    check("late requests")
