@@ -16,7 +16,7 @@ def save(visitor: Any, name: str, part: Any = None) -> None:
     visitor.page.mouse.move(0, 0)
     visitor.settle()
     picture = Image.open(io.BytesIO((part or visitor.page).screenshot())).convert("RGB")
-    picture.quantize(256, Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(FOLDER / f"{name}.png", optimize=True)
 
 
 def open_tab(visitor: Any) -> Any:

@@ -148,7 +148,7 @@ def test_long_names_of_slices_and_of_many_models_stay_apart():
     models = {name: wrong[: 40 + n] + gold[40 + n :] for n, name in enumerate(names)}
     study = Study.from_labels(gold=gold, models=models, slices={"region": [regions[0]] * 60 + [regions[1]] * 60})
     slides = {slide.key: slide for slide in deck_of(all_findings(study, settings()), settings())}
-    assert "(new accounts" in slides["slices"].headline or "…new accounts" in slides["slices"].headline
+    assert "new accounts" in slides["slices"].headline
     assert any(line.endswith(regions[0]) for line in slides["names"].picture.lines)
     assert any("lr0-seed0" in bar.label for line in slides["summary"].picture.lines for bar in line.bars)
 
@@ -168,7 +168,7 @@ def test_entities_and_ratings_have_their_own_words():
     findings = gather_findings(raters, settings(scale="interval"))
     assert "weighted agreement" in methods(findings) and "raw agreement" not in methods(findings)
     trust = slides_of(findings)[1]
-    assert trust.headline.startswith("The raters' reliability is 0.90") and "same rating 60.0%" in trust.line
+    assert trust.headline.startswith("Yes: the raters' reliability is 0.90") and "same rating 60.0%" in trust.line
 
 
 def test_exports_follow_the_slides_left_out_and_their_notes(tickets):

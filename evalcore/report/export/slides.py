@@ -22,6 +22,7 @@ from evalcore.report.agreement.spans import headline as span_headline
 from evalcore.report.agreement.spans import main_cause, weakest_type
 from evalcore.report.common import style
 from evalcore.report.common.in_force import left_out
+from evalcore.report.common.target import OPENINGS
 from evalcore.report.common.words import gap_in_points
 from evalcore.report.compare.grid import robustness_sentence
 from evalcore.report.export.document import Slide
@@ -92,15 +93,9 @@ def _trust(findings: Findings) -> Slide | None:
     found = findings.agreement
     if found is None:
         return None
-    verdict = {
-        "met": "That meets the target for reliable labels.",
-        "not met": "Allowing for luck, that falls short of the target for reliable labels.",
-        "too few items to say": f"There are too few {found.noun}s to say whether that meets the target.",
-        "undefined": "They used one label only, so that shows nothing.",
-    }[found.verdict]
-    headline = f"Annotators agree {percent(found.exact)} of the time. {verdict}"
     if found.settings["scale"] != "nominal":
-        return _trust_in_ratings(found, verdict)
+        return _trust_in_ratings(found)
+    headline = _on_trust(found, f"annotators agree {percent(found.exact)} of the time")
     used = found.classes[found.classes["judgments"] > 0]
     shown = used.nsmallest(MOST_BARS, "specific_agreement").sort_values(
         "specific_agreement", ascending=False, kind="stable"
@@ -118,7 +113,18 @@ def _trust(findings: Findings) -> Slide | None:
     return Slide("trust", "Can the labels be trusted?", headline, picture, line)
 
 
-def _trust_in_ratings(found: Agreement, verdict: str) -> Slide:
+def _on_trust(found: Agreement, figure: str) -> str:
+    lacking = f"annotators or {found.noun}s" if found.settings["annotators_as"] == "sampled" else f"{found.noun}s"
+    verdict = {
+        "met": "Allowing for luck, that meets the target.",
+        "not met": "Allowing for luck, that falls short of the target.",
+        "too few items to say": f"There are too few {lacking} to say whether that meets the target.",
+        "undefined": "They used one label only, so that shows nothing.",
+    }[found.verdict]
+    return f"{OPENINGS[found.verdict]}: {figure}. {verdict}"
+
+
+def _trust_in_ratings(found: Agreement) -> Slide:
     """Near misses count, so the coefficients lead, not the exact matches."""
     target = found.settings["target"]
     rows = [(found.title(found.lead), found.estimate, style.NEUTRAL)]
@@ -126,7 +132,7 @@ def _trust_in_ratings(found: Agreement, verdict: str) -> Slide:
         rows += [("One rater (ICC)", iccs.forms[iccs.fitting], style.NEUTRAL)]
         rows += [("The raters' mean (ICC)", iccs.forms[f"{iccs.fitting}k"], style.NEUTRAL)]
     rows += [("The target", Estimate(target), style.ACCENT)]
-    headline = f"The raters' reliability is {decimal(found.estimate.value, 2)} out of 1. {verdict}"
+    headline = _on_trust(found, f"the raters' reliability is {decimal(found.estimate.value, 2)} out of 1")
     line = "Luck scores 0, and a near miss earns part credit."
     used = found.classes[found.classes["judgments"] > 0].dropna(subset="specific_agreement")
     if not found.measured and used["specific_agreement"].nunique() > 1:

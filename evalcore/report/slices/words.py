@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from evalcore.analysis.slices.rows import Slice
-from evalcore.phrases import decimal, listed, named, percent, points, shortened
+from evalcore.phrases import called, decimal, listed, named, percent, points
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.result import Estimate
 
@@ -45,4 +45,4 @@ def place_of(row: Slice) -> str:
     """`where language is 'German'`."""
     if row.is_class:
         return f"on the class {named(row.where[0][1])}"
-    return "where " + listed(f"{shortened(column, 40)} is {named(value)}" for column, value in row.where)
+    return "where " + listed(f"{called(column, 40)} is {named(value)}" for column, value in row.where)
