@@ -26,3 +26,10 @@ def test_a_slide_can_be_left_out_and_given_a_note():
     assert (choices.skip_slides, choices.slide_notes) == (("data",), (("data", ("From the **pilot**",)),))
     assert "3 of 4 slides are included" in page_text(app)
     assert "From the **pilot**" in page_text(app)
+
+
+def test_the_slide_on_resplits_comes_when_it_is_asked_for():
+    app = open_page("present", sample="ten-tags")
+    assert "5 of 5 slides" in page_text(app)
+    next(button for button in app.button if button.label == "Add a slide on re-splits").click().run()
+    assert "6 of 6 slides" in page_text(app)
