@@ -26,9 +26,9 @@ mine = workspace()
 landing.move_on(mine, "data")
 outcome, study = mine.outcome(), mine.current
 
-st.title("What did you bring, and was it read correctly?", anchor=False)
-top = st.container(key="summary", gap="xsmall")
-data_zones.zones(mine)
+with data_zones.above():
+    st.title("What did you bring, and was it read correctly?", anchor=False)
+    top = st.container(key="summary", gap="xsmall")
 
 with st.container():
     data_zones.messages(mine)

@@ -9,7 +9,7 @@ from evalcore.ui import controls, page, scale
 from evalcore.ui.panels.folds import fixed, people, retrain
 from evalcore.ui.visitors import workspace
 
-study, mine = page.begin("folds"), workspace()
+study, mine = page.begin("folds", or_people=st.session_state.get("folds mode") != "retrain"), workspace()
 top = st.container(horizontal=True, vertical_alignment="bottom")
 scale.draw(study, top)
 with page.explained():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from evalcore.analysis.summary.advice import advice_of
-from evalcore.analysis.summary.answers import lead_of, stability_of, trust_of, weakness_of
+from evalcore.analysis.summary.answers import judge_of, lead_of, stability_of, trust_of, weakness_of
 from evalcore.analysis.summary.brief import notes_of, over_questions
 from evalcore.analysis.summary.findings import settled
 from evalcore.analysis.summary.questions import reliability_of
@@ -16,13 +16,12 @@ from evalcore.ui.visitors import workspace
 mine = workspace()
 landing.move_on(mine, "summary")
 st.html(lines.STYLES)
-study = page.begin("summary")
-if mine.sample is None:
-    data_zones.strip(mine)
+with data_zones.above():
+    study = page.begin("summary", or_people=True)
 with page.explained():
     study = settled(study)
 
-# Each line is drawn as soon as it is known, and the slowest waits for the others.
+# Each line is drawn as soon as it is known.
 doubts = st.empty()
 trust = over_questions(page.answer(trust_of, study), page.answer(reliability_of, study))
 with doubts.container(gap="xsmall"):
@@ -34,11 +33,9 @@ notes = notes_of(study, [trust, lead])
 with doubts.container(gap="xsmall"):
     lines.doubts(study, notes)
 lines.draw("lead", lead, study)
-
-third = st.container()
+lines.draw("stability", page.answer(stability_of, study), study)
 lines.draw("weakness", page.answer(weakness_of, study), study)
+lines.draw("judge", page.answer(judge_of, study), study)
 with page.explained():
     lines.draw("advice", advice_of(study, page.options(), trust), study)
 lines.other_notes(study, notes)
-with third:
-    lines.draw("stability", page.answer(stability_of, study), study)

@@ -35,8 +35,11 @@ _LACKING = {
 }
 
 
-def begin(name: str, *, quietly: bool = False, titled: bool = False) -> Study:
-    """Return the study, and unless `quietly` draw the page's question and what is in force. Stops if data lacks."""
+def begin(name: str, *, quietly: bool = False, titled: bool = False, or_people: bool = False) -> Study:
+    """Return the study, and unless `quietly` draw the page's question and what is in force. Stops if data lacks.
+
+    With `or_people`, a study without models makes it a page about the annotators, in which gold plays no part.
+    """
     question, needs = PAGES[name].question, PAGES[name].needs or "gold"
     if not (quietly or titled):
         text.question(question)
@@ -47,7 +50,9 @@ def begin(name: str, *, quietly: bool = False, titled: bool = False) -> Study:
     if study is None or not supports(study, needs):
         lacking(_LACKING[needs], sample_with="models" if needs == "gold" else needs)
     if not quietly:
-        st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=needs != "annotators")))
+        only_people = or_people and not (study.predictions or study.undecided) and supports(study, "annotators")
+        with_gold = needs != "annotators" and not only_people
+        st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=with_gold)))
         changed.make_row()
     return study
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from evalcore.ui import changed, navigation, toolbar
+from evalcore.ui.panels.data import zones
 from evalcore.ui.text import STYLES, forget_question
 from evalcore.ui.visitors import how_long_work_lasts, workspace
 from evalcore.ui.workspace import Workspace
@@ -38,6 +39,8 @@ def main() -> None:
         _sidebar(mine)
         with st.sidebar:
             _rerun_on_reconnecting()
+    if (name := page.url_path or "data") in zones.PAGES_WITH_ZONES:
+        zones.draw(mine, name)
     forget_question()
     try:
         page.run()

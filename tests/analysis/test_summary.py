@@ -8,6 +8,8 @@ import evalcore
 from evalcore import Study
 from evalcore.analysis.agreement.details import mix_ups
 from evalcore.analysis.summary.questions import all_findings, summarize
+from evalcore.phrases import named
+from evalcore.report.common.words import apart_from
 from evalcore.report.export.deck import deck_of
 from evalcore.report.summary.lines import as_text, with_sentences
 from evalcore.ui.samples import samples
@@ -35,7 +37,7 @@ def test_each_line_has_the_numbers_of_its_page(capsys):
     assert lines["trust"]["estimate"] == agreement.estimate.to_dict()
     assert f"{agreement.exact:.0%} of the time, or {agreement.estimate.value:.2f}" in lines["trust"]["sentence"]
     assert lines["lead"]["scores"] == compared.to_dict()["models"]
-    assert f"'{leader}' scores {compared.scores[leader].value:.3f}" in lines["lead"]["sentence"]
+    assert f"{leader} scores {compared.scores[leader].value:.3f}" in lines["lead"]["sentence"]
 
     grid, won = compared.grid, evalcore.score_folds(study).wins.set_index(["model", "k"]).loc[leader, 5]
     assert f"under {grid.leads[leader]} of {len(grid.distinct)} " in lines["stability"]["sentence"]
@@ -49,16 +51,54 @@ def test_each_line_has_the_numbers_of_its_page(capsys):
     assert sizes["clarify"] == mix_ups(study, settings())["items"][0]
     assert sizes["settle"] == evalcore.build_gold(study).unresolved
     assert sizes["separate"] == compared.pair(leader, compared.rivals[0]).items_needed
+    test = compared.to_dict()["alt_test"][lines["judge"]["model"]]
+    assert (lines["judge"]["verdict"], lines["judge"]["winning_rate"]) == (test["verdict"], test["winning_rate"])
     assert evalcore.summarize(study).to_dict()["lines"] == lines
+
+
+def test_a_lone_model_has_the_score_of_the_page_that_its_line_leads_to():
+    study = evalcore.load(ROOT / "data/tags/ten_tags.csv")
+    found = evalcore.summarize(study)
+    assert "scores 0.567 in macro F1" in found.sentences["lead"]
+    assert evalcore.score_folds(study, k=2).summary["pooled"][0] == pytest.approx(0.567, abs=5e-4)
+    assert found.advice.actions[0].kind == "enlarge"
+
+
+def test_spans_get_a_verdict_against_the_target():
+    study = evalcore.load(sorted(ROOT.glob("data/news/sim_annotator_*")))
+    said = [evalcore.summarize(study, target=target).sentences["trust"] for target in (0.6, 0.73, 0.8)]
+    assert [sentence.split(":")[0] for sentence in said] == ["Yes", "Too early to say", "Not yet"]
+
+
+def test_ratings_taken_for_categories_are_not_blamed_on_the_annotators():
+    study = evalcore.load(ROOT / "data/answers/raters.csv")
+    as_read, rated = evalcore.summarize(study), evalcore.summarize(study, scale="interval")
+    assert "near misses count as wrong" in as_read.sentences["trust"] and as_read.advice.actions[0].kind == "scale"
+    assert "near misses" not in rated.sentences["trust"] and rated.advice.actions[0].kind == "anchor"
+
+
+def test_each_question_of_a_codebook_gets_the_step_that_suits_it(tmp_path):
+    rows = []
+    for item in range(24):
+        usual, other = "ab"[item % 2], "ba"[item % 2]
+        poor, low, high = (other if item < wrong else usual for wrong in (12, 4, 1))
+        rows += [(item, 1, usual, usual, usual), (item, 2, poor, low, high)]
+    pd.DataFrame(rows, columns=["item_id", "coder_id", "poor", "low", "high"]).to_csv(tmp_path / "c.csv", index=False)
+    steps = {action.kind: action.names for action in evalcore.summarize(tmp_path / "c.csv").advice.actions}
+    assert (steps["revise"], steps["inspect"], steps["extend"]) == (("poor",), ("low",), ("high",))
+
+
+def test_a_figure_just_short_of_the_target_does_not_read_as_the_target():
+    assert [apart_from(0.8, value, 2) for value in (0.7996, 0.79, 0.8, 0.801)] == ["0.7996", "0.79", "0.80", "0.80"]
 
 
 @pytest.mark.parametrize("name", [sample.name for sample in samples()])
 def test_every_sample_has_its_lines_with_names_hidden(name):
     study, chosen = opened(name)
     found = with_sentences(summarize(study, chosen.changed(anonymous=True, repeats=2)))
-    assert list(found.sentences) == LINES.get(name, f"trust {ON_MODELS}").split()
+    assert list(found.sentences) == LINES.get(name, "trust lead stability weakness judge advice").split()
     written = as_text(found) + json.dumps(found.to_dict(), allow_nan=False)
-    assert [word for word in (*study.models, *study.questions, *study.slices) if f"'{word}'" in written] == []
+    assert [word for word in (*study.models, *study.questions, *study.slices) if named(word) in written] == []
 
 
 def test_label_sets_name_the_class_with_the_lowest_f1():

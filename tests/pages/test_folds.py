@@ -58,7 +58,7 @@ def test_too_many_folds_get_a_message_and_the_control_stays():
     app = open_page("folds", upload("ten.csv", PLAIN), k=11)
     assert "Cannot make 11 folds: there are only 10 items" in page_text(app)
     app.number_input(key="choice k, one").set_value(2).run()
-    assert "20 splits into 2" in page_text(app)
+    assert "cut into 2 parts, 20 times over" in page_text(app)
 
 
 def test_the_other_modes_say_what_they_need():

@@ -1,27 +1,34 @@
-"""The five answers of a summary. Each picks from the results that the pages show, and computes no figure of its own."""
+"""The answers of a summary. Each picks from the results that the pages show, and computes no figure of its own."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from evalcore.analysis.agreement.coefficients import Agreement, measure_agreement
 from evalcore.analysis.agreement.spans import SpanAgreement, measure_span_agreement
+from evalcore.analysis.agreement.target import against_target
 from evalcore.analysis.codebook.reliability import Reliability
+from evalcore.analysis.codebook.scales import suggested_scale
+from evalcore.analysis.common.ratings import could_be_rated
 from evalcore.analysis.common.scored import scored_items
 from evalcore.analysis.common.sources import supports
 from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
 from evalcore.analysis.compare.robustness import Robustness, is_quick, robustness_of
 from evalcore.analysis.folds.fixed import resplit_folds, score_given_folds
+from evalcore.analysis.folds.people import FoldAgreement
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
+from evalcore.analysis.judges.prevalence import Prevalence, estimate_prevalence, has_unlabelled
+from evalcore.analysis.judges.replacement import UNCLEAR, AltTest, judge_replacement
 from evalcore.analysis.scores.models import score_models
 from evalcore.analysis.slices.finder import find_slices
 from evalcore.analysis.slices.rows import Slice
 from evalcore.analysis.slices.verdict import Verdict, judge_candidate
+from evalcore.analysis.summary.splits import agreement_in_given_folds, folds_of_people, resplit_people
 from evalcore.study.data import Study
 from evalcore.study.memo import remembered
 from evalcore.study.notes import InputError, Note
@@ -29,6 +36,7 @@ from evalcore.study.options import FoldOptions, ReportOptions
 from evalcore.study.result import Estimate
 
 T = TypeVar("T")
+_SLIGHT_GAP = 0.05
 
 
 def if_possible(analysis: Callable[..., T], study: Study, options: ReportOptions, *arguments: Hashable) -> T | None:
@@ -51,6 +59,8 @@ class Trust:
     target: float = 0.8
     refusal: Note | None = None
     """Why there are annotators and no agreement."""
+    may_be_ratings: bool = False
+    """Whether numbers that look like ratings were taken for categories, and do not meet the target."""
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -59,8 +69,10 @@ class Trust:
 
     @property
     def verdict(self) -> str | None:
-        """For the question in force. The target is for coefficients that allow for chance, so spans have none."""
-        return self.labels.verdict if self.labels and not self.spans else None
+        """For the question in force."""
+        if self.spans:
+            return against_target(self.spans.exact, self.target, self.spans.items)
+        return self.labels.verdict if self.labels else None
 
     def payload(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -68,6 +80,7 @@ class Trust:
             found = {"measure": "exact", "estimate": self.spans.exact, "overlap": self.spans.overlap}
         elif self.labels:
             found = {"measure": self.labels.lead, "estimate": self.labels.estimate, "same_label": self.labels.exact}
+        if found:
             found |= {"target": self.target, "verdict": self.verdict}
         if self.questions:
             found["questions"] = {name: self.questions.verdict(name) for name in self.questions.asked}
@@ -79,11 +92,12 @@ def trust_of(study: Study, options: ReportOptions) -> Trust | None:
         return None
     try:
         if study.space.has_spans:
-            return Trust(spans=measure_span_agreement(study, options))
+            return Trust(spans=measure_span_agreement(study, options), target=options.target)
         found = remembered(measure_agreement)(study, options)
     except InputError as error:
         return Trust(refusal=Note.warning(error.note.cause, error.note.step, code="agreement-left-out"))
-    return Trust(found, found.spans, target=options.target)
+    harsh = found.verdict != "met" and not (found.weighted or found.measured) and remembered(could_be_rated)(study)
+    return Trust(found, found.spans, target=options.target, may_be_ratings=harsh and bool(suggested_scale(study)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +130,9 @@ class Lead:
 def lead_of(study: Study, options: ReportOptions) -> Lead | None:
     if not study.predictions:
         return None
+    if len(study.models) == 1:
+        # With nothing to rank, the line leads to Scores, and must average over the classes that Scores does.
+        options = options.changed(classes=options.classes or "seen")
     verdict = None if options.baseline is None else remembered(judge_candidate)(study, options)
     return Lead(remembered(rank_models)(study, options), verdict)
 
@@ -137,11 +154,9 @@ class Stability:
 
     @property
     def wins(self) -> tuple[int, int] | None:
-        """In how many folds of the re-splits it leads alone, and of how many."""
-        if self.folds is None or not len(self.folds.wins):
-            return None
-        row = self.folds.wins.set_index(["model", "k"]).loc[self.model, self.folds.k]
-        return int(row["won"]), int(row["folds"])
+        """In how many folds it leads alone, and of how many."""
+        own = self.folds.standings.get(self.model) if self.folds else None
+        return (own.won, own.folds) if own else None
 
     @property
     def spread(self) -> pd.Series | None:
@@ -164,14 +179,40 @@ def usual_folds(study: Study, options: FoldOptions, sweep: bool = True) -> FoldS
     return remembered(resplit_folds)(study, options, sweep)
 
 
-def stability_of(study: Study, options: ReportOptions) -> Stability | None:
-    lead = lead_of(study, options)
-    if lead is None or lead.board.scores[lead.leader].value is None:
+@dataclass(frozen=True, eq=False)
+class Steadiness:
+    """In a study without models: would another split put agreement on the other side of the target?"""
+
+    folds: FoldAgreement
+
+    def payload(self) -> dict[str, Any]:
+        (met, total), row = self.folds.on_target, self.folds.leading.iloc[0]
+        spread = {"k": self.folds.k, "lowest": float(row["lowest"]), "highest": float(row["highest"])}
+        return {"folds": {"on_target": met, "of": total}} | spread
+
+
+def _steadiness(study: Study, options: ReportOptions) -> Steadiness | None:
+    """Of several questions, one's folds would say little of the study."""
+    if not supports(study, "annotators") or len(study.questions) > 1:
         return None
+    if (if_possible(folds_of_people, study, options) or 0) > 1 and options.split is None:
+        found = if_possible(agreement_in_given_folds, study, options)
+    else:
+        found = if_possible(resplit_people, study, options, False)
+    return Steadiness(found) if found and found.on_target[1] and not found.too_small else None
+
+
+def grid_of(study: Study, options: ReportOptions) -> Robustness | None:
     grid = robustness_of(study, options) if is_quick(study) else None
-    if grid and len(grid.distinct) < 2:
-        grid = None
-    folds = if_possible(usual_folds, study, options, False)
+    return grid if grid and len(grid.distinct) > 1 else None
+
+
+def stability_of(study: Study, options: ReportOptions) -> Stability | Steadiness | None:
+    if (lead := lead_of(study, options)) is None:
+        return _steadiness(study, options)
+    if lead.board.scores[lead.leader].value is None:
+        return None
+    grid, folds = grid_of(study, options), if_possible(usual_folds, study, options, False)
     if folds and lead.leader not in set(folds.leading.dropna(subset="lowest")["model"]):
         folds = None
     return Stability(lead.leader, grid, folds) if grid or folds else None
@@ -214,13 +255,19 @@ def weakness_of(study: Study, options: ReportOptions) -> Weakness | None:
         return Weakness(lead.model, verdict.metric_of(worst), verdict.noun, worst, verdict.baseline, scanned=scanned)
     model, scan = lead.model if lead else None, if_possible(find_slices, study, options)
     own = scan and (scan.people if model is None else scan.models.get(model))
-    if scan and own and own.flagged:
+    disputed = _most_disputed(trust_of(study, options)) if model is None else None
+    if scan and own and own.flagged and not (disputed and _is_slight(own.flagged[0])):
         metric, baseline = ("agreement", None) if model is None else (scan.metric, scan.baseline)
         return Weakness(model, metric, scan.noun, own.flagged[0], baseline, scanned=own.scanned)
-    weakest = _most_disputed(trust_of(study, options)) if model is None else _weakest_class(study, options, model)
+    weakest = disputed if model is None else _weakest_class(study, options, model)
     if weakest is None and scan and own and own.scanned:
         return Weakness(model, scan.metric, scan.noun, scanned=own.scanned)
     return weakest
+
+
+def _is_slight(row: Slice) -> bool:
+    """On many items, a slice is flagged for a gap in agreement that says less than the most disputed label does."""
+    return abs((row.score.value or 0) - (row.reference.value or 0)) < _SLIGHT_GAP
 
 
 def _weakest_class(study: Study, options: ReportOptions, model: str) -> Weakness | None:
@@ -247,30 +294,30 @@ def _most_disputed(trust: Trust | None) -> Weakness | None:
     return Weakness(None, column, noun, label=disputed.nsmallest(1, column).iloc[0]) if len(disputed) else None
 
 
-Kind = Literal[
-    "revise", "clarify", "align", "settle", "review", "separate", "double", "recheck", "read", "add", "report"
-]
-
-
-@dataclass(frozen=True)
-class Action:
-    kind: Kind
-    size: int = 0
-    """How many items it is about; for `align`, cases."""
-    names: tuple[str, ...] = ()
-    """The labels, models or questions that it is about."""
-
-
 @dataclass(frozen=True, eq=False)
-class Advice:
-    """What to do next, the most pressing first."""
+class Judge:
+    """Can a model stand in for people, and what is the true rate? For the model that the Judges page opens on."""
 
-    actions: tuple[Action, ...]
-    noun: str
-    notes: tuple[Note, ...] = ()
+    model: str
+    test: AltTest | None
+    """None where it gives neither a yes nor a no."""
+    rates: Prevalence | None
+    """Where people labelled only a part of the items."""
 
     def payload(self) -> dict[str, Any]:
-        return {"actions": [vars(action) for action in self.actions]}
+        found: dict[str, Any] = {"model": self.model}
+        if test := self.test:
+            found |= {"verdict": test.verdict, "winning_rate": test.winning_rate, "annotators": len(test.annotators)}
+        return found | ({"rates": self.rates.whole.payload()["models"][self.model]} if self.rates else {})
 
 
-Answer = Trust | Lead | Stability | Weakness | Advice
+def judge_of(study: Study, options: ReportOptions) -> Judge | None:
+    if not study.predictions:
+        return None
+    found = if_possible(judge_replacement, study, options) if supports(study, "annotators") else None
+    model = found.ranking[0] if found else study.models[0]
+    test = found.tests[model] if found and found.tests[model].verdict != UNCLEAR else None
+    rates = None
+    if study.tokens is None and not study.space.has_spans and if_possible(has_unlabelled, study, options):
+        rates = if_possible(estimate_prevalence, study, options)
+    return Judge(model, test, rates) if test or rates else None

@@ -9,14 +9,15 @@ from typing import Any
 import pandas as pd
 
 from evalcore.analysis.codebook.reliability import Reliability
-from evalcore.analysis.summary.advice import advice_of
+from evalcore.analysis.summary.advice import Advice, advice_of
 from evalcore.analysis.summary.answers import (
-    Advice,
-    Answer,
+    Judge,
     Lead,
     Stability,
+    Steadiness,
     Trust,
     Weakness,
+    judge_of,
     lead_of,
     stability_of,
     trust_of,
@@ -27,6 +28,7 @@ from evalcore.study.notes import Note
 from evalcore.study.options import ReportOptions
 from evalcore.study.result import Result
 
+Answer = Trust | Lead | Stability | Steadiness | Weakness | Judge | Advice
 _SIGNS_OF_MISREADING = (
     *("equals-gold", "accuracy-at-chance", "agreement-at-chance", "own-labels", "agreement-left-out"),
     *("taken-for-models", "taken-for-annotators"),
@@ -40,15 +42,16 @@ class Summary(Result):
     study: Study
     trust: Trust | None
     lead: Lead | None
-    stability: Stability | None
+    stability: Stability | Steadiness | None
     weakness: Weakness | None
+    judge: Judge | None
     advice: Advice
     sentences: Mapping[str, str] = field(default_factory=dict)
     """Each answer in words, by its name."""
 
     @property
     def answers(self) -> dict[str, Answer]:
-        every = {name: getattr(self, name) for name in ("trust", "lead", "stability", "weakness", "advice")}
+        every = {name: getattr(self, name) for name in ("trust", "lead", "stability", "weakness", "judge", "advice")}
         return {name: answer for name, answer in every.items() if answer and answer.payload()}
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -78,6 +81,7 @@ def summary_of(study: Study, options: ReportOptions, questions: Reliability | No
         lead=lead,
         stability=stability_of(study, options),
         weakness=weakness_of(study, options),
+        judge=judge_of(study, options),
         advice=advice_of(study, options, trust),
         notes=notes_of(study, (trust, lead)),
         settings={name: value for part in reversed(measured) if part for name, value in part.settings.items()},

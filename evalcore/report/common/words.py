@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from evalcore.phrases import decimal
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.stats.scores.paired import OUT_OF_REACH
 from evalcore.study.result import Estimate
@@ -53,6 +54,13 @@ def out_of(count: int, total: int) -> str:
     if count < total:
         return f"{count:,} of {total:,}"
     return "both" if total == 2 else f"all {total:,}"
+
+
+def apart_from(target: float, value: float | None, digits: int = 3) -> str:
+    """A figure, with as many more decimals as keep it from reading as a target that it misses."""
+    while value is not None and digits < 6 and value < target - 1e-9 and round(value, digits) >= target:
+        digits += 1
+    return decimal(value, digits)
 
 
 def would_settle(needed: int | None, items: int, noun: str) -> str:

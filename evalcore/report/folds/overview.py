@@ -126,13 +126,15 @@ def folds_chart(result: OverFolds) -> alt.LayerChart:
     summary = result.leading
     scores = _first_folds(result.scores.merge(summary[["model", "k"]]))
     title = result.title
-    x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=alt.Axis(tickCount=8, grid=True))
+    # Under many rows, the axis would be out of view.
+    axis = alt.Axis(tickCount=8, grid=True, orient="top" if len(summary) > 4 else "bottom")
+    x = alt.X("score:Q", title=title, scale=alt.Scale(zero=False, padding=16), axis=axis)
     side = style.category_axis(names=summary["model"])
     y = alt.Y("model:N", scale=alt.Scale(domain=summary["model"].tolist()), title=None, axis=side)
     nudge = alt.YOffset("nudge:Q", scale=alt.Scale(domain=[-1.4, 1.4]))
     span = alt.Chart(summary.assign(band="95% interval of the pooled score")).mark_bar(height=40, cornerRadius=3)
     fill = alt.Fill("band:N", scale=alt.Scale(range=[style.NEUTRAL + "33"]), legend=style.top_legend(labelLimit=400))
-    span = span.encode(alt.X("pooled_low:Q", title=title), y, x2="pooled_high:Q", fill=fill)
+    span = span.encode(alt.X("pooled_low:Q", title=title, axis=axis), y, x2="pooled_high:Q", fill=fill)
     marks = alt.Scale(domain=_MARKS, range=[style.NEUTRAL, style.BAD])
     ticks = alt.Chart(_centres(summary)).mark_tick(thickness=2, filled=False, strokeWidth=2, opacity=1)
     ticks = ticks.encode(

@@ -10,7 +10,7 @@ from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.folds.table import FEWEST_FOR_A_NO, NEARLY_ALL
 from evalcore.phrases import decimal, named
 from evalcore.report.common.in_force import left_out
-from evalcore.report.common.words import gap_in_points, out_of, with_ideal
+from evalcore.report.common.words import apart_from, gap_in_points, out_of, with_ideal
 from evalcore.stats.scores.paired import LEVEL
 from evalcore.study.result import Estimate
 
@@ -20,7 +20,16 @@ def headline(result: FoldScores | FoldAgreement) -> str:
     if isinstance(result, FoldAgreement):
         return people_answer(result)
     people = f" And for the annotators? {people_answer(result.agreement)}" if result.agreement else ""
-    return answer(result) + left_out(result) + people
+    return f"{answer(result)} {on_the_whole(result)}".strip() + left_out(result) + people
+
+
+def on_the_whole(result: FoldScores) -> str:
+    """The leader's pooled score, where the answer has none."""
+    best, noun = result.leading.iloc[0], result.bound.scored.noun
+    if not result.standings or pd.isna(best["pooled"]):
+        return ""
+    score = f"{decimal(best['pooled'])} in {with_ideal(result.metric)}"
+    return f"On all the {noun}s, {named(best['model'])} scores {score}."
 
 
 def answer(result: FoldScores) -> str:
@@ -32,9 +41,9 @@ def answer(result: FoldScores) -> str:
     if result.standings:
         if result.plan is None:
             return f"{_standing(result, leader)} {_test(result, leader)[0]}"
-        splits = f"Those are {result.plan.repeats:,} splits into {result.k}; on" if result.plan.repeats > 1 else "On"
-        whole = f"all the {result.bound.scored.noun}s, {named(leader)} scores {pooled} in {metric}"
-        return f"{_standing(result, leader)} {splits} {whole}."
+        again = f", {result.plan.repeats:,} times over" if result.plan.repeats > 1 else ""
+        cut = f"the {result.bound.scored.noun}s were cut into {result.k} parts{again}"
+        return f"{_standing(result, leader)} Each fold is a smaller test set: {cut}."
     start, moves = movement(result.metric, best["lowest"], best["highest"])
     where = f"its {best['k']} folds" if result.mode == "given" else f"test sets 1/{best['k']} the size"
     first = f"{start}: on {where}, the {metric} of {named(leader)} {moves}, and on all the data it is {pooled}."
@@ -101,13 +110,14 @@ def people_answer(result: FoldAgreement) -> str:
     if not result.on_target[1] or pd.isna(row["pooled"]):
         return "There is no telling: agreement is undefined in every fold."
     scale = "1 is perfect" if result.overall.name == "span_agreement" else "0 is chance, 1 is perfect"
-    whole = f"On all the {noun}s together, agreement is {decimal(row['pooled'])} ({scale})"
+    whole = f"On all the {noun}s together, agreement is {apart_from(result.target, row['pooled'])} ({scale})"
     if result.too_small:
         return f"There is no telling: the folds hold too few {noun}s to measure agreement on. {whole}."
-    first = f"{people_opening(result)}: the annotators' agreement {against_target(result)} folds."
+    first = f"{people_opening(result)}: the annotators' agreement {beside_target(result)} folds."
     if row["highest"] - row["lowest"] < 1e-11:
         return f"{first} {whole}."
-    return f"{first} {whole}, and in single folds {decimal(row['lowest'])} to {decimal(row['highest'])}."
+    low, high = (apart_from(result.target, row[end]) for end in ("lowest", "highest"))
+    return f"{first} {whole}, and in single folds {low} to {high}."
 
 
 def people_opening(result: FoldAgreement) -> str:
@@ -117,7 +127,7 @@ def people_opening(result: FoldAgreement) -> str:
     return opening(met if round(result.leading["pooled"].iloc[0], 9) >= result.target else folds - met, folds)
 
 
-def against_target(result: FoldAgreement) -> str:
+def beside_target(result: FoldAgreement) -> str:
     """Such as `stays below the target of 0.8 in all 100`."""
     (met, folds), target = result.on_target, f"the target of {result.target:g}"
     if met in (0, folds):

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from evalcore.analysis.summary.answers import Action, Advice
-from evalcore.phrases import counted, first_few, listed, quoted
+from evalcore.analysis.summary.advice import Action, Advice
+from evalcore.phrases import counted, few_names, listed, named
 from evalcore.report.common import style
-from evalcore.report.summary.line import MOST_BARS, Bar, Line
+from evalcore.report.summary.line import MOST_BARS, Bar, Line, Link
 from evalcore.study.result import Estimate
 
-_PAGES = {
-    "agreement": ("revise", "clarify", "align", "double"),
-    "gold": ("settle",),
-    "compare": ("review", "separate", "recheck"),
-    "scores": ("read",),
-    "data": ("add",),
-    "present": ("report",),
-}
-_BARS = {
-    "clarify": "Mixed up",
-    "align": "Disputed",
-    "settle": "To settle",
-    "review": "To read",
-    "separate": "Needed in all",
-    "double": "To label",
-    "recheck": "To recheck",
+# Each step's page, and the label of its bar.
+_STEPS = {
+    "scale": (Link("agreement"), "To check"),
+    "revise": (Link("agreement"), "To revise"),
+    "inspect": (Link("agreement"), "Look low"),
+    "extend": (Link("agreement"), "Need items"),
+    "clarify": (Link("agreement", "By class"), "Mixed up"),
+    "anchor": (Link("agreement", "By class"), "Mixed up"),
+    "align": (Link("agreement", "Disagreements"), "Disputed"),
+    "double": (Link("agreement", "Planning"), "Labelled so far"),
+    "settle": (Link("gold", "Adjudicate"), "To decide"),
+    "review": (Link("compare", "Fixed and broken"), "To read"),
+    "choose": (Link("compare", "Does it hold?"), ""),
+    "separate": (Link("compare", "Differences"), "Labelled so far"),
+    "recheck": (Link("compare", "Suspect gold"), "Gold in doubt"),
+    "enlarge": (Link("data"), ""),
+    "read": (Link("scores"), "Weak spot"),
+    "add": (Link("data"), ""),
+    "report": (Link("present"), ""),
 }
 _SPAN_RULES = {
     "type": "which type a span gets",
@@ -35,18 +38,50 @@ _SPAN_RULES = {
 def advice_line(advice: Advice) -> Line:
     actions = advice.actions[:MOST_BARS]
     said = "; ".join(_clause(action, advice.noun) for action in actions)
-    pages = (page for action in actions for page, kinds in _PAGES.items() if action.kind in kinds)
-    sized = [action for action in actions if action.size]
-    bars = (Bar(_BARS[action.kind], Estimate(action.size), f"{action.size:,}", style.NEUTRAL) for action in sized)
-    return Line("What next?", f"{said[0].upper()}{said[1:]}.", tuple(dict.fromkeys(pages)), tuple(bars))
+    links: dict[str, Link] = {}
+    for link in (_link(action, advice) for action in actions):
+        links.setdefault(link.page, link)
+    bars = (_bar(action) for action in actions if action.size and action.of)
+    return Line("What next?", f"{said[0].upper()}{said[1:]}.", tuple(links.values()), tuple(bars))
+
+
+def _link(action: Action, advice: Advice) -> Link:
+    if action.kind == "read" and action.size:
+        return Link("slices")
+    if action.kind == "double" and advice.in_rounds:
+        return Link("agreement", "Rounds and planning")
+    if action.kind == "anchor" and not action.names:
+        return Link("agreement", "Disagreements")
+    return _STEPS[action.kind][0]
+
+
+def _bar(action: Action) -> Bar:
+    """The step's share of the study; where it asks for more items, the share of those that the study has."""
+    part, whole = {
+        "separate": (action.of, action.size),
+        "double": (action.of, action.of + action.size),
+    }.get(action.kind, (action.size, action.of))
+    return Bar(_STEPS[action.kind][1], Estimate(part / whole), f"{part:,}", style.NEUTRAL)
 
 
 def _clause(action: Action, noun: str) -> str:
-    items, names = counted(action.size, noun), listed(quoted(name, 30) for name in action.names)
+    items, names = counted(action.size, noun), listed(named(name) for name in action.names)
+    several = len(action.names) > 1
     match action.kind:
-        case "revise" if action.names:
-            return f"revise the instructions for {first_few(action.names, most=2)}"
+        case "scale" if action.names:
+            what = "are ratings" if several else "is a rating"
+            return f"set the scale if {few_names(action.names, 2)} {what}, so that near misses count"
+        case "scale":
+            return "set the scale if the labels are ratings, so that near misses count"
         case "revise":
+            return f"revise the instructions for {few_names(action.names, 2)}"
+        case "inspect":
+            return f"read the disagreements on {few_names(action.names, 2)}, where agreement looks low so far"
+        case "extend":
+            return f"have more {noun}s labelled for {few_names(action.names, 2)}"
+        case "anchor" if action.names:
+            return f"agree on examples that set the ratings {names} apart, which people mix up on {items}"
+        case "anchor":
             return "agree on examples of low, middling and high ratings"
         case "clarify":
             return f"clarify the labels {names}, which people mix up on {items}"
@@ -54,16 +89,21 @@ def _clause(action: Action, noun: str) -> str:
             return f"clarify {_SPAN_RULES[action.names[0]]}, on which annotators differ most"
         case "settle":
             return f"decide the {items} that the votes leave open"
+        case "double":
+            about = f"about {action.size:,} " if action.size else ""
+            return f"have two people label {about}more {noun}s, for a surer figure of agreement"
         case "review":
             return f"read the {items} on which {names} does worse than the model in use"
+        case "choose":
+            return "choose the way of scoring that fits your use before you name a winner"
         case "separate":
             return f"label about {items} in all to tell {names} apart"
-        case "double":
-            return f"have two people label about {action.size:,} more {noun}s, for a surer figure of agreement"
-        case "recheck":
-            return f"recheck the {items} where all models agree against the gold labels"
+        case "enlarge":
+            return f"label more {noun}s, as {action.size:,} cannot pin the score down"
         case "read":
             return f"read the errors of {names}, starting where it is weakest"
+        case "recheck":
+            return f"check gold on the {items} where all models agree against it"
         case "add":
             return "add a second annotator's labels, or a model's predictions"
         case "report":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evalcore.report.common import style
 from evalcore.study.result import Estimate
@@ -20,11 +20,16 @@ class Bar:
     colour: str = style.ACCENT
 
 
+class Link(NamedTuple):
+    page: str
+    tab: str = ""
+
+
 @dataclass(frozen=True)
 class Line:
     question: str
     sentence: str
-    pages: tuple[str, ...]
+    links: tuple[Link, ...]
     """Where the detail is."""
     bars: tuple[Bar, ...] = ()
     tone: Tone = "plain"

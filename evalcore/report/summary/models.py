@@ -2,33 +2,22 @@
 
 from __future__ import annotations
 
+from evalcore.analysis.agreement.target import FEWEST_FOR_A_VERDICT
 from evalcore.analysis.common.metric import metric_title
 from evalcore.analysis.compare.leaderboard import Leaderboard
 from evalcore.analysis.slices.rows import Slice
 from evalcore.analysis.slices.verdict import Verdict
 from evalcore.analysis.summary.answers import Lead, Stability, Weakness
-from evalcore.phrases import amount, counted, first_few, percent, quoted
+from evalcore.phrases import amount, counted, few_names, named, percent
 from evalcore.report.common import style
+from evalcore.report.common.words import out_of, with_ideal
+from evalcore.report.folds.sentences import movement, opening_for
 from evalcore.report.slices.verdict import ADVICE
 from evalcore.report.slices.words import level, place_of
-from evalcore.report.summary.line import MOST_BARS, Bar, Line, Tone
-from evalcore.stats.scores.formulas import METRICS
+from evalcore.report.summary.line import MOST_BARS, Bar, Line, Link, Tone
 from evalcore.study.result import Estimate
 
-_NEARLY_ALL = 0.95
 _VERDICT_TONES: dict[str, Tone] = {"better": "good", "no worse": "good", "worse": "bad"}
-
-
-def _name(name: str) -> str:
-    return quoted(name, 36)
-
-
-def _measure(metric: str) -> str:
-    """A metric's title, with the way to read it."""
-    title, definition = metric_title(metric), METRICS[metric]
-    if metric == "accuracy":
-        return title
-    return f"{title} ({1 if definition.higher_is_better else 0} is perfect)"
 
 
 def _bars(board: Leaderboard, scores: dict[str, Estimate]) -> tuple[Bar, ...]:
@@ -42,26 +31,27 @@ def lead_line(lead: Lead) -> Line:
     board, (leader, *others) = lead.board, lead.board.ranking
     metric, best = board.metric, board.scores[leader]
     bars = _bars(board, {model: board.scores[model] for model in board.ranking[:MOST_BARS]})
-    question, pages = ("Which model leads?", ("compare",)) if others else ("How good is the model?", ("scores",))
+    question = "Which model leads?" if others else "How good is the model?"
+    links = (Link("compare" if others else "scores"),)
     if best.value is None:
-        return Line(question, f"{metric_title(metric, capital=True)} is undefined, because {best.reason}.", pages)
-    score = f"{level(metric, best)} in {_measure(metric)}"
+        return Line(question, f"{metric_title(metric, capital=True)} is undefined, because {best.reason}.", links)
+    score = f"{level(metric, best)} in {with_ideal(metric)}"
     if not others or board.scores[others[0]].value is None:
-        sentence = f"{_name(leader)} scores {score}"
+        sentence = f"{named(leader)} scores {score}"
         if best.low is not None and best.high is not None:
             low, high = (level(metric, Estimate(end)) for end in (best.low, best.high))
             sentence += f"; with {counted(board.items, board.noun)}, the true figure is probably {low} to {high}"
-        return Line(question, f"{sentence}.", pages, bars)
+        return Line(question, f"{sentence}.", links, bars)
     if board.rivals:
-        rivals = first_few(board.rivals, most=2 if len(board.rivals) < 3 else 1)
+        rivals = few_names(board.rivals, most=2 if len(board.rivals) < 3 else 1)
         if board.in_force and board.in_force.leader is None:
-            sentence = f"None: {_name(leader)} and {_name(others[0])} tie, at {score}."
+            sentence = f"None: {named(leader)} and {named(others[0])} tie, at {score}."
         else:
-            sentence = f"Too close to call: {_name(leader)} scores {score}, but its lead over {rivals} may be luck."
-        return Line(question, sentence, pages, bars, "open")
-    second = f"{level(metric, board.scores[others[0]])} for {_name(others[0])}"
-    sentence = f"{_name(leader)} leads by more than luck explains: it scores {score}, against {second}."
-    return Line(question, sentence, pages, bars, "good")
+            sentence = f"Too close to call: {named(leader)} scores {score}, but its lead over {rivals} may be luck."
+        return Line(question, sentence, links, bars, "open")
+    second = f"{level(metric, board.scores[others[0]])} for {named(others[0])}"
+    sentence = f"{named(leader)} leads by more than luck explains: it scores {score}, against {second}."
+    return Line(question, sentence, links, bars, "good")
 
 
 def _verdict_line(board: Leaderboard, found: Verdict) -> Line:
@@ -75,15 +65,11 @@ def _verdict_line(board: Leaderboard, found: Verdict) -> Line:
         "unclear": "and a real loss cannot be ruled out",
     }[found.verdict]
     sentence = (
-        f"{ADVICE[found.verdict]}: {_name(found.candidate)} scores {after} in {_measure(found.metric)} against "
-        f"{before} for {_name(found.baseline)}, {because}."
+        f"{ADVICE[found.verdict]}: {named(found.candidate)} scores {after} in {with_ideal(found.metric)} against "
+        f"{before} for {named(found.baseline)}, {because}."
     )
     tone = _VERDICT_TONES.get(found.verdict, "open")
-    return Line("Should we switch?", sentence, ("compare",), _bars(board, found.scores), tone)
-
-
-def _out_of(counts: tuple[int, int]) -> str:
-    return f"all {counts[1]:,}" if counts[0] == counts[1] else f"{counts[0]:,} of {counts[1]:,}"
+    return Line("Should we switch?", sentence, (Link("compare"),), _bars(board, found.scores), tone)
 
 
 def _share_bar(label: str, counts: tuple[int, int]) -> Bar:
@@ -91,36 +77,40 @@ def _share_bar(label: str, counts: tuple[int, int]) -> Bar:
 
 
 def stability_line(found: Stability) -> Line:
-    choices, wins, name = found.choices, found.wins, _name(found.model)
-    pages = tuple(page for page, part in (("compare", found.grid), ("folds", found.folds)) if part)
+    choices, wins, folds, name = found.choices, found.wins, found.folds, named(found.model)
+    links = tuple(
+        link for link, part in ((Link("compare", "Does it hold?"), found.grid), (Link("folds"), folds)) if part
+    )
     spread, spread_bars = _spread(found)
     if not choices and not wins:
-        return Line("Would another split change the score?", f"{name} {spread}.", pages, spread_bars)
-    said, bars = [], []
+        assert folds is not None and found.spread is not None
+        by = movement(folds.metric, found.spread["lowest"], found.spread["highest"])[0]
+        return Line("Would another split change the score?", f"{by}: {name} {spread}.", links, spread_bars)
+    said, bars, opening = [], [], "Not the way of scoring"
     if choices:
-        said.append(f"under {_out_of(choices)} reasonable ways of scoring{_runner_up(found)}")
+        said.append(f"under {out_of(*choices)} ways of scoring{_runner_up(found)}")
         bars.append(_share_bar("Ways of scoring", choices))
-    if wins:
-        said.append(f"on {_out_of(wins)} smaller test sets")
-        bars.append(_share_bar("Smaller test sets", wins))
-    tone: Tone = "open"
+    if wins and folds:
+        parts = "folds" if folds.mode == "given" else "smaller test sets"
+        tied = folds.standings[found.model].tied
+        said.append(f"on {out_of(*wins)} {parts}" + (f" (with {counted(tied, 'tie')})" if tied else ""))
+        bars.append(_share_bar(parts.capitalize(), wins))
+        opening = opening_for(folds, found.model)
+    joint = ", and "
     if choices and choices[0] < choices[1]:
-        opening = "Yes, the way of scoring could"
-    elif wins and wins[0] < _NEARLY_ALL * wins[1]:
-        opening = "A smaller test set could"
-    elif not wins:
-        opening, tone = "Not the way of scoring", "plain"
-    else:
-        opening, tone = "Hardly" if wins[0] < wins[1] else "No", "good"
-    sentence = f"{opening}: {name} comes first {', and '.join(said)}"
+        opening = "Yes, either could" if opening == "Yes" else "Yes, the way of scoring could"
+    elif choices and opening == "Yes":
+        opening, joint = "Yes, the split could", ", but only "
+    tone: Tone = "open" if opening.startswith("Yes") else "good" if opening in ("No", "Hardly") else "plain"
+    sentence = f"{opening}: {name} comes first {joint.join(said)}"
     sentence += f", and {spread}" if spread and not wins else ""
-    what = "split" if not choices else "choice or split" if found.folds else "choice"
-    return Line(f"Would another {what} change the leader?", f"{sentence}.", pages, tuple(bars), tone)
+    what = "split" if not choices else "choice or split" if folds else "choice"
+    return Line(f"Would another {what} change the leader?", f"{sentence}.", links, tuple(bars), tone)
 
 
 def _runner_up(found: Stability) -> str:
     others = [(model, n) for model, n in (found.grid.leads if found.grid else {}).items() if n and model != found.model]
-    return f" ({_name(others[0][0])} under {others[0][1]:,})" if others else ""
+    return f" ({named(others[0][0])} under {others[0][1]:,})" if others else ""
 
 
 def _spread(found: Stability) -> tuple[str, tuple[Bar, ...]]:
@@ -139,30 +129,33 @@ def weakness_line(found: Weakness) -> Line:
     question = "Where does it fail?" if found.model else "Where do people disagree?"
     if found.slice:
         sentence, bars = _on_slice(found, found.slice)
-        return Line(question, sentence, ("compare" if found.slice.is_class else "slices",), bars, "bad")
+        return Line(question, sentence, (Link("compare" if found.slice.is_class else "slices"),), bars, "bad")
     if found.label is None:
-        who = f"{_name(found.model)} is not clearly worse" if found.model else "people do not clearly agree less"
+        who = f"{named(found.model)} is not clearly worse" if found.model else "people do not clearly agree less"
         sentence = (
             f"Nowhere that these data can show: {who} on any of {counted(found.scanned, 'kind')} of {found.noun}."
         )
-        return Line(question, sentence, ("slices",))
+        return Line(question, sentence, (Link("slices"),), (_share_bar("Clearly worse", (0, found.scanned)),))
     label = found.label
     if found.model is None:
         agreed = found.estimate(found.metric)
         share = percent(agreed.value, 0)
-        place = f"Most on the label {_name(label['label'])}"
+        place = f"Most on the label {named(label['label'])}"
         sentence = f"{place}: when one annotator gives it, another agrees {share} of the time."
-        return Line(question, sentence, ("agreement",), (Bar(label["label"], agreed, share, style.BAD),))
+        link = Link("agreement", "By type" if found.metric == "exact" else "By class")
+        return Line(question, sentence, (link,), (Bar(label["label"], agreed, share, style.BAD),))
     recall, precision = found.estimate("recall"), found.estimate("precision")
     bars = (Bar("Found", recall, percent(recall.value, 0)),)
     sentence = (
-        f"{_name(found.model)} is weakest on the label {_name(label['label'])}: it finds {amount(label['tp'])} of "
+        f"{named(found.model)} is weakest on the label {named(label['label'])}: it finds {amount(label['tp'])} of "
     )
     sentence += amount(label["support"])
     if given := label["tp"] + label["fp"]:
         sentence += f", and is right {amount(label['tp'])} of the {counted(given, 'time')} that it gives it"
         bars += (Bar("Right when given", precision, percent(precision.value, 0)),)
-    return Line(question, f"{sentence}.", ("scores",), bars)
+    if label["support"] < FEWEST_FOR_A_VERDICT:
+        sentence += ", though that is too few to be sure"
+    return Line(question, f"{sentence}.", (Link("scores"),), bars)
 
 
 def _on_slice(found: Weakness, row: Slice) -> tuple[str, tuple[Bar, ...]]:
@@ -171,10 +164,10 @@ def _on_slice(found: Weakness, row: Slice) -> tuple[str, tuple[Bar, ...]]:
     if found.model is None:
         sentence = f"Most {place_of(row)}: they agree {own} of the time on those {size}, and {other} elsewhere."
     else:
-        against = f"for {_name(found.baseline)}" if found.baseline else "elsewhere"
+        against = f"for {named(found.baseline)}" if found.baseline else "elsewhere"
         measure = "the share that it finds" if row.is_class else f"its {metric_title(found.metric)}"
         sentence = (
-            f"{_name(found.model)} {'loses' if found.baseline else 'fails'} most {place_of(row)}: on those {size} "
+            f"{named(found.model)} {'loses' if found.baseline else 'fails'} most {place_of(row)}: on those {size} "
             f"{measure} is {own}, against {other} {against}."
         )
     labels = (found.model or "", found.baseline) if found.baseline else ("There", "Elsewhere")

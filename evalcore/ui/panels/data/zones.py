@@ -23,31 +23,41 @@ ZONES: dict[SourceKind, tuple[str, str]] = {
     "gold": ("Gold (optional)", "The labels that count as right."),
     "model": ("Model or LLM predictions", "From one model or several."),
 }
+PAGES_WITH_ZONES = ("data", "summary")
+_ABOVE = "above the zones"
 
 
-def zones(mine: Workspace) -> None:
-    for column, (zone, (title, hint)) in zip(st.columns(3, border=True), ZONES.items(), strict=True):
-        with column, st.container(gap="xsmall"):
-            st.html(f"<b>{title}</b>{text.block('aside', hint)}")
-            _uploader(mine, zone)
-            for upload in mine.recipe.uploads:
-                if (upload.kind or upload.zone) == zone:
-                    _listed(mine, upload)
-    if loose := [upload for upload in mine.recipe.uploads if not (upload.kind or upload.zone)]:
-        with st.container(horizontal=True):
-            for upload in loose:
-                with st.container(width="content"):
-                    _listed(mine, upload)
+def draw(mine: Workspace, page: str) -> None:
+    """For the shell, ahead of the page's script.
 
-
-def strip(mine: Workspace) -> None:
-    """The same zones in one low row, for whoever lands on Summary with another file still to drop."""
-    with st.container(key="strip"):
-        for column, (zone, (title, _)) in zip(st.columns(3), ZONES.items(), strict=True):
-            names = [upload.name for upload in mine.recipe.uploads if (upload.kind or upload.zone) == zone]
-            with column, st.container(gap=None):
-                text.aside(f"{title}: {', '.join(names)}" if names else title)
+    A first file can lead from Data to Summary, or back, while a second is on its way. Streamlit discards a page's own
+    widgets then, and their uploads with them. So the zones belong to no page, and have the same place on both.
+    """
+    st.session_state[_ABOVE] = st.container(key="head")
+    low = page == "summary"
+    if low and mine.sample is not None:
+        return
+    with st.container(key="zones"):
+        for column, (zone, (title, hint)) in zip(st.columns(3, border=not low), ZONES.items(), strict=True):
+            uploads = [upload for upload in mine.recipe.uploads if (upload.kind or upload.zone) == zone]
+            with column, st.container(gap=None if low else "xsmall"):
+                if low:
+                    text.aside(f"{title}: {', '.join(upload.name for upload in uploads)}" if uploads else title)
+                else:
+                    st.html(f"<b>{title}</b>{text.block('aside', hint)}")
                 _uploader(mine, zone)
+                for upload in () if low else uploads:
+                    _listed(mine, upload)
+        if not low and (loose := [upload for upload in mine.recipe.uploads if not (upload.kind or upload.zone)]):
+            with st.container(horizontal=True):
+                for upload in loose:
+                    with st.container(width="content"):
+                        _listed(mine, upload)
+
+
+def above() -> Any:
+    """Where a page puts what stands above the zones."""
+    return st.session_state.pop(_ABOVE)
 
 
 def _uploader(mine: Workspace, zone: SourceKind) -> None:
@@ -83,7 +93,10 @@ def closing_warning(mine: Workspace, action: str) -> None:
 
 
 def _receive(mine: Workspace, zone: SourceKind, key: str) -> None:
-    files: list[UploadedFile] = st.session_state[key] or []
+    # A drop in another zone can report this one's files again, after they were taken and released.
+    files = [file for file in st.session_state[key] or [] if isinstance(file, UploadedFile)]
+    if not files:
+        return
     # `getvalue` gives the very bytes that Streamlit received, not a copy.
     uploads = unbundled(Upload(file.name, Blob.of(file.getvalue()), zone=zone) for file in files)
     _release(files)

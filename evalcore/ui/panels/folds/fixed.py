@@ -63,7 +63,8 @@ def without_folds(study: Study) -> None:
 def _answer(result: FoldScores) -> None:
     text.headline(sentences.answer(result), terms=("fold", result.metric, "pooled", "interval"))
     text.notes(result.notes)
-    parts.clickable_folds(result, report.folds_chart(result), "Scores of folds", report.folds_caption(result))
+    caption = f"{sentences.on_the_whole(result)} {report.folds_caption(result)}".strip()
+    parts.clickable_folds(result, report.folds_chart(result), "Scores of folds", caption)
 
 
 def _people_tab(study: Study, result: FoldScores) -> dict[str, Callable[[], object]]:

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from evalcore.analysis.summary.answers import Answer
-from evalcore.analysis.summary.brief import doubts_reading
+from evalcore.analysis.summary.brief import Answer, doubts_reading
 from evalcore.report.summary import drawing
-from evalcore.report.summary.lines import line_of
+from evalcore.report.summary.lines import line_of, with_short_names
 from evalcore.study.data import Study
 from evalcore.study.notes import Note
 from evalcore.ui import text
@@ -24,12 +23,13 @@ STYLES = f"<style>{drawing.STYLES.read_text('utf-8')}{Path(__file__).with_suffix
 def draw(name: str, answer: Answer | None, study: Study) -> None:
     if answer is None or not answer.payload():
         return
-    line = line_of(answer, study)
+    with with_short_names(study):
+        line = line_of(answer, study)
     with st.container(key=f"line-{name}", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(drawing.as_html(line))
-        with st.container(width=135, gap=None):
-            for page in line.pages:
-                st.page_link(page_path(page), label=PAGES[page].title)
+        with st.container(width=122, gap=None):
+            for page, tab in line.links:
+                st.page_link(page_path(page), label=PAGES[page].title, query_params={"tab": tab} if tab else None)
 
 
 def doubts(study: Study, notes: Sequence[Note]) -> None:
