@@ -66,7 +66,7 @@ def test_a_clear_winner_is_named():
 def test_a_close_call_names_enough_items_to_settle_it():
     result = compare_models(discordant(24, 16, 360), metric="accuracy")
     needed = result.pairs[0].items_needed
-    assert report.headline(result).startswith("Too close to call: 'a' scores 0.960 in accuracy and 'b' 0.940")
+    assert report.headline(result).startswith("Too close to call: 'a' scores 0.960 in accuracy against 0.940 for 'b'")
     assert f"would take roughly {needed:,} items" in report.headline(result)
     draws = np.random.default_rng(0).multinomial(needed, [0.06, 0.04, 0.9], 300)
     power = np.mean([mcnemar([[0, a], [b, 0]]).pvalue <= 0.05 for a, b, _ in draws])

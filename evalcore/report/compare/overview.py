@@ -50,16 +50,14 @@ def ranking_sentence(result: Leaderboard) -> str:
         only = "Only one model has a defined score" if result.pairs else "There is only one model"
         return f"{only}: {named(leader)} scores {best} in {metric}."
     other = (rivals or defined[1:])[0]
-    second = decimal(result.scores[other].value)
+    scores = f"{best} in {metric} against {decimal(result.scores[other].value)} for {named(other)}"
     if not rivals:
-        return (
-            f"{named(leader)} is {'better' if len(defined) == 2 else 'best'}: it scores {best} in {metric} against "
-            f"{second} for {named(other)}, a lead too large to be luck."
-        )
+        place = "better" if len(defined) == 2 else "best"
+        return f"{named(leader)} is {place}: it scores {scores}, a lead too large to be luck."
     opening = _OPEN + (f" among {len(rivals) + 1} models" if len(rivals) > 1 else "")
     if _is_level(result.pair(leader, other)):
         return f"{opening}: {named(leader)} and {named(other)} both score {best} in {metric}."
-    return f"{opening}: {named(leader)} scores {best} in {metric} and {named(other)} {second}, a gap that may be luck."
+    return f"{opening}: {named(leader)} scores {scores}, a gap that may be luck."
 
 
 def detail(result: Leaderboard) -> str:
