@@ -10,9 +10,10 @@ from dataclasses import astuple
 
 import numpy as np
 
+from benchmarks.held import Held
 from benchmarks.populations import Crowd, Ratings
 from benchmarks.timing import header, row
-from evalcore.arrays import Floats, Ints
+from evalcore.arrays import Ints
 from evalcore.stats.agreement.coefficients import ALPHA, COHEN, Formula
 from evalcore.stats.agreement.distances import Linear, Ordinal, Quadratic, Scale
 from evalcore.stats.agreement.intervals import coefficient_intervals
@@ -48,33 +49,26 @@ def _ballots(ratings: Ints, steps: int) -> Ballots:
     return tally(item, rater, ratings.ravel(), n_labels=steps)[0]
 
 
-def covered(found: Floats, truth: Floats | float) -> tuple[Floats, Floats]:
-    """From data sets by value, low and high: coverage and mean width."""
-    _, low, high = np.moveaxis(found, 1, 0)
-    return ((low <= truth) & (truth <= high)).mean(0), np.nanmean(high - low, axis=0)
-
-
-def ratings(population: Ratings, sets: int, rng: np.random.Generator) -> None:
+def on_ratings(population: Ratings, sets: int, rng: np.random.Generator) -> list[Held]:
+    """Interval alpha, ordinal alpha, and kappa with linear weights."""
     positions = np.arange(population.steps, dtype=float)
     scales = Scale(Quadratic(positions), Quadratic(positions)), Scale(Linear(positions), Ordinal(positions))
     designs = Design(population.items), Design(population.items, standard=True)
     everyone = _ballots(population.draw(rng, _POPULATION), population.steps)
     data = [_ballots(population.draw(rng), population.steps) for _ in range(sets)]
-    cells = []
+    held = []
     for scale, shown in zip(scales, ([ALPHA], [ALPHA, COHEN]), strict=True):
         whole, formulas = Formula(everyone, scale), [Formula(ballots, scale) for ballots in data]
-        (ours, width), (theirs, their_width) = (
-            covered(
-                np.array([coefficient_intervals(*each, design) for each in zip(data, formulas, strict=True)]),
-                whole.values(whole.total),
-            )
+        ours, theirs = (
+            np.array([coefficient_intervals(*each, design) for each in zip(data, formulas, strict=True)])
             for design in designs
         )
-        cells += [f"{ours[at]:.1%} ({theirs[at]:.1%}), {width[at] / their_width[at]:.2f}" for at in shown]
-    row(*(f"{factor:g}" for factor in astuple(population)), *cells)
+        held += [Held.of(ours[..., at], theirs[..., at], whole.values(whole.total)[at]) for at in shown]
+    return held
 
 
-def crowd(population: Crowd, sets: int, rng: np.random.Generator) -> None:
+def on_crowd(population: Crowd, sets: int, rng: np.random.Generator) -> Held:
+    """Alpha's interval for other annotators, beside that for the same ones."""
     fixed, sampled = [], []
     for _ in range(sets):
         ballots, _ = tally(*population.draw(rng), n_labels=population.classes)
@@ -83,15 +77,7 @@ def crowd(population: Crowd, sets: int, rng: np.random.Generator) -> None:
         found = coefficient_intervals(ballots, formula, Design(population.items))
         fixed.append(found.at(ALPHA))
         sampled.append(with_other_annotators(found, ballots, ballots.voters, formula).at(ALPHA))
-    (these, width), (others, other_width) = (covered(np.array(each), population.agreement) for each in (fixed, sampled))
-    factors = (f"{factor:g}" for factor in astuple(population)[:4])
-    row(
-        *factors,
-        "uneven" if population.uneven else "even",
-        f"{these:.1%}",
-        f"{others:.1%}",
-        f"{other_width / width:.2f}",
-    )
+    return Held.of(sampled, fixed, population.agreement)
 
 
 def main() -> None:
@@ -105,12 +91,14 @@ def main() -> None:
         factors = ("Steps", "Items", "Raters", "Reliability", "Shift", "Slips")
         header(*factors, "Interval alpha", "Ordinal alpha", "Linear kappa")
         for place, panel in enumerate(RATINGS):
-            ratings(panel, given.sets, np.random.default_rng([given.seed, place]))
+            held = on_ratings(panel, given.sets, np.random.default_rng([given.seed, place]))
+            row(*(f"{factor:g}" for factor in astuple(panel)), *map(str, held))
     if "crowds" in given.tables:
-        print("\nCoverage of alpha among all such annotators\n")
-        header("Annotators", "Items", "Judgments", "Spread", "Workloads", "Fixed", "Sampled", "Width over fixed")
+        print("\nSampled coverage (fixed coverage), and sampled width over fixed width\n")
+        header("Annotators", "Items", "Judgments", "Spread", "Workloads", "Alpha among all such annotators")
         for place, people in enumerate(CROWDS):
-            crowd(people, given.sets, np.random.default_rng([given.seed, place]))
+            found = on_crowd(people, given.sets, np.random.default_rng([given.seed, place]))
+            row(*(f"{factor:g}" for factor in astuple(people)[:4]), "uneven" if people.uneven else "even", str(found))
 
 
 if __name__ == "__main__":

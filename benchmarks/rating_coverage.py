@@ -51,20 +51,21 @@ def cell(found: Sequence[Interval] | Floats, truth: float) -> str:
     return f"{covered:.1%} ({np.mean(high - low) / (2 * Z * value.std()):.2f})" if value.std() > 1e-9 else "constant"
 
 
-def scores(sets: int, rng: np.random.Generator) -> None:
-    def both(kind: str, n_items: int) -> tuple[Ratings, Ratings]:
-        gold, first, second = rated(kind, n_items, (0.25, 0), rng).T
-        return Ratings(gold, [first], 1), Ratings(gold, [second], 1)
+def two_models(kind: str, n_items: int, rng: np.random.Generator) -> tuple[Ratings, Ratings]:
+    gold, first, second = rated(kind, n_items, (0.25, 0), rng).T
+    return Ratings(gold, [first], 1), Ratings(gold, [second], 1)
 
+
+def scores(sets: int, rng: np.random.Generator) -> None:
     header("Ratings", "Items", "Of", *NAMES)
     for kind in KINDS:
         truths = np.array(
-            [[model.scores(METRICS[metric]).value for metric in NAMES] for model in both(kind, _POPULATION)]
+            [[model.scores(METRICS[metric]).value for metric in NAMES] for model in two_models(kind, _POPULATION, rng)]
         )
         for n_items in (30, 100):
             own, paired, design = [], [], Design(n_items)
             for _ in range(sets):
-                a, b = ([model.scores(METRICS[metric]) for metric in NAMES] for model in both(kind, n_items))
+                a, b = ([model.scores(METRICS[metric]) for metric in NAMES] for model in two_models(kind, n_items, rng))
                 own.append([score_interval(scores, design) for scores in a])
                 paired.append([difference_interval(*pair, design) for pair in zip(a, b, strict=True)])
             for name, found, truth in (("a model", own, truths[0]), ("a difference", paired, truths[0] - truths[1])):

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import evalcore
-from benchmarks.agreement_coverage import covered
+from benchmarks.held import Held
 from benchmarks.timing import Timed, duration, header, race, row
 from evalcore import Study
 from evalcore.analysis.agreement.span_sums import SpanPanel
@@ -150,20 +150,20 @@ def _estimates(study: Study, intervals: str = "guarded") -> Floats:
     return np.array([*scores, *np.transpose(overall)], dtype=float)
 
 
+def on_spans(n: int, size: float, slip: float, sets: int, rng: np.random.Generator) -> list[Held]:
+    """Each of `_MEASURES`. The truth is its value on 600,000 spans."""
+    truths = _estimates(_documents(rng, round(600_000 / size), size, slip))[:, 0]
+    studies = [_documents(rng, n, size, slip) for _ in range(sets)]
+    ours, theirs = (np.stack([_estimates(study, method) for study in studies], axis=1) for method in INTERVALS)
+    return list(map(Held.of, ours, theirs, truths))
+
+
 def coverage(runs: int = 500) -> None:
-    """The truth is the value on 600,000 spans."""
     print("Guarded coverage (standard coverage), and guarded width over standard width\n")
     header("Documents", "Spans in each", "Slips", *_MEASURES)
     cells = [(10, 40, 0.05), (20, 10, 0.1), (30, 3, 0.05), (50, 3, 0.01), (50, 10, 0.1), (100, 3, 0.05), (200, 3, 0.1)]
     for place, (n, size, slip) in enumerate(cells):
-        rng = np.random.default_rng(place)
-        truth = _estimates(_documents(rng, round(600_000 / size), size, slip))[:, 0]
-        studies = [_documents(rng, n, size, slip) for _ in range(runs)]
-        (ours, width), (theirs, their_width) = (
-            covered(np.array([_estimates(study, method).T for study in studies]), truth) for method in INTERVALS
-        )
-        figures = zip(ours, theirs, width / their_width, strict=True)
-        row(str(n), str(size), f"{slip:.0%}", *(f"{a:.1%} ({b:.1%}), {wider:.2f}" for a, b, wider in figures))
+        row(str(n), str(size), f"{slip:.0%}", *map(str, on_spans(n, size, slip, runs, np.random.default_rng(place))))
     print()
 
 
@@ -182,7 +182,7 @@ def _crowd(rng: np.random.Generator, n: int, n_annotators: int, readers: int, sp
 
 def crowds(runs: int = 500) -> None:
     """Annotators are drawn afresh for each data set, and the truth is the mean estimate."""
-    print("Coverage for other annotators: sampled (fixed)\n")
+    print("Sampled coverage (fixed coverage), and sampled width over fixed width\n")
     header("Annotators", "Documents", "Readers of each", "Spread", *_MEASURES[2:])
     for place, cell in enumerate([(300, 30, 3, 0.05), (300, 30, 3, 1e-6), (300, 30, 2, 0.05), (100, 5, 5, 0.02)]):
         rng, options, found = np.random.default_rng(place), Settings(), []
@@ -190,12 +190,9 @@ def crowds(runs: int = 500) -> None:
             study = _crowd(rng, *cell)
             panel = SpanPanel(study, pairings_of(study, options), options)
             found.append([fixed := panel.overall(), panel.for_other_annotators(fixed)])
-        these, others = np.swapaxes(found, 0, 1)
-        held = (covered(each, these[:, 0].mean(0))[0] for each in (others, these))
-        row(
-            *(f"{cell[at]:.2g}" if at == 3 else str(cell[at]) for at in (1, 0, 2, 3)),
-            *(f"{a:.1%} ({b:.1%})" for a, b in zip(*held, strict=True)),
-        )
+        these, others = np.transpose(found, (1, 3, 0, 2))
+        held = map(Held.of, others, these, these[..., 0].mean(1))
+        row(*(f"{cell[at]:g}" for at in (1, 0, 2, 3)), *map(str, held))
 
 
 if __name__ == "__main__":
