@@ -47,9 +47,9 @@ def _short_forms(findings: Findings, longest: int = LONGEST_NAME) -> dict[str, s
     """A long name has one short form on every slide, which no other name of its kind has."""
     study = findings.study
     values = (column.names for column in study.slices.values() if len(column.names) <= _MOST_VALUES)
-    kinds = (*values, study.slices, study.models, study.questions, study.labels)
-    long = (names for names in kinds if any(len(name) > longest for name in names))
-    return {name: short for names in long for name, short in short_names(names, longest).items()}
+    long = (names for names in values if any(len(name) > longest for name in names))
+    kinds = (*long, study.slices, study.models, study.questions, study.labels)
+    return {name: short for names in kinds for name, short in short_names(names, longest).items()}
 
 
 def _summary(findings: Findings) -> list[Slide]:

@@ -29,6 +29,7 @@ from evalcore.report.export.pptx_text import (
     largest_size,
     paint,
     rgb,
+    words_of,
     write,
 )
 from evalcore.report.export.workbook import open_workbook, text_sheet
@@ -237,7 +238,7 @@ def _fit_table(texts: list[list[list[Paragraph]]], box: Box) -> tuple[int, list[
     """The size of its type, its columns' widths and its rows' heights. Its columns but the first are equally wide."""
     longest = max(ems(each.text) * each.scale for row in texts for each in row[0])
     words = (
-        ems(word, bold=each.bold) for row in texts for cell in row[1:] for each in cell for word in each.text.split()
+        ems(word, bold=each.bold) for row in texts for cell in row[1:] for each in cell for word in words_of(each.text)
     )
     longest_word = max(words, default=0)
 

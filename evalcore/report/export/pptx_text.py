@@ -64,9 +64,14 @@ def height_of(paragraphs: Sequence[Paragraph], size: float, width: float) -> flo
     )
 
 
+def words_of(text: str) -> list[str]:
+    """A line may break at a space, or after a hyphen between letters."""
+    return re.sub(r"(?<=[^\W\d]-)(?=[^\W\d])", " ", text).split()
+
+
 def _lines(paragraph: Paragraph, room: float) -> int:
     lines, used = 1, 0.0
-    for word in re.findall(r"\S+", paragraph.text):
+    for word in words_of(paragraph.text):
         width = ems(word, bold=paragraph.bold)
         if used and used + width > room:
             lines, used = lines + 1, 0.0

@@ -260,7 +260,7 @@ def _robustness(findings: Findings) -> Slide | None:
         cell = {"row": title, "column": RULE_TITLES.get(choice.rule or "", "Uploaded gold")}
         cells.append(cell | {"text": short.get(choice.leader or "", "Tie") + share, "colour": fill})
     line = "Each cell names the top score under one way of scoring and one gold, and how often it stays on top when the"
-    line += f" {findings.scored.noun if findings.scored else 'item'}s are redrawn."
+    line += f" {findings.scored.unit if findings.scored else 'item'}s are redrawn."
     line += of_many(len(scorings), "{} ways", _MOST_CHOICES)
     headline = robustness_sentence(tried)
     if findings.comparison.rivals and max(tried.leads.values()) == len(tried.distinct):
