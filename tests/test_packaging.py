@@ -40,8 +40,8 @@ from streamlit.testing.v1 import AppTest
 app = AppTest.from_string("from evalcore.ui.shell import main; main()", default_timeout=120)
 app.session_state["workspace"] = mine = Workspace()
 next(sample for sample in samples() if sample.name == "ten-tags").open_in(mine)
-app.run().switch_page(str(page_path("summary"))).run()
-assert not app.exception and any("0.661" in each.proto.body for each in app.get("html"))
+app.run().switch_page(str(page_path("present"))).run()
+assert not app.exception and any("What you need to know" in each.proto.body for each in app.get("html"))
 print(evalcore.__file__, app_folder())
 """
 

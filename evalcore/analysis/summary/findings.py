@@ -149,7 +149,9 @@ def gather_findings(study: Study, options: ReportOptions) -> Findings:
     only_people = (agreement or span_agreement) is not None and not study.predictions
     scored = unless_it_fails("gold", partial(scored_items, need_models=False), asked_for=not only_people)
     if study.predictions:
-        scores, comparison = remembered(score_models)(study, options), compare_models(study, options)
+        # With nothing to rank, a model's score is that of Scores and of the summary.
+        ranked = options if len(study.models) > 1 else options.changed(classes=options.classes or "seen")
+        scores, comparison = remembered(score_models)(study, options), compare_models(study, ranked)
         if study.tokens is None and has_unlabelled(study, options):
             prevalence = unless_it_fails("corrected rates", estimate_prevalence, asked_for=False)
         verdict = None if options.baseline is None else remembered(judge_candidate)(study, options)

@@ -119,7 +119,7 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
     elif METRICS[found.metric].average:
         zero = "left out" if options.zero_division == "skip" else f"counted as {options.zero_division}"
         said.append(
-            f"The ranking averages over {_CLASSES[found.settings['classes']]}{excluded}; scores of 0/0 were {zero}."
+            f"The score averages over {_CLASSES[found.settings['classes']]}{excluded}; scores of 0/0 were {zero}."
         )
     if found.metric in RATING_METRICS:
         numbers = "their places in order" if scored.scale.by_place else "their values"
@@ -148,6 +148,7 @@ def _testing(scored: ScoredItems, found: FullComparison) -> list[str]:
         said.append(f"Differences were tested by two-sided paired permutation of {scored.unit}s ({how}){holm}.")
     if found.replacement.tested:
         closeness = "root mean squared difference from" if scored.rated else "share of agreement with"
+        closeness = "F1 of exact matches with" if found.replacement.of_spans else closeness
         said.append(
             "Whether a model can replace annotators was decided by the alternative annotator test (Calderon, Reichart "
             f"and Dror 2025), on the {closeness} the remaining annotators, with epsilon = "

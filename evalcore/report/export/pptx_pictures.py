@@ -236,7 +236,7 @@ def _add_grid(slide: Any, grid: Grid, box: Box) -> None:
 
 def _fit_table(texts: list[list[list[Paragraph]]], box: Box) -> tuple[int, list[float], list[float]]:
     """The size of its type, its columns' widths and its rows' heights. Its columns but the first are equally wide."""
-    longest = max(ems(each.text) * each.scale for row in texts for each in row[0])
+    longest = max(ems(" ".join(words_of(each.text))) * each.scale for row in texts for each in row[0])
     words = (
         ems(word, bold=each.bold) for row in texts for cell in row[1:] for each in cell for word in words_of(each.text)
     )
@@ -244,7 +244,7 @@ def _fit_table(texts: list[list[list[Paragraph]]], box: Box) -> tuple[int, list[
 
     def widths(size: int) -> list[float]:
         first, others = min(size * longest + 4 * _PADDING, 0.34 * box.width), len(texts[0]) - 1
-        return [first, *[min((box.width - first) / others, 0.34 * box.width)] * others]
+        return [first, *[min((box.width - first) / others, 0.4 * box.width)] * others]
 
     def heights(size: int) -> list[float]:
         rooms = [width - 2 * _PADDING for width in widths(size)]

@@ -34,6 +34,7 @@ from evalcore.report.folds.sentences import answer as folds_answer
 from evalcore.report.scores import ratings
 from evalcore.report.scores.overview import commonest_confusion
 from evalcore.report.spans.overview import forgiven
+from evalcore.report.tokens.overview import headline as tokens_headline
 from evalcore.stats.scores.formulas import METRICS
 from evalcore.study.result import Estimate
 
@@ -232,14 +233,9 @@ def _tokens(findings: Findings) -> Slide | None:
     causes = {"tokenization": "Different tokens", "mapping": "Different tagset", "tagging": "Wrong tag"}
     colour = style.model_colours(findings.study.models)[model]
     rows = ((title, Estimate(row[cause]), colour) for cause, title in causes.items())
-    headline = (
-        f"{named(model)} loses {percent(row['tokenization'] + row['mapping'])} of these tokens to different tokens "
-        f"or tags of its own, and {percent(row['tagging'])} to true errors."
-    )
     line = f"It tags {accuracy.text(share=True)} right. A tag counts only on a token that covers the same characters."
-    return Slide(
-        "tokens", "Tokenizer, tagset or tagger?", headline, bars(rows, "Share of gold's tokens", "share"), line
-    )
+    picture = bars(rows, "Share of gold's tokens", "share")
+    return Slide("tokens", "Tokenizer, tagset or tagger?", tokens_headline(findings.tokens, model), picture, line)
 
 
 def _robustness(findings: Findings) -> Slide | None:
@@ -263,8 +259,10 @@ def _robustness(findings: Findings) -> Slide | None:
     line += f" {findings.scored.unit if findings.scored else 'item'}s are redrawn."
     line += of_many(len(scorings), "{} ways", _MOST_CHOICES)
     headline = robustness_sentence(tried)
-    if findings.comparison.rivals and max(tried.leads.values()) == len(tried.distinct):
-        headline += " But its lead may be luck."
+    if max(tried.leads.values()) == len(tried.distinct):
+        headline = f"{headline} But its lead may be luck." if findings.comparison.rivals else f"Yes: {headline}"
+    elif any(tried.leads.values()):
+        headline = f"Not always: {headline}"
     return Slide("holds", "Does the conclusion hold?", headline, grid(cells), line)
 
 
@@ -293,7 +291,11 @@ def _caveats(findings: Findings) -> Slide:
     scored = findings.scored
     # A re-split warns of every k that it tried, and its slide shows only one.
     of_sweep = set(findings.folds.notes) if findings.folds and findings.folds.mode == "resplit" else set()
-    shown = set(findings.notes) - of_sweep | set(findings.scores.notes if findings.scores else ())
+    of_scores = findings.scores.notes if findings.scores else ()
+    # The corrected rates repeat the scores' warnings, counted over other items.
+    said = {note.code for note in of_scores}
+    again = {note for note in findings.prevalence.notes if note.code in said} if findings.prevalence else set()
+    shown = set(findings.notes) - of_sweep - again | set(of_scores)
     doubts = [note for note in findings.notes if doubts_reading(findings.study, note)]
     warned = list(
         dict.fromkeys(doubts + [note for note in findings.notes if note.level == "warning" and note in shown])
