@@ -1,10 +1,12 @@
 """How the app answers in Chromium, on a million items beside the first sample: `python -m benchmarks.browser`.
 
-Then ten visitors work at once on different files, and their work expires. It needs the dev and bench extras.
+Then ten visitors work at once on different files, and their work expires. It needs the bench extra.
+With --first-answers, as in `make bench`, it times only how soon Summary and Compare answer.
 """
 
 from __future__ import annotations
 
+import argparse
 import statistics
 import tempfile
 import time
@@ -21,8 +23,9 @@ from benchmarks.timing import duration, header, row
 from evalcore.report.scores.overview import headline
 from tests.browser import harness
 
-PAGES = ("Agreement", "Gold standard", "Scores", "Averaging", "Folds", "Compare", "Present", "Data")
+PAGES = ("Summary", "Agreement", "Gold standard", "Scores", "Averaging", "Folds", "Compare", "Present", "Data")
 VISITORS = 10
+_HEADLINE = ".st-key-answer .ev-headline"
 
 # Notes in the page when the last script run ended, so that the harness's own waiting is not timed.
 _WATCH = """() => {
@@ -31,6 +34,63 @@ _WATCH = """() => {
     new MutationObserver(note).observe(app, {attributeFilter: ['data-test-script-state']});
     document.addEventListener('click', () => { window.clicked = Date.now() / 1000; }, true);
 }"""
+
+# Notes when an element that a selector finds is first in the page.
+_AWAIT = """selector => {
+    window.appeared = null;
+    new MutationObserver((_, observer) => {
+        if (!document.querySelector(selector)) return;
+        window.appeared = Date.now() / 1000;
+        observer.disconnect();
+    }).observe(document.body, {childList: true, subtree: true});
+}"""
+
+
+def server_process() -> psutil.Process:
+    return next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
+
+
+def answer_times(visitor: Any, selector: str, action: Callable[[], object]) -> tuple[float, float, float]:
+    """From a click or an upload's end: to the answer, to the whole page, and the server's CPU time for that."""
+    page, server, uploaded = visitor.page, server_process(), [0.0]
+    page.on("response", lambda answer: uploaded.extend([time.time()] * ("upload_file" in answer.url)))
+    page.evaluate(_AWAIT, selector)
+    before = sum(server.cpu_times()[:2])
+    action()
+    start = max(page.evaluate("window.clicked ?? 0"), uploaded[-1])
+    appeared, ended = page.evaluate("[window.appeared, window.ended]")
+    return appeared - start, ended - start, sum(server.cpu_times()[:2]) - before
+
+
+def first_answers(browser: Any, folder: Path, runs: int = 3) -> None:
+    """Each time is the median of some runs, each on a new server that has worked out nothing."""
+    annotators, models = write_study(folder, 1_000_000)
+    found: dict[tuple[str, int], list[tuple[float, float, float]]] = {}
+
+    def watched(address: str) -> Any:
+        visitor = harness.Visitor(browser, address)
+        visitor.page.evaluate(_WATCH)
+        return visitor
+
+    def note(step: str, target: int, visitor: Any, selector: str, action: Callable[[], object]) -> None:
+        found.setdefault((step, target), []).append(answer_times(visitor, selector, action))
+
+    for _ in range(runs):
+        with harness.serve() as address:
+            visitor = watched(address)
+            people, predictions = partial(visitor.drop, "annotator", annotators), partial(visitor.drop, "model", models)
+            note("Summary's first line, from the end of the annotators' upload", 3, visitor, ".ev-answer", people)
+            note("Its line on the models, from the end of theirs", 3, visitor, ".st-key-line-lead", predictions)
+            note("Compare after Summary", 2, visitor, _HEADLINE, partial(visitor.go, "Compare"))
+            visitor.context.close()
+        with harness.serve(annotators, models) as address:
+            visitor = watched(address)
+            note("Compare before any other page", 2, visitor, _HEADLINE, partial(visitor.go, "Compare"))
+            visitor.context.close()
+    header("1M items, in Chromium", "The answer", "Target", "The whole page", "The server's CPU time")
+    for (step, target), times in found.items():
+        answer, whole, cpu = map(statistics.median, zip(*times, strict=True))
+        row(step, duration(answer), f"{target} s" + " (missed)" * (answer > target), duration(whole), duration(cpu))
 
 
 def lag(visitor: Any, action: Callable[[], object]) -> float:
@@ -67,13 +127,7 @@ def responsiveness(browser: Any, folder: Path) -> None:
         for visitor in (small, large):
             visitor.page.evaluate(_WATCH)
         small_times = tour(small.open_sample("tickets"))
-        uploaded: list[float] = []
-        large.page.on("response", lambda answer: uploaded.extend([time.time()] * ("upload_file" in answer.url)))
-        large.upload("annotator", annotators).upload("model", models)
-        read = large.page.evaluate("window.ended") - uploaded[-1]
-        print(
-            f"From the upload's end to the first result: {duration(read + lag(large, partial(large.go, 'Scores')))}\n"
-        )
+        large.upload("annotator", annotators).upload("model", models).go("Data")
         header("Step", "Sample", "1M items, first time", "1M items, again", "Again, over the sample")
         for name, (first, again) in tour(large).items():
             row(name, *map(duration, (small_times[name][1], first, again)), f"{again / small_times[name][1]:.2f}")
@@ -81,7 +135,7 @@ def responsiveness(browser: Any, folder: Path) -> None:
 
 def crowd(browser: Any, folder: Path) -> None:
     with harness.serve(EVALCORE_EXPIRY_HOURS="0.05") as address:
-        server = next(child for child in psutil.Process().children() if "--no-browser" in child.cmdline())
+        server = server_process()
         harness.Visitor(browser, address).open_sample("tickets").go("Scores").context.close()
         memory, expected = [server.memory_info().rss], {}
         for seed in range(VISITORS):
@@ -101,7 +155,18 @@ def crowd(browser: Any, folder: Path) -> None:
     print(f"\n{VISITORS} visitors saw their own numbers. Server: {before} before, {during} then, {after} after expiry.")
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first-answers", action="store_true")
+    parts = [first_answers] if parser.parse_args().first_answers else [first_answers, responsiveness, crowd]
+    if not harness.find_chromium():
+        print("\nThe pages were not timed: that needs Chromium on PATH.")
+        return
     with harness.chromium() as chromium, tempfile.TemporaryDirectory() as scratch:
-        responsiveness(chromium, Path(scratch))
-        crowd(chromium, Path(scratch))
+        for part in parts:
+            print()
+            part(chromium, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
