@@ -35,7 +35,9 @@ with doubts.container(gap="xsmall"):
 lines.draw("lead", lead, study)
 lines.draw("stability", page.answer(stability_of, study), study)
 lines.draw("weakness", page.answer(weakness_of, study), study)
-lines.draw("judge", page.answer(judge_of, study), study)
+slowest = st.container()
 with page.explained():
     lines.draw("advice", advice_of(study, page.options(), trust), study)
 lines.other_notes(study, notes)
+with slowest:
+    lines.draw("judge", page.answer(judge_of, study), study)

@@ -115,6 +115,11 @@ def _deal(n_units: int, seed: int) -> Ints:
     return buckets if n_units <= BUCKETS else np.random.default_rng(seed).permutation(buckets % BUCKETS)
 
 
+def _in_order(kinds: Ints) -> Ints:
+    """The items by kind. NumPy sorts codes of 16 bits by radix, which is many times as fast."""
+    return np.argsort(kinds.astype(np.uint16), kind="stable") if kinds.max() < 1 << 16 else np.argsort(kinds)
+
+
 def joint_cells(outcomes: Sequence[Outcomes]) -> Ints | None:
     """Each item's cell in the joint table of several outcomes; None if it has too many cells to be of use."""
     if any(each.item is not None for each in outcomes):
@@ -181,7 +186,7 @@ class Design:
             unit, size = _deal(self.n_items, self.seed), np.ones(min(self.n_items, BUCKETS))
             if kinds is not None:
                 # Dealt in the order of their kinds, the buckets do not depend on the order of the rows.
-                unit[np.argsort(kinds)] = unit.copy()
+                unit[_in_order(kinds)] = unit.copy()
         return Units(unit, size, self.groups is not None, group_size, self.standard, self.seed)
 
     def summed(self, columns: Table) -> Sample:
