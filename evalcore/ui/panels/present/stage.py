@@ -67,8 +67,8 @@ def settings(slide: Slide) -> None:
 
 def draw(slide: Slide, *, on_stage: bool) -> None:
     headline = f'<h2 class="ev-finding" style="--fit:{_fit(len(slide.headline), 130)}">{escape(slide.headline)}</h2>'
-    st.html(f'<p class="ev-topic">{escape(slide.topic)}</p>{headline}')
     picture = slide.picture
+    st.html(headline if isinstance(picture, Answers) else text.block("topic", slide.topic) + headline)
     with st.container(key="picture", height="stretch" if on_stage else "content", border=False):
         if isinstance(picture, Bars):
             chart = chart_of(picture, font_size=22 if on_stage else 15, ink="currentColor")
@@ -76,7 +76,8 @@ def draw(slide: Slide, *, on_stage: bool) -> None:
             st.altair_chart(chart, width="stretch", height=height, key=f"slide {slide.key}", alt=slide.topic)
         else:
             st.html(f"<style>{styles()}</style>")
-            st.html(f'<div class="ev-picture" style="--fit:{_fit_of(picture)}">{as_html(picture)}</div>')
+            fit = _fit_answers(picture, slide) if isinstance(picture, Answers) else _fit_of(picture)
+            st.html(f'<div class="ev-picture" style="--fit:{fit}">{as_html(picture)}</div>')
     st.html(text.block("line", slide.line) + (text.block("line ev-own", slide.note) if slide.note else ""))
 
 
@@ -85,12 +86,26 @@ def _fit(letters: float, room: float) -> float:
     return round(min(1, math.sqrt(room / max(letters, 1))), 2)
 
 
-def _fit_of(picture: Grid | Points | Answers) -> float:
+def _fit_of(picture: Grid | Points) -> float:
     """A row or a line takes room beyond its letters."""
     letters = sum(map(len, texts_of(picture)))
     if isinstance(picture, Grid):
         return min(_fit(letters + sum(map(len, picture.columns)), 330), round(7 / (len(picture.rows) + 1), 2))
-    return _fit(letters + 90 * len(picture.lines), 850 if isinstance(picture, Answers) else 1000)
+    return _fit(letters + 90 * len(picture.lines), 1000)
+
+
+def _fit_answers(answers: Answers, slide: Slide) -> float:
+    """The largest scale at which the wrapped lines leave room for the text below them, in the units of stage.css."""
+    room = 76 - sum(2 + 4.5 * math.ceil(len(said) / 120) for said in (slide.line, slide.note) if said)
+
+    def height(em: float) -> float:
+        letters = (160 / em - 20) / 0.46
+        rows = (
+            max(1.2 + 1.35 * math.ceil(len(line.sentence) / letters), 1.1 * len(line.bars)) for line in answers.lines
+        )
+        return em * sum(row + 0.7 for row in rows)
+
+    return next((scale / 100 for scale in range(100, 40, -2) if height(3.5 * scale / 100) <= room), 0.4)
 
 
 def fill_window(slides: Sequence[Slide], in_force: str) -> None:
