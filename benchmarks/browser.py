@@ -105,7 +105,7 @@ def tour(visitor: Any) -> dict[str, tuple[float, float]]:
     rounds = [{name: lag(visitor, step) for name, step in steps.items()} for _ in range(4)]
     tab, radio = (partial(visitor.click, role=role) for role in ("tab", "radio"))
     controls = [
-        ("Agreement", tab, "Step by step", "By class"),
+        ("Agreement", tab, "Coefficients", "By class"),
         ("Gold standard", partial(visitor.select, "Rule"), "Unanimous", "Majority"),
         ("Scores", tab, "One class against the rest", "Confusion matrix"),
         ("Averaging", radio, "Recall", "F1"),

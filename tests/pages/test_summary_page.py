@@ -1,7 +1,10 @@
 from unittest import mock
 
+import pytest
 import streamlit as st
 
+from evalcore.analysis.summary.questions import summarize
+from evalcore.report.summary.lines import lines_of
 from tests.helpers import open_page, page_text, upload
 
 PEOPLE = b"id,annotator_1,annotator_2\n" + b"".join(b"%d,%c,%c\n" % (n, b"ab"[n % 2], b"ab"[n % 2]) for n in range(30))
@@ -29,6 +32,17 @@ def test_a_file_that_cannot_be_read_stays_on_data():
 def test_a_sign_of_misreading_stands_above_the_lines():
     said = page_text(open_page("summary", upload("copy.csv", COPY)))
     assert said.index("equals gold") < said.index("How good is the model?")
+
+
+@pytest.mark.parametrize("sample", ["tickets", "moderation", "news", "five-tags"])
+def test_each_line_leads_to_a_tab_that_is_there(sample):
+    mine = open_page("data", sample=sample).session_state["workspace"]
+    lines = lines_of(summarize(mine.current, mine.choices)).values()
+    links = {link for line in lines for link in line.links if link.tab}
+    assert links
+    for page in {link.page for link in links}:
+        titles = {tab.label for tab in open_page(page, workspace=mine).tabs}
+        assert {link.tab for link in links if link.page == page} <= titles
 
 
 def test_pages_that_the_study_cannot_use_step_back():
