@@ -4,7 +4,7 @@ from evalcore.report.slices import overview as report
 from evalcore.ui import exhibits, page, text
 from evalcore.ui.panels.slices import scan
 
-study = page.begin("slices")
+study = page.begin("slices", or_people=True)
 result, model = scan.choose(study)
 if model is None and result.people is None:
     text.notes(result.notes)
@@ -12,7 +12,7 @@ if model is None and result.people is None:
 found, metric = report.part_of(result, model)
 measure = result.agreement if model is None else metric
 text.headline(report.sentence(result, model), terms=("slice", "flagged", measure, "interval", "points", "at_stake"))
-ties = "All votes count here, with or without gold." if model is None and found.scanned else ""
+ties = "All votes count here, with or without gold." if model is None and result.models and found.scanned else ""
 if remarks := f"{ties} {report.elsewhere(result, model)}".strip():
     text.aside(remarks)
 text.notes(result.notes)

@@ -19,9 +19,12 @@ def forget_row() -> None:
     st.session_state.pop(_ROW, None)
 
 
-def make_row(hiding: tuple[str, ...] = ()) -> None:
-    """Mark the place. It takes no room until something shows in it."""
-    st.session_state[_ROW] = st.container(key="changed", horizontal=True, gap="xsmall"), {*_IN_THE_TOOLBAR, *hiding}
+def make_row(hiding: tuple[str, ...] = (), *, in_force: str = "") -> None:
+    """Mark the place, beside the line of what is `in_force`. It takes no room until something shows in it."""
+    row = st.container(key="changed", horizontal=True, gap="xsmall", vertical_alignment="center")
+    if in_force:
+        row.html(text.block("aside ev-in-force", in_force), width="content")
+    st.session_state[_ROW] = row, {*_IN_THE_TOOLBAR, *hiding}
 
 
 def show(*names: str) -> None:

@@ -52,8 +52,7 @@ def begin(name: str, *, quietly: bool = False, titled: bool = False, or_people: 
     if not quietly:
         only_people = or_people and not (study.predictions or study.undecided) and supports(study, "annotators")
         with_gold = needs != "annotators" and not only_people
-        st.html(text.block("aside ev-in-force", in_force(study, options(), with_gold=with_gold)))
-        changed.make_row()
+        changed.make_row(in_force=in_force(study, options(), with_gold=with_gold))
     return study
 
 

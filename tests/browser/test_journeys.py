@@ -112,10 +112,9 @@ def test_one_corrected_label_in_a_large_file_changes_the_result(new_visitor, tmp
         return write(tmp_path / "large.csv", id=range(200_000), gold=gold, prediction=model)
 
     visitor = new_visitor().upload("model", version("no")).go("Scores")
-    macro = visitor.main.locator(".ev-figure", has_text="Macro F1").locator("b")
-    expect(macro).to_have_text("0.889")
+    visitor.sees("Macro F1 0.889")
     visitor.go("Data").upload("model", version("rare")).click("Replace it").go("Scores")
-    expect(macro).to_have_text("1.000")
+    visitor.sees("Macro F1 1.000")
 
 
 def test_an_adjudication_outlasts_a_reload_and_comes_back_from_a_saved_study(new_visitor, tmp_path):
@@ -152,7 +151,7 @@ def test_two_people_do_the_exercise_and_reach_the_worked_kappa(new_visitor):
             visitor.main.locator(f".st-key-{person}-person-{number}").get_by_text(answer).click()
         visitor.click(button)
     visitor.sees(f"{cohen_kappa_score(first, second):.3f}")
-    expect(visitor.main.get_by_role("tab", name="Step by step")).to_have_attribute("aria-selected", "true")
+    visitor.sees("Kappa, step by step")
 
 
 def test_the_command_serves_its_files_with_the_theme_from_any_folder(browser, tmp_path):
