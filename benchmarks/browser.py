@@ -20,7 +20,7 @@ import psutil
 import evalcore
 from benchmarks.synthetic import write_study
 from benchmarks.timing import duration, header, row
-from evalcore.report.scores.overview import headline
+from evalcore.report.scores.overview import answer
 from tests.browser import harness
 
 PAGES = ("Summary", "Agreement", "Gold standard", "Scores", "Averaging", "Folds", "Compare", "Present", "Data")
@@ -53,7 +53,7 @@ def server_process() -> psutil.Process:
 def answer_times(visitor: Any, selector: str, action: Callable[[], object]) -> tuple[float, float, float]:
     """From a click or an upload's end: to the answer, to the whole page, and the server's CPU time for that."""
     page, server, uploaded = visitor.page, server_process(), [0.0]
-    page.on("response", lambda answer: uploaded.extend([time.time()] * ("upload_file" in answer.url)))
+    page.on("response", lambda reply: uploaded.extend([time.time()] * ("upload_file" in reply.url)))
     page.evaluate(_AWAIT, selector)
     before = sum(server.cpu_times()[:2])
     action()
@@ -89,8 +89,8 @@ def first_answers(browser: Any, folder: Path, runs: int = 3) -> None:
             visitor.context.close()
     header("1M items, in Chromium", "The answer", "Target", "The whole page", "The server's CPU time")
     for (step, target), times in found.items():
-        answer, whole, cpu = map(statistics.median, zip(*times, strict=True))
-        row(step, duration(answer), f"{target} s" + " (missed)" * (answer > target), duration(whole), duration(cpu))
+        first, whole, cpu = map(statistics.median, zip(*times, strict=True))
+        row(step, duration(first), f"{target} s" + " (missed)" * (first > target), duration(whole), duration(cpu))
 
 
 def lag(visitor: Any, action: Callable[[], object]) -> float:
@@ -141,7 +141,7 @@ def crowd(browser: Any, folder: Path) -> None:
         for seed in range(VISITORS):
             paths = write_study(folder, 300_000 + seed, seed=seed)
             visitor = harness.Visitor(browser, address).upload("annotator", paths[0]).upload("model", paths[1])
-            expected[visitor] = headline(evalcore.score_models(evalcore.load(*paths)), "model_1")
+            expected[visitor] = answer(evalcore.score_models(evalcore.load(*paths)), "model_1")
         for visitor in expected:
             visitor.page.get_by_test_id("stSidebarNav").get_by_role("link", name="Scores").click()
         for visitor, sentence in expected.items():
