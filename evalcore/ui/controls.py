@@ -45,7 +45,12 @@ def view(key: str, allowed: Sequence[Any], default: Any) -> dict[str, Any]:
 
 
 def pick(label: str, names: Sequence[str], key: str, **options: Any) -> str:
-    """Which model, class or annotator to look at. It changes no number, and stays while the page is left."""
+    """Which model, class or annotator to look at. It changes no number, and stays while the page is left.
+
+    A link can name it by the label, as in `?model=svm`.
+    """
+    if st.query_params.get(label.lower()) in names:
+        st.session_state[key] = st.query_params.pop(label.lower())
     return str(st.selectbox(label, names, **view(key, names, next(iter(names), None)), **options))
 
 

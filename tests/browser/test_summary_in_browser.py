@@ -17,3 +17,10 @@ def test_a_file_on_its_way_outlasts_the_move_to_summary(new_visitor):
     expect(advice).to_be_in_viewport(ratio=1)
     advice.get_by_role("link", name="Agreement").click()
     expect(page.get_by_role("tab", name="By class")).to_have_attribute("aria-selected", "true")
+
+
+def test_a_line_opens_its_page_on_the_model_that_it_is_about(new_visitor):
+    visitor = new_visitor().open_sample("digits").sees("random_forest is weakest on the label '8'")
+    visitor.page.locator(".st-key-line-weakness").get_by_role("link", name="Scores").click()
+    visitor.sees("random_forest gets").sees("worst on '8'").settle()
+    visitor.select("Model", "naive_bayes").sees("naive_bayes gets")

@@ -46,8 +46,8 @@ def advice_line(advice: Advice) -> Line:
 
 
 def _link(action: Action, advice: Advice) -> Link:
-    if action.kind == "read" and action.size:
-        return Link("slices")
+    if action.kind == "read":
+        return Link("slices" if action.size else "scores", model=action.names[0])
     if action.kind == "double" and advice.in_rounds:
         return Link("agreement", "Rounds and planning")
     if action.kind == "anchor" and not action.names:

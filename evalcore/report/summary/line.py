@@ -23,6 +23,8 @@ class Bar:
 class Link(NamedTuple):
     page: str
     tab: str = ""
+    model: str = ""
+    """For a page that shows one at a time."""
 
 
 @dataclass(frozen=True)

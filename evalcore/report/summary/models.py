@@ -127,15 +127,16 @@ def _spread(found: Stability) -> tuple[str, tuple[Bar, ...]]:
 
 def weakness_line(found: Weakness) -> Line:
     question = "Where does it fail?" if found.model else "Where do people disagree?"
+    slices = Link("slices", model=found.model or "")
     if found.slice:
         sentence, bars = _on_slice(found, found.slice)
-        return Line(question, sentence, (Link("compare" if found.slice.is_class else "slices"),), bars, "bad")
+        return Line(question, sentence, (Link("compare") if found.slice.is_class else slices,), bars, "bad")
     if found.label is None:
         who = f"{named(found.model)} is not clearly worse" if found.model else "people do not clearly agree less"
         sentence = (
             f"Nowhere that these data can show: {who} on any of {counted(found.scanned, 'kind')} of {found.noun}."
         )
-        return Line(question, sentence, (Link("slices"),), (_share_bar("Clearly worse", (0, found.scanned)),))
+        return Line(question, sentence, (slices,), (_share_bar("Clearly worse", (0, found.scanned)),))
     label = found.label
     if found.model is None:
         agreed = found.estimate(found.metric)
@@ -155,7 +156,7 @@ def weakness_line(found: Weakness) -> Line:
         bars += (Bar("Right when given", precision, percent(precision.value, 0)),)
     if label["support"] < FEWEST_FOR_A_VERDICT:
         sentence += ", though that is too few to be sure"
-    return Line(question, f"{sentence}.", (Link("scores"),), bars)
+    return Line(question, f"{sentence}.", (Link("scores", model=found.model),), bars)
 
 
 def _on_slice(found: Weakness, row: Slice) -> tuple[str, tuple[Bar, ...]]:

@@ -123,4 +123,5 @@ def judge_line(found: Judge, *, several: bool) -> Line:
             ]
     question = "Can a model stand in for people?" if test else "What is the true rate?"
     tone: Tone = "plain" if test is None else "good" if test.verdict == YES else "bad"
-    return Line(question, " ".join(said), (Link("judges", "" if test else "True rate"),), tuple(bars), tone)
+    link = Link("judges", "" if test else "True rate", found.model)
+    return Line(question, " ".join(said), (link,), tuple(bars), tone)

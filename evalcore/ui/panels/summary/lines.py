@@ -28,8 +28,9 @@ def draw(name: str, answer: Answer | None, study: Study) -> None:
     with st.container(key=f"line-{name}", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.html(drawing.as_html(line))
         with st.container(width=122, gap=None):
-            for page, tab in line.links:
-                st.page_link(page_path(page), label=PAGES[page].title, query_params={"tab": tab} if tab else None)
+            for page, tab, model in line.links:
+                opens = {name: value for name, value in (("tab", tab), ("model", model)) if value}
+                st.page_link(page_path(page), label=PAGES[page].title, query_params=opens)
 
 
 def doubts(study: Study, notes: Sequence[Note]) -> None:
