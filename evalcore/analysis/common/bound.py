@@ -126,7 +126,8 @@ class CountedMetric(BoundMetric):
             times = int(np.clip(_BUDGET // sample.rows.shape[1], _FEWEST_RESAMPLES, RESAMPLES))
             return intervals.unstack(sample.resample(times, np.random.default_rng(options.seed)), len(outcomes))
 
-        key = ("resamples", Sampling.of(options), scored.counting, self.definition.of_entities)
+        matching = self.definition.of_entities and self.definition.average
+        key = ("resamples", Sampling.of(options), scored.counting, self.classes, matching)
         resamples = scored.memo.recall(key, resample)
         ends = np.cumsum([len(model) for model in self.outcomes.values()])
         parts = np.split(resamples.sums, ends[:-1], axis=-2)

@@ -16,7 +16,7 @@ from evalcore.study.options import Matching, Options
 from evalcore.tagging.entities import Entities, Scheme, is_scheme, type_of
 from evalcore.tagging.spans import KINDS, Matches, Spans
 
-__all__ = ["KINDS", "compared_spans", "entity_cases", "entity_outcomes", "entity_types"]
+__all__ = ["KINDS", "compared_spans", "entity_cases", "entity_outcomes", "entity_types", "overlap_outcomes"]
 
 
 @depends_on(Options)
@@ -43,6 +43,12 @@ def entity_outcomes(scored: ScoredItems, model: str) -> tuple[Outcomes, ...]:
     if scored.study.space.has_spans:
         return scored.outcomes(model)
     return tuple(compared_spans(scored, source).outcomes() for source in scored.study.repeats_of(model))
+
+
+@depends_on(Matching)
+def overlap_outcomes(scored: ScoredItems, model: str) -> tuple[Outcomes, ...]:
+    """The same where a span is right if it overlaps one of gold's that has its type."""
+    return tuple(compared_spans(scored, source).by_type("type") for source in scored.study.repeats_of(model))
 
 
 @depends_on(Matching)

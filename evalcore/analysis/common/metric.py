@@ -10,7 +10,7 @@ import numpy as np
 from evalcore.analysis.common.bound import BoundMetric, ClassMetric, CountedMetric, ItemMetric
 from evalcore.analysis.common.chances import bind_area, bind_cost, ranked_labels, scored_labels
 from evalcore.analysis.common.costs import label_code
-from evalcore.analysis.common.entities import entity_outcomes, entity_types
+from evalcore.analysis.common.entities import entity_outcomes, entity_types, overlap_outcomes
 from evalcore.analysis.common.exclusions import excluded_share
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.arrays import Floats, mean_defined
@@ -48,7 +48,8 @@ def bind_metric(scored: ScoredItems, metric: str | None = None) -> BoundMetric:
     if metric in RATING_METRICS:
         return ItemMetric(scored, metric, {model: _rating_scores(scored, model, metric) for model in study.models})
     if METRICS[metric].of_entities:
-        outcomes = {model: entity_outcomes(scored, model) for model in study.models}
+        count = overlap_outcomes if METRICS[metric].average == "overlap" else entity_outcomes
+        outcomes = {model: count(scored, model) for model in study.models}
         return CountedMetric(scored, metric, entity_types(scored), entity_averaging(scored), outcomes)
     outcomes = {model: scored.outcomes(model) for model in study.models}
     return CountedMetric(scored, metric, study.labels, scored.averaging(), outcomes)
@@ -125,6 +126,8 @@ def why_not(metric: str, scored: ScoredItems) -> str:
         return f"{title} needs gold on the steps of the scale, and some falls between them."
     if (METRICS[metric].formula or metric == "cost") and not scored.has_classes:
         return f"{title} counts exact matches. {scored.why_no_classes()}"
+    if "spans" in needs and not scored.study.space.has_spans:
+        return f"{title} needs spans that are marked in a text."
     if "entities" in needs and not entity_types(scored):
         return "Entity scores need spans, or tokens with BIO or BIOES tags."
     if "probabilities" in needs:

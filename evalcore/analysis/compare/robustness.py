@@ -253,7 +253,7 @@ def _scorings(bound: BoundMetric) -> Iterator[Scoring]:
     measure = bound.definition.measure or "f1"
     of_tags = bool(entity_types(scored)) and not scored.study.space.has_spans
     if scored.study.space.has_spans:
-        yield Scoring(f"entity-{measure}")
+        yield from (Scoring(f"{matching}-{measure}") for matching in ("entity", "overlap"))
     elif of_tags:
         yield from (Scoring(f"entity-{measure}", entities=mode) for mode in ENTITY_MODES)
     declared = scored.study.space.declared or scored.options.classes == "declared"

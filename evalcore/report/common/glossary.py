@@ -208,6 +208,9 @@ _TOKENS = {
         "Entity F1",
         "F1 over spans, such as names. A span is right only with gold's boundaries and type. Also called strict F1.",
     ),
+    "overlap": Term(
+        "Overlap F1", "F1 over spans, where a span is right if it overlaps one of gold's that has the same type."
+    ),
     "span_errors": Term(
         "Errors on spans",
         "A wrong type is on the right words. A wrong boundary overlaps gold's span. A missed span is only in gold, and "

@@ -112,7 +112,9 @@ def _scoring(scored: ScoredItems, findings: Findings) -> list[str]:
     subject = f"{counted(len(study.models), 'model')} on {counted(found.items, found.noun)}"
     said = [f"We scored {subject} by {metric_title(found.metric)}."]
     excluded = f", excluding {listed(map(quoted, options.exclude))}" if options.exclude else ""
-    if study.space.has_spans:
+    if METRICS[found.metric].average == "overlap":
+        said.append(f"Spans had to overlap and match in type, as in the type scheme of SemEval 2013{excluded}.")
+    elif study.space.has_spans:
         said.append(f"Spans had to match in type and offsets, as in the strict scheme of SemEval 2013{excluded}.")
     elif METRICS[found.metric].of_entities:
         said.append(f"Entities were read {options.entities}ly and had to match in type and character range{excluded}.")

@@ -146,6 +146,7 @@ _MEANINGS = ratings.MEANINGS | {
     "accuracy": "the share of {noun}s labelled right",
     "macro-f1": "how well classes are caught without false alarms, rare ones counting equally",
     "entity-f1": "how well whole entities are found without false alarms",
+    "overlap-f1": "how well entities are found without false alarms, where an overlap is enough",
 }
 
 

@@ -42,7 +42,7 @@ def answer(result: FoldScores) -> str:
         if result.plan is None:
             return f"{_standing(result, leader)} {_test(result, leader)[0]}"
         again = f", {result.plan.repeats:,} times over" if result.plan.repeats > 1 else ""
-        cut = f"the {result.bound.scored.noun}s were cut into {result.k} parts{again}"
+        cut = f"the {result.plan.unit}s were cut into {result.k} parts{again}"
         return f"{_standing(result, leader)} Each fold is a smaller test set: {cut}."
     start, moves = movement(result.metric, best["lowest"], best["highest"])
     where = f"its {best['k']} folds" if result.mode == "given" else f"test sets 1/{best['k']} the size"

@@ -50,7 +50,7 @@ def rate_sentence(result: Prevalence, model: str, label: str | None) -> str:
     truth, says = found.plainly(show), f"{named(model)} says {show(rates.model.value)}"
     if whole.labelled == whole.items:
         items = counted(whole.items, result.noun)
-        return f"People, who labelled all {items}, put {subject(label)} at {truth}; {says}."
+        return f"Gold, which covers all {items}, puts {subject(label)} at {truth}; {says}."
     return (
         f"Corrected by the {whole.labelled:,} of {counted(whole.items, result.noun)} that people labelled, "
         f"{subject(label)} is {truth}; alone, {says}."

@@ -177,7 +177,7 @@ class Metric:
     range: tuple[float, float] = (0.0, 1.0)
     higher_is_better: bool = True
     needs: tuple[str, ...] = ()
-    """What the study must have: `entities`, `label sets`, `single labels`, `same tokens`, `ratings` or `steps`."""
+    """What the study must have, such as `entities`, `spans`, `label sets`, `same tokens`, `ratings` or `steps`."""
     average: str | None = None
     measure: str | None = None
     """For an average of precision, recall or F1: which average, and of which."""
@@ -257,6 +257,7 @@ METRICS = _Table(
         *_averages("weighted", _weighted),
         *_averages("samples", _samples, needs=("label sets",)),
         *_averages("entity", _micro, needs=("entities",)),
+        *_averages("overlap", _micro, needs=("entities", "spans")),
         Metric("balanced-accuracy", "balanced accuracy", _balanced_accuracy, needs=_SINGLE, equal_classes=True),
         Metric("mcc", "Matthews' coefficient", _matthews, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
         Metric("kappa", "Cohen's kappa", _kappa, (-1.0, 1.0), needs=_PAIRED, undefined=_ONE_CLASS),
