@@ -10,7 +10,7 @@ import evalcore
 from evalcore.analysis.gold.spans import span_ledger
 from evalcore.report.gold.span_files import GOLD_FORMATS, gold_file
 from tests.helpers import settings
-from tests.marking import TYPES, conll, doccano, json_lines, marked, schemes_of, study_of, tags_of
+from tests.marking import TYPES, WORD, conll, doccano, json_lines, marked, schemes_of, study_of, tags_of
 
 MEASURES = ("precision", "recall", "f1")
 PEOPLE = {f"annotator_{seed}.jsonl": marked(seed) for seed in (1, 2, 3)}
@@ -158,6 +158,33 @@ def test_compare_and_folds_rank_by_the_strict_f1_of_scores():
     assert evalcore.score_folds(study, k=3).to_dict()["models"]["model_a"]["3"]["pooled"] == pytest.approx(
         strict["value"]
     )
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("exclude", [[], [TYPES[0]]])
+def test_ranking_by_overlap_uses_the_type_scheme_of_scores(measure, exclude):
+    study = people(**{"model_a.jsonl": doccano(marked(5, noise=0.05)), "model_b.jsonl": doccano(marked(6, noise=0.6))})
+    scores = evalcore.score_models(study, exclude=exclude).to_dict()["models"]
+    # Both metrics on one study, so that what the first leaves in the memo cannot pass for the second's.
+    for scheme, metric in {"strict": f"entity-{measure}", "type": f"overlap-{measure}"}.items():
+        compared = evalcore.compare_models(study, metric=metric, exclude=exclude).to_dict()["models"]
+        for model, found in compared.items():
+            assert found == pytest.approx(scores[model]["spans"][scheme][measure])
+
+
+def test_a_leader_that_depends_on_strict_boundaries_is_not_called_robust():
+    gold = marked(0)
+    wide = [[(start, end + WORD, kind) for start, end, kind in spans] for spans in gold]
+    sparse = [spans[:1] for spans in gold]
+    study = study_of({"gold.jsonl": doccano(gold), "wide.jsonl": doccano(wide), "sparse.jsonl": doccano(sparse)})
+    ways = evalcore.compare_models(study).robustness.combinations
+    assert {way.leader for way in ways} == {"sparse", "wide"}
+
+
+def test_overlap_is_refused_without_marked_spans():
+    study = study_of({"gold.conll": conll(marked(0)), "a.conll": conll(marked(1)), "b.conll": conll(marked(2))})
+    with pytest.raises(evalcore.InputError, match="marked in a text"):
+        evalcore.compare_models(study, metric="overlap-f1")
 
 
 @pytest.mark.parametrize("options", [{"metric": "accuracy"}, {"metric": "kappa"}, {"rule": "dawid-skene"}])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,12 +12,12 @@ import pandas as pd
 from evalcore.analysis.common.alignment import alignment_summary
 from evalcore.analysis.common.caveats import score_caveats
 from evalcore.analysis.common.entities import entity_outcomes, entity_types
-from evalcore.analysis.common.metric import entity_averaging, entity_notes, why_not
+from evalcore.analysis.common.metric import entity_notes, why_not
 from evalcore.analysis.common.scored import ScoredItems, depends_on, scored_items
 from evalcore.analysis.scores.confusion import confusion, none_name
 from evalcore.analysis.scores.curves import areas
 from evalcore.analysis.scores.ratings import constant_mae, rating_scores
-from evalcore.analysis.scores.schemes import Schemes, schemes_of
+from evalcore.analysis.scores.schemes import Schemes, entity_sheet, schemes_of
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
 from evalcore.arrays import Bools
 from evalcore.phrases import counted, first_few, quoted
@@ -197,7 +197,7 @@ def _score(scored: ScoredItems) -> ScoreResult:
         notes.append(Note.info(scored.why_no_classes(), code="no-classes"))
     for model in study.models if scored.has_classes else ():
         sheet = sheet_of(scored.outcomes(model), metrics, study.labels, shown, scored.averaging(), scored.design)
-        entities = _entity_sheet(scored, model, types) if types else None
+        entities = entity_sheet(scored, entity_outcomes(scored, model)) if types else None
         schemes = schemes_of(scored, model, entities) if entities else None
         model_areas, area_notes = areas(scored, model)
         alignment = alignment_summary(scored, model) if study.tokens is not None else None
@@ -227,15 +227,6 @@ def _baseline(scored: ScoredItems) -> tuple[Estimate, str]:
     commonest = int(np.bincount(scored.gold).argmax())
     accuracy = Estimate.of(*share_interval(scored.gold == commonest, scored.design), reason="")
     return accuracy, scored.study.space.names[commonest]
-
-
-def _entity_sheet(scored: ScoredItems, model: str, types: tuple[str, ...]) -> Sheet:
-    """The micro average is worked out as the entity metric, so that its interval is the one on Compare and Folds."""
-    metrics, every_type = averaged("entity", "macro", "weighted"), np.ones(len(types), dtype=bool)
-    sheet = sheet_of(
-        entity_outcomes(scored, model), metrics, types, every_type, entity_averaging(scored), scored.design
-    )
-    return replace(sheet, metrics={name.replace("entity", "micro"): found for name, found in sheet.metrics.items()})
 
 
 def _labels_in_use(scored: ScoredItems) -> Bools:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from evalcore.analysis.common.metric import entity_averaging
 from evalcore.analysis.common.scored import ScoredItems
 from evalcore.analysis.common.span_counts import SCHEMES
 from evalcore.analysis.scores.sheet import Sheet, averaged, sheet_of
+from evalcore.stats.counts import Outcomes
 from evalcore.stats.scores.formulas import Averaging
 from evalcore.stats.scores.intervals import metric_intervals
 from evalcore.study.result import Estimate
@@ -25,7 +27,7 @@ class Schemes:
     overall: dict[str, dict[str, Estimate]]
     """By scheme: precision, recall and f1."""
     by_type: dict[str, Sheet]
-    """By scheme; only the table of classes is of use."""
+    """By scheme."""
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -55,20 +57,31 @@ class Schemes:
         return self.overall | {"classes": classes}
 
 
+def entity_sheet(scored: ScoredItems, outcomes: Sequence[Outcomes]) -> Sheet:
+    """The micro average is worked out as the entity metric, so that its interval is the one on Compare and Folds."""
+    metrics, types = averaged("entity", "macro", "weighted"), entity_types(scored)
+    sheet = sheet_of(outcomes, metrics, types, np.ones(len(types), dtype=bool), entity_averaging(scored), scored.design)
+    return replace(sheet, metrics={name.replace("entity", "micro"): found for name, found in sheet.metrics.items()})
+
+
 def schemes_of(scored: ScoredItems, model: str, strict: Sheet) -> Schemes:
     """`strict` is the model's sheet of entities. The spans of excluded types leave both sides."""
-    averaging, types = entity_averaging(scored), entity_types(scored)
+    averaging = entity_averaging(scored)
     repeats = [compared_spans(scored, source) for source in scored.study.repeats_of(model)]
     counting = [compared.of_types(averaging.allowed) for compared in repeats]
     whole = Averaging(np.ones(1, dtype=bool), "declared", averaging.zero_division)
-    overall, by_type = {"strict": strict.average("micro")}, {"strict": strict, "exact": strict}
-    for scheme in list(SCHEMES)[1:]:
+
+    def sheet(scheme: str) -> Sheet:
+        return entity_sheet(scored, [compared.by_type(scheme) for compared in repeats])
+
+    def whatever_the_type(scheme: str) -> dict[str, Estimate]:
         found = metric_intervals(averaged("entity"), [each.overall(scheme) for each in counting], whole, scored.design)
-        overall[scheme] = {
-            name: Estimate.of(*found.at(at), reason="there are no such spans") for at, name in enumerate(_MEASURES)
-        }
-        if scheme not in by_type:
-            outcomes = [compared.by_type(scheme) for compared in repeats]
-            shown = np.isin(types, strict.classes["label"])
-            by_type[scheme] = sheet_of(outcomes, ["entity-f1"], types, shown, averaging, scored.design)
+        return {name: Estimate.of(*found.at(at), reason="there are no such spans") for at, name in enumerate(_MEASURES)}
+
+    by_type = {"strict": strict, "exact": strict, "partial": sheet("partial"), "type": sheet("type")}
+    # The schemes that need the right type add up over the types, which is also how Compare ranks by them.
+    overall = {
+        scheme: by_type[scheme].average("micro") if scheme in {"strict", "type"} else whatever_the_type(scheme)
+        for scheme in SCHEMES
+    }
     return Schemes(overall, by_type)
