@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from evalcore.arrays import ABSENT, Bools, Floats, Ints, combine, compact, ratio
+from evalcore.stats.rows import sum_rows
 
 
 class Columns(NamedTuple):
@@ -117,15 +118,10 @@ class Outcomes:
         """The sums of each unit (a group, a fold, a slice), given each item's unit; a negative unit is left out."""
         if unit is self.cell and self.item is None:
             return sparse.diags_array(self.cell_sizes.astype(float), format="csr") @ self.table
-        rows, cells, n_cells = unit if self.item is None else unit[self.item], self.cell, len(self.gold)
+        rows, cells = unit if self.item is None else unit[self.item], self.cell
         if len(rows) and rows.min() < 0:
             rows, cells = rows[rows >= 0], cells[rows >= 0]
-        if n_units * n_cells <= max(4 * len(rows), 1 << 16):
-            flat = np.bincount(combine(rows, cells, n_cells), minlength=n_units * n_cells)
-            events = sparse.csr_array(flat.reshape(n_units, n_cells).astype(float))
-        else:
-            events = sparse.csr_array((np.ones(len(rows)), (rows, cells)), shape=(n_units, n_cells))
-        return events @ self.table
+        return sum_rows(self.table, cells, rows, n_units)
 
     def by_class(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
         """For each cell, the classes that it hits, predicts and has in gold."""

@@ -12,7 +12,7 @@ from evalcore.arrays import Floats, Ints, combine, compact, mean_defined, ratio,
 from evalcore.stats.agreement.coefficients import alpha_from
 from evalcore.stats.agreement.distances import Distance, Ordinal
 from evalcore.stats.ballots import Ballots, Voters
-from evalcore.stats.rows import pairs_within_rows, rows_of
+from evalcore.stats.rows import pairs_within_rows, rows_of, sum_rows
 
 _CHUNK = 2_000_000
 
@@ -28,8 +28,7 @@ class OfSums:
 
     def in_parts(self, kind: Ints, piece: Ints, members: sparse.csr_array) -> Floats:
         """From each item's kind and piece, and a 0/1 matrix of parts by pieces."""
-        table = sparse.csr_array((np.ones(len(kind)), (piece, kind)), shape=(members.shape[1], self.rows.shape[0]))
-        sums = members @ (table @ self.rows)
+        sums = members @ sum_rows(self.rows, kind, piece, members.shape[1])
         chunks = stretches(sums.shape[0], max(1, _CHUNK // sums.shape[1]))
         return np.concatenate([self._values(sums[chunk].toarray()) for chunk in chunks])
 

@@ -5,15 +5,16 @@ Each annotator is left out in turn, and competes with the model on their own ite
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
-from evalcore.arrays import Bools, Floats, Ints, mean_defined, ratio
+from evalcore.arrays import Bools, Floats, Ints, compact, mean_defined, ratio
 
 FEWEST_ITEMS = 30
 FALSE_DISCOVERIES = 0.05
@@ -66,7 +67,7 @@ class People:
     @cached_property
     def others(self) -> Ints:
         """For each judgment, how many other people judged its item."""
-        return np.asarray(np.bincount(self.item)[self.item] - 1)
+        return np.asarray(np.bincount(self.item).astype(np.int32)[self.item] - 1)
 
     @cached_property
     def mean_of_others(self) -> Floats:
@@ -82,30 +83,37 @@ class People:
             # The root mean squared difference from the others grows with the distance from their mean.
             gap = np.abs(self.answer - self.mean_of_others) - np.abs(given - self.mean_of_others)
             return np.where(np.abs(gap) <= _ROUNDING * np.ptp(self.answer), 0, np.sign(gap))
-        same = given == self.answer
-        gap = np.bincount(self.item, same)[self.item] - same - self._backers
-        return np.where(np.isnan(given) | (self.others == 0), np.nan, np.sign(gap))
+        same, no_contest = given == self.answer, np.isnan(given) | (self.others == 0)
+        agreeing = np.bincount(self.item[same], minlength=len(answers)).astype(np.int32)
+        leads: Floats = np.sign(agreeing[self.item] - same - self._backers, dtype=np.float32)
+        leads[no_contest] = np.nan
+        return leads
 
     @cached_property
     def _backers(self) -> Ints:
         """For each judgment, how many other people gave its item the same label."""
-        keys = self.item * (self.answer.max() + 1) + self.answer
-        _, vote, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        return np.asarray(counts[vote] - 1)
+        label = self.answer.astype(np.int32)
+        votes = sparse.csr_array((np.ones_like(label), (self.item, label)))
+        return np.asarray(votes[self.item, label] - 1)
 
     def contests(self, repeats: Sequence[Floats], epsilon: float) -> Contests:
         """Test, for each annotator, that their share of wins exceeds the model's by less than epsilon.
 
         With several repeats of the model, an item's wins are the means over them.
         """
-        leads = np.stack([self.lead(answers) for answers in repeats])
-        counted = ~np.isnan(leads).all(axis=0)
-        leads, who = leads[:, counted], self.annotator[counted]
-        n_answers, n = (~np.isnan(leads)).sum(axis=0), np.bincount(who, minlength=self.n_annotators)
-        model, annotator = (leads >= 0).sum(axis=0) / n_answers, (leads <= 0).sum(axis=0) / n_answers
+        outcomes = np.zeros((3, len(self.item)), dtype=np.min_scalar_type(len(repeats)))
+        for lead in map(self.lead, repeats):
+            outcomes += np.stack([~np.isnan(lead), lead >= 0, lead <= 0])
+        # Judgments of one annotator with the same outcomes are one kind, which counts as many times as it occurs.
+        shape = (self.n_annotators, *[len(repeats) + 1] * 3)
+        kind, kinds = compact(np.ravel_multi_index((self.annotator, *outcomes), shape), math.prod(shape))
+        who, n_answers, *wins = np.unravel_index(kinds, shape)
+        times = np.bincount(kind) * (n_answers > 0)
+        model, annotator = np.array(wins) / np.maximum(n_answers, 1)
+        n = np.bincount(who, times, self.n_annotators).astype(np.int64)
 
         def mean(values: Floats) -> Floats:
-            return np.where(n >= FEWEST_ITEMS, ratio(np.bincount(who, values, self.n_annotators), n), np.nan)
+            return np.where(n >= FEWEST_ITEMS, ratio(np.bincount(who, times * values, self.n_annotators), n), np.nan)
 
         gap = mean(annotator - model)
         error = np.sqrt(ratio(mean(np.square(annotator - model - gap[who])), n - 1))
