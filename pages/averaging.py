@@ -39,13 +39,13 @@ def blend() -> None:
 
 
 def gap() -> None:
-    model = controls.pick("Model", result.models, "model", width=320)
+    model = controls.pick("Model", result.models, "model", default=page.focus(study), width=320)
     text.say(report.gap_sentence(result, model))
     exhibits.chart(report.gap_chart(result, model), "Causes of the gap")
 
 
 def weights() -> None:
-    model = controls.pick("Model", result.models, "model", width=320)
+    model = controls.pick("Model", result.models, "model", default=page.focus(study), width=320)
     text.say(
         "Every average is a mean of the classes' scores; only the weights differ. Macro weighs classes alike, weighted "
         "by their size in gold, and micro by how often gold (recall), the model (precision) or both (F1) use them."

@@ -19,7 +19,9 @@ first = top.container(width="content")
 scale.draw(study, top)
 result = page.answer(judge_replacement, study)
 with first:
-    model = controls.pick("Model", result.ranking, "judges model", width=260)
+    model = controls.pick(
+        "Model", result.ranking, "judges model", default=None if result.tested else page.focus(study), width=260
+    )
 
 test = result.tests[model]
 tested = len(test.annotators) > 0

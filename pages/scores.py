@@ -18,7 +18,9 @@ first = top.container(width="content")
 scale.draw(study, top)
 scored = page.scored(study)
 with first:
-    model = controls.pick("Model", scored.study.models, "model", width=260, label_visibility="collapsed")
+    model = controls.pick(
+        "Model", scored.study.models, "model", default=page.focus(study), width=260, label_visibility="collapsed"
+    )
 with top, controls.options_popover():
     controls.scoring(scored)
 

@@ -13,7 +13,9 @@ if not supports(study, "models"):
     text.notes(study.notes)
     page.lacking("This page needs a model's spans, and gold or people's spans to check them.", sample_with="spans")
 scored = page.scored(study)
-model = controls.pick("Model", scored.study.models, "model", width=320, label_visibility="collapsed")
+model = controls.pick(
+    "Model", scored.study.models, "model", default=page.focus(study), width=320, label_visibility="collapsed"
+)
 scores, errors = page.answer(score_models, study), page.answer(span_errors, study, model)
 
 text.headline(report.headline(errors, scores), terms=("span_errors", "entity", "f1"))

@@ -44,14 +44,15 @@ def view(key: str, allowed: Sequence[Any], default: Any) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
-def pick(label: str, names: Sequence[str], key: str, **options: Any) -> str:
+def pick(label: str, names: Sequence[str], key: str, *, default: str | None = None, **options: Any) -> str:
     """Which model, class or annotator to look at. It changes no number, and stays while the page is left.
 
     A link can name it by the label, as in `?model=svm`.
     """
     if st.query_params.get(label.lower()) in names:
         st.session_state[key] = st.query_params.pop(label.lower())
-    return str(st.selectbox(label, names, **view(key, names, next(iter(names), None)), **options))
+    default = default if default in names else next(iter(names), None)
+    return str(st.selectbox(label, names, **view(key, names, default), **options))
 
 
 def switch(label: str, titles: Mapping[str, str], key: str, **options: Any) -> str:

@@ -10,7 +10,8 @@ from typing import NoReturn, TypeVar
 import streamlit as st
 
 from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.common.sources import supports
+from evalcore.analysis.common.sources import as_models, supports
+from evalcore.analysis.summary.answers import model_in_focus
 from evalcore.phrases import first_few, subject
 from evalcore.report.common.in_force import in_force
 from evalcore.report.common.settings import changed_settings, setting_title
@@ -26,6 +27,7 @@ from evalcore.ui.visitors import workspace
 
 T = TypeVar("T")
 
+_ON_EVERY_QUESTION = ("summary", "present")
 _LACKING = {
     "annotators": "This page needs the labels of two or more people on the same items. Upload them as people's labels.",
     "models": "This page needs a model's predictions, and gold or people's labels to score them against.",
@@ -42,7 +44,8 @@ def begin(name: str, *, quietly: bool = False, titled: bool = False, or_people: 
     """
     question, needs = PAGES[name].question, PAGES[name].needs or "gold"
     if not (quietly or titled):
-        text.question(question)
+        current = workspace().current
+        text.question(question, about=current.question if current and name not in _ON_EVERY_QUESTION else "")
     with explained():
         study = workspace().study()
     if study is not None and not supports(study, needs):
@@ -118,6 +121,11 @@ def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **key
         settings.append(options())
     with explained(), st.spinner("Computing…", show_time=True):
         return remembered(analysis)(study, *settings, *arguments, **keywords)
+
+
+def focus(study: Study) -> str | None:
+    """The model to open on."""
+    return model_in_focus(as_models(study), options())
 
 
 def scored(study: Study, *, need_models: bool = True) -> ScoredItems:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from evalcore.phrases import counted, decimal, percent
+from evalcore.phrases import counted, decimal, percent, quoted
 from evalcore.report.common import glossary
 from evalcore.study.notes import InputError, Note
 from evalcore.study.result import Estimate
@@ -24,9 +24,12 @@ def block(kind: str, text: str) -> str:
     return f'<p class="ev-{kind}"{role}>{escape(text)}</p>'
 
 
-def question(words: str) -> None:
-    """The page's title. The place right under it is kept for the answer, whatever is drawn in between."""
-    st.title(words, anchor=False)
+def question(words: str, *, about: str = "") -> None:
+    """The page's title, with the one of several questions that it is `about`.
+
+    The place right under it is kept for the answer, whatever is drawn in between.
+    """
+    st.title(f"{words} {literal(f'(question {quoted(about, 24)})')}" if about else words, anchor=False)
     st.session_state[_ANSWER] = st.container(horizontal=True, wrap=False, key="answer")
 
 

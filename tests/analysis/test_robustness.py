@@ -34,7 +34,7 @@ def test_a_flip_shows_in_the_grid_and_the_sentence():
     grid = result.grid
     flipped = [one for one in grid.distinct if one.leader == "b"]
     assert {(one.rule, one.scoring.metric) for one in flipped} == {("unanimous", "macro-f1")}
-    assert "But the way of scoring matters: 'b' comes first under 1 of the 6 ways tried." in headline(result)
+    assert "matters: 'b' comes first under 1 of the 6 ways tried, such as on unanimous items." in headline(result)
     said = "'a' leads under 5 of 6 ways of scoring; 'b' leads only with macro F1 on unanimous items."
     assert robustness_sentence(grid) == said
     assert "Unanimous" in to_svg(grid_chart(grid))

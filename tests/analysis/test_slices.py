@@ -78,7 +78,7 @@ def test_finding_nothing_says_what_could_have_been_seen(data):
     found = evalcore.find_slices(study_of(data), by="region")
     assert (found.scanned, found.models["old"].flagged) == (4, ())
     assert 0.05 < found.models["old"].visible_drop < 0.15
-    assert "points would probably have been seen" in overview.headline(found)
+    assert "points in accuracy could go unseen" in overview.headline(found)
 
 
 def test_slices_that_hold_one_class_of_gold_work(data):

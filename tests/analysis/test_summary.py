@@ -7,6 +7,7 @@ import pytest
 import evalcore
 from evalcore import Study
 from evalcore.analysis.agreement.details import mix_ups
+from evalcore.analysis.judges.prevalence import estimate_prevalence
 from evalcore.analysis.summary.questions import all_findings, summarize
 from evalcore.phrases import named
 from evalcore.report.common.words import apart_from
@@ -127,3 +128,40 @@ def test_the_resplit_slide_is_there_only_if_asked_for_or_noted(given, has_slide)
     study, chosen = opened("ten-tags")[0], settings(**given)
     keys = [slide.key for slide in deck_of(all_findings(study, chosen), chosen)]
     assert (keys[0], "folds" in keys) == ("summary", has_slide)
+
+
+def said(name):
+    return with_sentences(summarize(*opened(name))).sentences
+
+
+def test_a_pass_as_a_judge_states_its_allowance():
+    assert "if allowed 10 points for its lower cost" in said("answers")["judge"]
+
+
+def test_every_question_is_accounted_for():
+    assert all(part in said("codebook")["trust"] for part in ("3 of 6", "'topic'", "'irony'", "1 cannot be measured"))
+
+
+def test_a_disputed_label_on_a_few_items_is_no_finding():
+    assert "too few to be sure" in said("five-tags")["weakness"]
+
+
+@pytest.mark.parametrize(("missed", "stands_out"), [(10, False), (60, True)])
+def test_a_label_barely_behind_the_best_does_not_stand_out(missed, stands_out):
+    gold = ["a"] * 100 + ["b"] * 100
+    study = Study.from_labels(gold=gold, models={"m": ["b"] * missed + gold[missed:]})
+    assert evalcore.summarize(study).sentences["weakness"].startswith("No label stands out") != stands_out
+
+
+def test_a_ranking_over_other_classes_than_those_of_scores_says_so():
+    gold = ["a", "b"] * 20
+    for stray, differs in (("c", True), ("b", False)):
+        study = Study.from_labels(gold=gold, models={"m": [stray, *gold[1:]], "n": ["a"] * 40})
+        assert ("over gold's classes alone" in evalcore.summarize(study).sentences["lead"]) == differs
+
+
+def test_shares_of_a_tagger_with_other_tokens_carry_a_warning():
+    found = estimate_prevalence(*opened("bug-reports"))
+    (note,) = (note for note in found.notes if note.code == "shares-of-gold-tokens")
+    assert "other_tokens" in note.text and "penn_tags" not in note.text
+    assert sum(rates.model.value for rates in found.whole.rates["other_tokens"].values()) < 0.99

@@ -37,7 +37,7 @@ def gold_and_model(path, wrong, size=100):
 
 
 def pets(folder):
-    """Two files with their zones, and what the pages must show for them."""
+    """Two files with their zones, and what the pages must show for them and the better model."""
     random = np.random.default_rng(0)
     ids, truth = np.array([f"pet-{n:03}" for n in range(120)]), random.choice(LABELS, 120, p=[0.2, 0.3, 0.5])
     ann, bo, fast, slow = (noisy(LABELS, truth, share, random) for share in (0.1, 0.15, 0.5, 0.2))
@@ -46,9 +46,9 @@ def pets(folder):
         ("annotator", write(folder / "one.csv", id=ids, ann=ann, bo=bo)),
         ("model", write(folder / "two.csv", id=ids[mixed], fast=fast[mixed], slow=slow[mixed])),
     ]
-    kappa, accuracy = f"{cohen_kappa_score(ann, bo):.3f}", f"{accuracy_score(ann[agreed], fast[agreed]):.1%}"
-    macro = f"{f1_score(ann[agreed], fast[agreed], average='macro'):.3f}"
-    return drops, kappa, accuracy, macro, agreed, ids[agreed & (ann == "dog") & (fast == "cat")]
+    kappa, accuracy = f"{cohen_kappa_score(ann, bo):.3f}", f"{accuracy_score(ann[agreed], slow[agreed]):.1%}"
+    macro = f"{f1_score(ann[agreed], slow[agreed], average='macro'):.3f}"
+    return drops, kappa, accuracy, macro, agreed, ids[agreed & (ann == "dog") & (slow == "cat")]
 
 
 def test_two_files_in_firefox(address, tmp_path):

@@ -35,5 +35,5 @@ def test_a_threshold_set_on_scores_is_a_setting_and_is_labelled():
     app = open_tab(open_page("scores", sample="moderation"), "scores sections", "Curves and threshold")
     assert "The Brier score for 'abusive' is" in page_text(app)
     app.selectbox(key="threshold way").set_value("precision").run()
-    assert app.session_state["workspace"].choices.threshold == (("production", "precision:0.9"),)
+    assert app.session_state["workspace"].choices.threshold == (("candidate", "precision:0.9"),)
     assert "That choice is scored across folds" in page_text(open_tab(app, "scores sections", "Curves and threshold"))

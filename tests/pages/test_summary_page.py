@@ -49,3 +49,15 @@ def test_pages_that_the_study_cannot_use_step_back():
     with mock.patch.object(st, "navigation", wraps=st.navigation) as navigation:
         open_page("data", sample="ten-tags")
     assert [page.title for page in navigation.call_args.args[0]["Needs other data"]] == ["Agreement", "Gold standard"]
+
+
+@pytest.mark.parametrize(("sample", "model"), [("digits", "random_forest"), ("moderation", "candidate")])
+@pytest.mark.parametrize(("page", "key"), [("scores", "model"), ("judges", "judges model")])
+def test_a_page_about_one_model_opens_on_the_one_that_summary_speaks_of(sample, model, page, key):
+    app = open_page(page, sample=sample)
+    assert app.selectbox(key=key).value == model != app.selectbox(key=key).options[0]
+
+
+def test_a_title_names_the_question_that_its_page_is_about():
+    assert "(question 'topic')" in open_page("folds", sample="codebook").title[0].value
+    assert open_page("folds", sample="tickets").title[0].value == "Does the split change the story?"

@@ -59,7 +59,7 @@ def test_page_json_html_deck_and_workbook_show_the_same_numbers(capsys, files):
     scores = {name: found["value"] for name, found in command_json(capsys, "compare", *TICKETS)["models"].items()}
     alpha_text = "{value:.3f} ({low:.3f} to {high:.3f})".format(**alpha)
     assert alpha_text in page_text(open_page("agreement", sample="tickets"))
-    assert f"Macro F1 {scores['svm']:.3f}" in page_text(open_page("scores", sample="tickets"))
+    assert f"Macro F1 {max(scores.values()):.3f}" in page_text(open_page("scores", sample="tickets"))
     for suffix in (".html", ".pptx", ".xlsx", ".md", ".tex"):
         assert alpha_text in all_text(files[suffix])
     for value in scores.values():

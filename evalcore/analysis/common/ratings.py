@@ -121,7 +121,7 @@ def check_ratings(study: Study, options: Scaled, items: Ints) -> list[Note]:
             text = f"{quoted(model)} gives no rating on people's scale: it uses {first_few(words)}."
             raise InputError(text, Step("Map them to ratings with {}.", rename="OLD=NEW"), code="no-common-label")
         if n_unread := int(np.isnan(ratings).sum()):
-            unread.append(f"{n_unread:,} of {quoted(model)} ({first_few(words) or 'blank'})")
+            unread.append(f"{n_unread:,} from {quoted(model)} ({first_few(words) or 'blank'})")
         room = max(highest - lowest, 2 * scale.step)
         if len(far := ratings[(ratings < lowest - room) | (ratings > highest + room)]):
             text = (

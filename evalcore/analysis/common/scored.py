@@ -372,9 +372,9 @@ def check_labels(study: Study, options: Scaled, gold: Ints, items: Ints) -> list
         codes = np.concatenate([source.codes[rows] for source in sources])
         if (everywhere & ~known).any() and (off_list := study.space.used(codes) & ~known).any():
             n_off = int(study.space.holding(off_list)[codes].sum())
-            strays.append(f"{n_off:,} of {quoted(model)} ({first_few(names[off_list])})")
+            strays.append(f"{n_off:,} from {quoted(model)} ({first_few(names[off_list])})")
         if sources[0].tokens is None and (n_blank := int((codes < 0).sum())):
-            blanks.append(f"{n_blank:,} of {quoted(model)}")
+            blanks.append(f"{n_blank:,} from {quoted(model)}")
     if strays and not notes:
         step = Step("If they mean one of gold's labels, map them with {}.", **fix)
         notes.append(

@@ -19,7 +19,7 @@ from evalcore.analysis.common.slicing import chosen_columns
 from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of
 from evalcore.analysis.judges.answers import codes_of, with_models
-from evalcore.arrays import ABSENT, Bools, Floats, Ints, mean_defined, ratio
+from evalcore.arrays import ABSENT, BLANK, Bools, Floats, Ints, mean_defined, ratio
 from evalcore.phrases import counted, decimal, first_few, percent, quoted
 from evalcore.stats.aggregation.votes import leaders
 from evalcore.stats.intervals.sampling import Design
@@ -168,6 +168,9 @@ def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None
     notes += _notes(evidence, options, selected, found[0], dict(zip(parts, found[1:], strict=True)))
     if study.space.has_spans:
         notes.append(Note.info("A type's share is that of the documents with such a span.", code="share-of-documents"))
+    if split := sorted({each.name for each in study.predictions if each.tokens and (each.codes == BLANK).any()}):
+        text = f"The shares of {first_few(split)} add up to under 100%: tokens split unlike gold's count for no label."
+        notes.append(Note.warning(text, code="shares-of-gold-tokens"))
     if n_values > MOST_SLICES:
         text = f"Only the {MOST_SLICES} commonest of the {n_values:,} values of {quoted(by)} are estimated."
         notes.append(Note.info(text, Step("For another, use {}.", where=f"{by}=VALUE"), code="slices-left-off"))

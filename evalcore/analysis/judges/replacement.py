@@ -227,7 +227,7 @@ def _test_notes(study: Study, options: JudgeOptions, people: People, tests: dict
     for model in study.models:
         codes = np.concatenate([repeat[items] for repeat in codes_of(study, options, model)])
         if n_unread := int((np.isnan(answer_of_code(study, options)[codes]) & (codes != ABSENT)).sum()):
-            gaps.append(f"{n_unread:,} of {quoted(model)}")
+            gaps.append(f"{n_unread:,} from {quoted(model)}")
     if gaps:
         text = f"The alternative annotator test leaves out replies without an answer: {listed_at_most(gaps)}."
         notes.append(Note.warning(f"{text} If those items are the hard ones, that flatters it.", code="test-unread"))

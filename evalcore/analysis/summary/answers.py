@@ -137,6 +137,12 @@ def lead_of(study: Study, options: ReportOptions) -> Lead | None:
     return Lead(remembered(rank_models)(study, options), verdict)
 
 
+def model_in_focus(study: Study, options: ReportOptions) -> str | None:
+    """The one that Summary speaks of, and that a page about one model opens on."""
+    lead = if_possible(lead_of, study, options)
+    return lead.model if lead else None
+
+
 @dataclass(frozen=True, eq=False)
 class Stability:
     """Would another choice or split change the leader? With one model, its score?"""
@@ -231,6 +237,8 @@ class Weakness:
     """What the slice is held against, if not the rest of the items."""
     label: pd.Series | None = None
     """The class's row in its page's table."""
+    stands_out: bool = True
+    """Whether that class is more than slightly behind the best."""
     scanned: int = 0
     notes: tuple[Note, ...] = ()
 
@@ -275,12 +283,12 @@ def _weakest_class(study: Study, options: ReportOptions, model: str) -> Weakness
     if scores.ratings:
         return None
     classes = (scores.models[model].entities or scores.models[model].sheet).classes
-    faulty = classes[(classes["support"] > 0) & classes["in_average"] & (classes["f1"] < 1)]
-    if not len(faulty):
+    classes = classes[(classes["support"] > 0) & classes["in_average"]]
+    if not (classes["f1"] < 1).any():
         return None
-    return Weakness(
-        model, "f1", scores.noun, label=faulty.sort_values(["f1", "support"], ascending=[True, False]).iloc[0]
-    )
+    weakest = classes.sort_values(["f1", "support"], ascending=[True, False]).iloc[0]
+    stands_out = len(classes) == 1 or classes["f1"].max() - weakest["f1"] >= _SLIGHT_GAP
+    return Weakness(model, "f1", scores.noun, label=weakest, stands_out=stands_out)
 
 
 def _most_disputed(trust: Trust | None) -> Weakness | None:
@@ -303,6 +311,7 @@ class Judge:
     """None where it gives neither a yes nor a no."""
     rates: Prevalence | None
     """Where people labelled only a part of the items."""
+    epsilon: float
 
     def payload(self) -> dict[str, Any]:
         found: dict[str, Any] = {"model": self.model}
@@ -315,9 +324,9 @@ def judge_of(study: Study, options: ReportOptions) -> Judge | None:
     if not study.predictions:
         return None
     found = if_possible(judge_replacement, study, options) if supports(study, "annotators") else None
-    model = found.ranking[0] if found else study.models[0]
+    model = found.ranking[0] if found and found.tested else model_in_focus(study, options) or study.models[0]
     test = found.tests[model] if found and found.tests[model].verdict != UNCLEAR else None
     rates = None
     if study.tokens is None and not study.space.has_spans and if_possible(has_unlabelled, study, options):
         rates = if_possible(estimate_prevalence, study, options)
-    return Judge(model, test, rates) if test or rates else None
+    return Judge(model, test, rates, options.epsilon) if test or rates else None

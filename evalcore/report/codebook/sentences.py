@@ -38,7 +38,7 @@ def headline(result: Reliability) -> str:
     if not len(weakest):
         return f"{said}."
     name, alpha = weakest.iloc[0][["question", "alpha"]]
-    return f"{said}. Where chance scores 0 and perfect agreement 1, the weakest is {named(name)}, at {decimal(alpha)}."
+    return f"{said}. Where chance scores 0 and perfect agreement 1, the lowest is {named(name)}, at {decimal(alpha)}."
 
 
 def without_alpha(result: Reliability) -> str:

@@ -18,7 +18,7 @@ def standing(verdict: str, target: str, noun: str, settings: Mapping[str, Any]) 
     sampled, goal = settings["annotators_as"] == "sampled", f"the target of {target}"
     if verdict in ("met", "not met"):
         side = "above" if verdict == "met" else "below"
-        return f", clearly {side} {goal}" + (", as other annotators like these would be" if sampled else "")
+        return f", clearly {side} {goal}" + (", which other annotators like these would not change" if sampled else "")
     if sampled:
         return f", with too few annotators or {noun}s to say whether other annotators like these would meet {goal}"
     return f", with too few {noun}s to say whether {goal} is met"

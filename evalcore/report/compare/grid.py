@@ -61,11 +61,22 @@ def other_ways_sentence(grid: Robustness, *, sure: bool) -> str:
     rival, count = next((model, count) for model, count in grid.leads.items() if model != leader)
     if count:
         opening = "But the way of scoring matters" if sure else "The way of scoring matters too"
-        return f"{opening}: {named(rival)} comes first under {count} of the {total} ways tried."
+        return f"{opening}: {named(rival)} comes first under {count} of the {total} ways tried{_example(grid, rival)}."
     assert leader is not None
     ways = f"{out_of(grid.leads[leader], total)} ways of scoring"
     ties = ", and ties under the rest" if grid.leads[leader] < total else ""
     return f"It comes first under {ways}{ties}." if sure else f"{named(leader)} does come first under {ways}{ties}."
+
+
+def _example(grid: Robustness, model: str) -> str:
+    """The fewest changes to the choices in force that put a model first."""
+    changes = (
+        [word + facet(choice) for word, facet in _FACETS.items() if facet(choice) not in ("", facet(grid.in_force))]
+        for choice in grid.combinations
+        if choice.leader == model
+    )
+    fewest = min(changes, key=len)
+    return f", such as {' '.join(fewest)}" if fewest else ""
 
 
 def _where(grid: Robustness, model: str, count: int) -> str:

@@ -38,9 +38,15 @@ def answer(result: Leaderboard, grid: Robustness | None = None) -> str:
     return f"{ranking_sentence(result)} {second}".strip()
 
 
+def ranked_by(result: Leaderboard) -> str:
+    """The metric, and its classes where those give other figures than the Scores page has."""
+    other_classes = any(note.code == "gold-classes" for note in result.notes)
+    return with_ideal(result.metric) + " over gold's classes alone" * other_classes
+
+
 def ranking_sentence(result: Leaderboard) -> str:
     """It names a best model only if the interval and the adjusted test put it ahead of every other."""
-    defined, metric = list(result.ranks.index), with_ideal(result.metric)
+    defined, metric = list(result.ranks.index), ranked_by(result)
     if not defined:
         reason = result.scores[result.ranking[0]].reason
         return f"There is no telling: {metric_title(result.metric)} is undefined, because {reason}."

@@ -23,14 +23,18 @@ def answer_sentence(result: Replacement, model: str | None = None) -> str:
     return f"{answer} stand in for an annotator."
 
 
+def allowance(epsilon: float) -> str:
+    return counted(round(epsilon * 100, 1), "point")
+
+
 def evidence_sentence(result: Replacement, model: str | None = None) -> str:
     """What a yes or no rests on; empty where the verdict is unclear."""
     test = result.tests[model or result.ranking[0]]
     if test.verdict == UNCLEAR:
         return ""
     beaten = f"{test.replaceable or 'none'} of the {counted(len(test.annotators), 'annotator')}"
-    allowance = counted(round(result.epsilon * 100, 1), "point")
-    return f"Allowing {allowance} for its lower cost, it clearly keeps up with {beaten}; half are needed."
+    allowing = f"Allowing {allowance(result.epsilon)} for its lower cost"
+    return f"{allowing}, it clearly keeps up with {beaten}, and a pass takes half."
 
 
 def all_models_sentence(result: Replacement) -> str:

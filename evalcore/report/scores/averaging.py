@@ -41,7 +41,8 @@ def headline(result: AveragingResult) -> str:
     if always := [model for model in result.models if all(model in first for first in firsts.values())]:
         tied = ", alone or tied," if any(len(first) > len(always) for first in firsts.values()) else ""
         whose = f"Its {measure}" if len(always) == 1 else f"The {measure} of {named(always[0])}"
-        return f"No: {_first(always)}{tied} under every average. {whose} is {_spread(result, always[0])}."
+        luck = " (Compare tests whether that is luck)" * (len(always) < len(result.models))
+        return f"No: {_first(always)}{tied} under every average{luck}. {whose} is {_spread(result, always[0])}."
     leaders: dict[tuple[str, ...], str] = {}
     for average, first in firsts.items():
         leaders.setdefault(first, average)

@@ -42,7 +42,7 @@ def sentence(result: SliceResult, model: str | None) -> str:
     """The answer for one model, or for None the annotators."""
     found, metric = part_of(result, model)
     if not found.scanned:
-        return "There is no telling: no column, such as a language, sorts the items into kinds of five or more."
+        return "There is no telling by kind of item: no column, such as a language, gives five items the same value."
     if not found.flagged:
         return f"{_nothing(result, model, found)} {visible(found, metric, result.noun)}"
     worst, others = found.flagged[0], len(found.flagged) - 1
@@ -84,8 +84,8 @@ def part_of(result: SliceResult, model: str | None) -> tuple[Scanned, str]:
 
 
 def _nothing(result: SliceResult, model: str | None, found: Scanned) -> str:
-    opening = "Nowhere that these data can show"
-    kinds = f"on any kind of {result.noun} ({counted(found.scanned, 'slice')} tested)"
+    opening = f"Not on any kind of {result.noun} that was tested"
+    kinds = f"on any of {counted(found.scanned, 'slice')} by {few_names(result.columns)}"
     if model is None:
         return f"{opening}: people do not agree clearly less {kinds}."
     against = "" if result.baseline is None else f" than {named(result.baseline)}"
@@ -97,7 +97,8 @@ def visible(found: Scanned, metric: str, noun: str) -> str:
     size = f"a typical slice of {counted(found.typical_items, noun)}"
     if math.isnan(found.visible_drop):
         return f"That says little: on {size}, these data could hardly show any loss."
-    return f"On {size}, a loss of {words.gap(metric, found.visible_drop)} would probably have been seen."
+    loss = f"{words.gap(metric, found.visible_drop)} in {metric_title(metric)}"
+    return f"On {size}, being worse by less than {loss} could go unseen."
 
 
 def chart(result: SliceResult, model: str | None) -> alt.LayerChart:

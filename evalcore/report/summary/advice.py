@@ -10,13 +10,13 @@ from evalcore.study.result import Estimate
 
 # Each step's page, and the label of its bar.
 _STEPS = {
-    "scale": (Link("agreement"), "To check"),
-    "revise": (Link("agreement"), "To revise"),
-    "inspect": (Link("agreement"), "Look low"),
-    "extend": (Link("agreement"), "Need items"),
+    "scale": (Link("agreement"), "Questions to check"),
+    "revise": (Link("agreement"), "Questions to revise"),
+    "inspect": (Link("agreement"), "Questions to read"),
+    "extend": (Link("agreement"), "Questions to extend"),
     "clarify": (Link("agreement", "By class"), "Mixed up"),
     "anchor": (Link("agreement", "By class"), "Mixed up"),
-    "align": (Link("agreement", "Disagreements"), "Disputed"),
+    "align": (Link("agreement", "Disagreements"), "Such disagreements"),
     "double": (Link("agreement", "Planning"), "Labelled so far"),
     "settle": (Link("gold", "Adjudicate"), "To decide"),
     "review": (Link("compare", "Fixed and broken"), "To read"),

@@ -28,7 +28,7 @@ def with_short_names(study: Study) -> AbstractContextManager[None]:
 
 
 def line_of(answer: Answer, study: Study) -> Line:
-    """Of several questions, a line says which it is about, unless it is about all."""
+    """Of several questions, a line says which it is about, unless it speaks of others too."""
     match answer:
         case Trust():
             line = trust_line(answer)
@@ -51,7 +51,7 @@ def line_of(answer: Answer, study: Study) -> Line:
 
 def _is_about_all(answer: Answer) -> bool:
     if isinstance(answer, Advice):
-        return all(action.kind in _ON_QUESTIONS and action.names for action in answer.actions)
+        return any(action.kind in _ON_QUESTIONS and action.names for action in answer.actions)
     return isinstance(answer, Trust) and answer.questions is not None
 
 

@@ -11,12 +11,14 @@ from evalcore.analysis.summary.answers import Lead, Stability, Weakness
 from evalcore.phrases import amount, counted, few_names, named, percent
 from evalcore.report.common import style
 from evalcore.report.common.words import out_of, with_ideal
+from evalcore.report.compare.overview import ranked_by
 from evalcore.report.folds.sentences import movement, opening_for
 from evalcore.report.slices.verdict import ADVICE
 from evalcore.report.slices.words import level, place_of
 from evalcore.report.summary.line import MOST_BARS, Bar, Line, Link, Tone
 from evalcore.study.result import Estimate
 
+_WIDEST_TO_TELL = 0.5
 _VERDICT_TONES: dict[str, Tone] = {"better": "good", "no worse": "good", "worse": "bad"}
 
 
@@ -35,7 +37,7 @@ def lead_line(lead: Lead) -> Line:
     links = (Link("compare" if others else "scores"),)
     if best.value is None:
         return Line(question, f"{metric_title(metric, capital=True)} is undefined, because {best.reason}.", links)
-    score = f"{level(metric, best)} in {with_ideal(metric)}"
+    score = f"{level(metric, best)} in {ranked_by(board)}"
     if not others or board.scores[others[0]].value is None:
         sentence = f"{named(leader)} scores {score}"
         if best.low is not None and best.high is not None:
@@ -110,7 +112,7 @@ def stability_line(found: Stability) -> Line:
 
 def _runner_up(found: Stability) -> str:
     others = [(model, n) for model, n in (found.grid.leads if found.grid else {}).items() if n and model != found.model]
-    return f" ({named(others[0][0])} under {others[0][1]:,})" if others else ""
+    return f" ({named(others[0][0])} wins {others[0][1]:,})" if others else ""
 
 
 def _spread(found: Stability) -> tuple[str, tuple[Bar, ...]]:
@@ -142,12 +144,14 @@ def weakness_line(found: Weakness) -> Line:
         agreed = found.estimate(found.metric)
         share = percent(agreed.value, 0)
         place = f"Most on the label {named(label['label'])}"
-        sentence = f"{place}: when one annotator gives it, another agrees {share} of the time."
+        sentence = f"{place}: when one annotator gives it, another agrees {share} of the time"
+        sentence += ", though that rests on too few to be sure." if _is_vague(agreed) else "."
         link = Link("agreement", "By type" if found.metric == "exact" else "By class")
         return Line(question, sentence, (link,), (Bar(label["label"], agreed, share, style.BAD),))
     recall, precision = found.estimate("recall"), found.estimate("precision")
     bars = (Bar("Found", recall, percent(recall.value, 0)),)
-    sentence = (
+    sentence = "" if found.stands_out else "No label stands out. "
+    sentence += (
         f"{named(found.model)} is weakest on the label {named(label['label'])}: it finds {amount(label['tp'])} of "
     )
     sentence += amount(label["support"])
@@ -157,6 +161,10 @@ def weakness_line(found: Weakness) -> Line:
     if label["support"] < FEWEST_FOR_A_VERDICT:
         sentence += ", though that is too few to be sure"
     return Line(question, f"{sentence}.", (Link("scores", model=found.model),), bars)
+
+
+def _is_vague(share: Estimate) -> bool:
+    return share.low is None or share.high is None or share.high - share.low > _WIDEST_TO_TELL
 
 
 def _on_slice(found: Weakness, row: Slice) -> tuple[str, tuple[Bar, ...]]:

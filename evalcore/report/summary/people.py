@@ -11,6 +11,7 @@ from evalcore.report.common import style
 from evalcore.report.common.words import apart_from, out_of
 from evalcore.report.folds.sentences import beside_target, people_opening
 from evalcore.report.judges.prevalence import shown_as, subject, telling_label
+from evalcore.report.judges.replacement import allowance
 from evalcore.report.summary.line import MOST_BARS, Bar, Line, Link, Tone
 from evalcore.study.result import Estimate
 
@@ -74,16 +75,20 @@ def _of_questions(found: Reliability) -> Line:
     else:
         opening = "Partly" if met else "Not yet" if short else "Too early to say"
         said = [f"{len(met) or 'none'} of {total:,} questions {'meet' if len(met) > 1 else 'meets'} {target}"]
+        if met:
+            said[0] += f" ({few_names(met)})"
         if short:
             said.append(f"{few_names(short, 2)} clearly {'falls' if len(short) == 1 else 'fall'} short")
         if unsure:
             said.append(f"{few_names(unsure, 1)} {'has' if len(unsure) == 1 else 'have'} too few items to tell")
+        if n_unmeasured := total - len(met) - len(short) - len(unsure):
+            said.append(f"{n_unmeasured:,} cannot be measured")
         sentence = f"{opening}: {'; '.join(said)}"
     bars = (
         Bar(row.question, Estimate.of(row.alpha, row.alpha_low, row.alpha_high, reason=""), decimal(row.alpha, 2))
         for row in rows
     )
-    return Line(_QUESTION, f"{sentence}.", _LINKS, tuple(bars), tone)
+    return Line(f"{_QUESTION} (every question)", f"{sentence}.", _LINKS, tuple(bars), tone)
 
 
 def steadiness_line(found: Steadiness) -> Line:
@@ -101,10 +106,11 @@ def judge_line(found: Judge, *, several: bool) -> Line:
     if test:
         total = len(test.annotators)
         beaten, who = out_of(test.replaceable, total), f"even {name}, the closest to people," if several else name
+        allowed = f", if allowed {allowance(found.epsilon)} for its lower cost" if found.epsilon else ""
         if test.verdict == YES:
-            said.append(f"Yes: {name} clearly keeps up with {beaten} annotators.")
+            said.append(f"Yes: {name} clearly keeps up with {beaten} annotators{allowed}.")
         elif test.replaceable:
-            said.append(f"No: {who} clearly keeps up with only {beaten} annotators, and half are needed.")
+            said.append(f"No: {who} clearly keeps up with only {beaten} annotators, and a pass takes half.")
         else:
             said.append(f"No: {who} is not shown to keep up with any of the {total:,} annotators.")
         bars.append(Bar("Keeps up with", Estimate(test.winning_rate), f"{test.replaceable}/{total}"))

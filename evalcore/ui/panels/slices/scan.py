@@ -42,7 +42,8 @@ def choose(study: Study) -> tuple[SliceResult, str | None]:
     if place is None:
         return result, None
     with place:
-        models = sorted(result.models, key=lambda name: not result.models[name].flagged)
+        focus = page.focus(study)
+        models = sorted(result.models, key=lambda name: (not result.models[name].flagged, name != focus))
         return result, controls.pick("Model", models, "slices model", width=220)
 
 
@@ -65,8 +66,8 @@ def _controls(study: Study) -> Any:
 def rows(study: Study, result: SliceResult, model: str | None) -> None:
     found, _ = report.part_of(result, model)
     text.aside(
-        f"{counted(found.scanned, 'slice')} of {few_names(result.columns, most=6)} were tested, pairs included, and p "
-        "allows for them all. Select a row to see its items."
+        f"{counted(found.scanned, 'slice')} of {few_names(result.columns, most=6)} were tested, pairs included. Among "
+        "so many, some look worse by luck, which p and the flags allow for. Select a row to see its items."
     )
     place = exhibits.table(result.frame(model), "Table of slices", selectable=True)
     if not found.slices:

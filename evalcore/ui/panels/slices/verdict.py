@@ -29,7 +29,7 @@ def baseline_control(scored: ScoredItems, label: str, placeholder: str) -> None:
 
 def choose(scored: ScoredItems) -> None:
     """The baseline, and once there is one, the candidate and the tolerated loss."""
-    baseline_control(scored, "Baseline", "Pick one for a verdict")
+    baseline_control(scored, "Baseline", "The model in use, if any")
     if (baseline := page.options().baseline) is None:
         return
     others = [model for model in scored.study.models if model != baseline]
