@@ -11,6 +11,7 @@ from evalcore.analysis.judges.prevalence import estimate_prevalence
 from evalcore.analysis.summary.questions import all_findings, summarize
 from evalcore.phrases import named
 from evalcore.report.common.words import apart_from
+from evalcore.report.compare.overview import answer
 from evalcore.report.export.deck import deck_of
 from evalcore.report.summary.lines import as_text, with_sentences
 from evalcore.ui.samples import samples
@@ -158,6 +159,8 @@ def test_a_ranking_over_other_classes_than_those_of_scores_says_so():
     for stray, differs in (("c", True), ("b", False)):
         study = Study.from_labels(gold=gold, models={"m": [stray, *gold[1:]], "n": ["a"] * 40})
         assert ("over gold's classes alone" in evalcore.summarize(study).sentences["lead"]) == differs
+        alone = evalcore.compare_models(Study.from_labels(gold=gold, models={"m": [stray, *gold[1:]]}))
+        assert ("Scores gives another figure" in answer(alone)) == differs
 
 
 def test_shares_of_a_tagger_with_other_tokens_carry_a_warning():

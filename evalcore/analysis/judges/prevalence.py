@@ -169,7 +169,9 @@ def estimate_prevalence(study: Study, options: PrevalenceOptions, by: str | None
     if study.space.has_spans:
         notes.append(Note.info("A type's share is that of the documents with such a span.", code="share-of-documents"))
     if split := sorted({each.name for each in study.predictions if each.tokens and (each.codes == BLANK).any()}):
-        text = f"The shares of {first_few(split)} add up to under 100%: tokens split unlike gold's count for no label."
+        text = (
+            f"The shares of {first_few(split)} are too low, because words that gold cuts differently are not counted."
+        )
         notes.append(Note.warning(text, code="shares-of-gold-tokens"))
     if n_values > MOST_SLICES:
         text = f"Only the {MOST_SLICES} commonest of the {n_values:,} values of {quoted(by)} are estimated."

@@ -35,13 +35,18 @@ def answer(result: Leaderboard, grid: Robustness | None = None) -> str:
     """Which model is better, and whether other ways of scoring agree."""
     ranked = len(result.ranks) > 1
     second = other_ways_sentence(grid, sure=not result.rivals) if grid and ranked else ""
+    if not ranked and _has_other_classes(result):
+        second = "Scores gives another figure, because it also counts the classes that only the model uses."
     return f"{ranking_sentence(result)} {second}".strip()
 
 
 def ranked_by(result: Leaderboard) -> str:
     """The metric, and its classes where those give other figures than the Scores page has."""
-    other_classes = any(note.code == "gold-classes" for note in result.notes)
-    return with_ideal(result.metric) + " over gold's classes alone" * other_classes
+    return with_ideal(result.metric) + " over gold's classes alone" * _has_other_classes(result)
+
+
+def _has_other_classes(result: Leaderboard) -> bool:
+    return any(note.code == "gold-classes" for note in result.notes)
 
 
 def ranking_sentence(result: Leaderboard) -> str:

@@ -38,7 +38,8 @@ def headline(result: TokenResult, model: str | None = None) -> str:
         )
     score = f"{named(model)} tags {percent(losses['right'])} of gold's words right"
     if result.entity_f1:
-        score += f", and scores {decimal(result.entity_f1[model].value)} out of 1 on whole entities"
+        whole = f"{decimal(result.entity_f1[model].value)} out of 1 on whole entities"
+        score += f", counting the easy ones outside entities, and scores {whole}"
     causes = sorted((cause for cause in CAUSE_TITLES if losses[cause] > 0), key=lambda cause: -losses[cause])
     if not causes:
         return f"None of them: {score}."

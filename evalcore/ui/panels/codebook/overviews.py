@@ -17,6 +17,8 @@ from evalcore.ui.pages import PAGES
 from evalcore.ui.panels.codebook import reliability, rounds
 from evalcore.ui.visitors import workspace
 
+_OF_ALL = {"scores": "How good are the models on each question?"}
+
 
 def begin_agreement() -> Study:
     """As `page.begin`, but it stops after the reliability table unless one question was asked for."""
@@ -52,12 +54,16 @@ def _has_overview(name: str, study: Study | None) -> bool:
 
 def _shows_all(name: str, study: Study | None) -> Any:
     """The row of controls if every question is shown, else None."""
-    if not _has_overview(name, study):
+    if study is None or not _has_overview(name, study):
         return None
-    text.question(PAGES[name].question)
-    with (top := st.container(horizontal=True, vertical_alignment="bottom")):
-        if controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name]) == "one":
+    title, top = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
+    with top:
+        shown = controls.switch("Show", {"all": "All questions", "one": "One question"}, picker.VIEWS[name])
+    with title:
+        if shown == "one":
+            text.question(PAGES[name].question, about=study.question)
             return None
+        text.question(_OF_ALL.get(name, PAGES[name].question))
     changed.make_row(hiding=PER_QUESTION)
     return top
 
