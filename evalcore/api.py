@@ -229,8 +229,9 @@ def judge_candidate(study: Data, **options: Any) -> Verdict:
 
 
 def summarize(study: Data, **options: Any) -> Summary:
-    """Up to five answers, each only where the study holds what it needs: whether the labels can be trusted, which
-    model leads (with `baseline`, the verdict), whether that holds, where it fails, and what to do next.
+    """Up to six answers, each only where the study holds what it needs: whether the labels can be trusted, which
+    model leads (with `baseline`, the verdict), whether that holds, where it fails, whether a model can stand in for
+    people, and what to do next.
 
     `sentences` has them in words. The figures are those of the other functions, under the same options.
     """

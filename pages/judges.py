@@ -7,6 +7,7 @@ import streamlit as st
 
 from evalcore.analysis.judges.prevalence import MOST_CLASSES, estimate_prevalence, has_unlabelled
 from evalcore.analysis.judges.replacement import judge_replacement
+from evalcore.analysis.summary.answers import judge_in_focus
 from evalcore.phrases import named
 from evalcore.report.judges import prevalence as rates_report
 from evalcore.report.judges import replacement as report
@@ -19,9 +20,8 @@ first = top.container(width="content")
 scale.draw(study, top)
 result = page.answer(judge_replacement, study)
 with first:
-    model = controls.pick(
-        "Model", result.ranking, "judges model", default=None if result.tested else page.focus(study), width=260
-    )
+    focus = judge_in_focus(study, page.options(), result)
+    model = controls.pick("Model", result.ranking, "judges model", default=focus, width=260)
 
 test = result.tests[model]
 tested = len(test.annotators) > 0

@@ -63,6 +63,8 @@ class Judgments:
 
     def take(self, rows: Bools | Ints) -> Judgments:
         """Some of the rows. Annotators keep their places, even those left without a judgment."""
+        if rows.dtype == bool and rows.all():
+            return self
         annotator, count = (None if column is None else column[rows] for column in (self.annotator, self.count))
         return Judgments(self.item[rows], annotator, self.label[rows], count, self.annotators)
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, partial
-from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
-from evalcore.phrases import listed, quoted
+from evalcore.phrases import quoted
+from evalcore.study import option_checks as check
 from evalcore.study.notes import InputError, Step
-from evalcore.study.thresholds import FORMS, Threshold
+from evalcore.study.option_checks import Costs, Lists, Texts
 
 RULES = ("majority", "unanimous", "dawid-skene", "bwa")
 RATING_RULES = ("mean", "median")
@@ -37,96 +37,11 @@ PER_QUESTION = (
 """The options that name labels or depend on what they are, so that each question has its own."""
 
 T = TypeVar("T")
-Texts = tuple[str, ...]
-Lists = tuple[tuple[str, Texts], ...]
-"""A mapping from a text to some texts, in order."""
-Costs = tuple[tuple[str, str, float], ...]
-"""Rows of gold, the predicted label (empty for a blank) and the cost."""
 
 
-class _Needs(Exception):
-    """A value was refused. The argument says what it must be."""
-
-
-def _one_of(words: Sequence[str], value: Any) -> str:
-    word = f"{value:g}" if isinstance(value, float) else str(value)
-    if word not in words:
-        raise _Needs(listed(words, "or"))
-    return word
-
-
-def _metric(value: Any) -> str:
-    from evalcore.stats.scores.formulas import METRICS  # It loads NumPy, which help texts do without.
-
-    if str(value) not in METRICS:
-        raise _Needs(listed([*METRICS, "precision:LABEL", "recall:LABEL", "f1:LABEL"], "or"))
-    return str(value)
-
-
-def _whole(least: int, value: Any) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise _Needs(f"a whole number of {least} or more")
-    return int(value)
-
-
-def _share(value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-        raise _Needs("a number from 0 to 1")
-    return float(value)
-
-
-def _positive(value: Any) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < float("inf"):
-        raise _Needs("a number above 0")
-    return float(value)
-
-
-def _several(value: Any) -> Iterable[Any]:
-    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _texts(value: Any) -> Texts:
-    return tuple(dict.fromkeys(map(str, _several(value))))
-
-
-def _lists(value: Any) -> Lists:
-    try:
-        return tuple((str(key), _texts(values)) for key, values in dict(value).items())
-    except (TypeError, ValueError):
-        raise _Needs("a mapping from names to values") from None
-
-
-def _size(value: Any) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < float("inf"):
-        raise _Needs("a number of 0 or more")
-    return float(value)
-
-
-def _thresholds(value: Any) -> tuple[tuple[str, str], ...]:
-    try:
-        return tuple((str(model), str(Threshold.of(str(given)))) for model, given in dict(value).items())
-    except (TypeError, ValueError):
-        raise _Needs(f"each model {FORMS}") from None
-
-
-def _costs(value: Any) -> Costs:
-    try:
-        rows = [(*pair, cost) for pair, cost in value.items()] if isinstance(value, Mapping) else list(value)
-        costs = tuple(dict.fromkeys((str(gold), str(predicted), _size(cost)) for gold, predicted, cost in rows))
-    except (TypeError, ValueError):
-        raise _Needs("rows of gold, predicted and cost") from None
-    if len({row[:2] for row in costs}) < len(costs):
-        raise _Needs("each pair of gold and predicted one cost")
-    return costs
-
-
-def _fold_counts(value: Any) -> tuple[int, ...] | None:
-    return tuple(sorted({_whole(2, k) for k in _several(value)})) or None
-
-
-def _option(default: T, check: Callable[[Any], Any] | Sequence[str]) -> T:
-    """A field whose values pass through `check`, or are one of some words."""
-    return field(default=default, metadata={"check": check if callable(check) else partial(_one_of, check)})
+def _option(default: T, allowed: Callable[[Any], Any] | Sequence[str]) -> T:
+    """A field whose values pass through a check, or are one of some words."""
+    return field(default=default, metadata={"check": allowed if callable(allowed) else partial(check.one_of, allowed)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,7 +67,7 @@ class Options:
                 continue
             try:
                 checked[name] = checks[name](value)
-            except _Needs as needs:
+            except check.Needs as needs:
                 step = Step(f"For {{}}, give {needs}.", **{name: ""})
                 raise InputError(f"{quoted(value)} is not allowed.", step, code="bad-option", option=name) from None
         return replace(self, **checked)
@@ -166,13 +81,13 @@ class Options:
 
 @dataclass(frozen=True, kw_only=True)
 class Voters(Options):
-    without: Texts = _option((), _texts)
+    without: Texts = _option((), check.texts)
     """Annotators to leave out."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection(Voters):
-    where: Lists = _option((), _lists)
+    where: Lists = _option((), check.lists)
     """For each filtered slice column, the values to keep."""
 
 
@@ -196,7 +111,7 @@ class PanelOptions(Selection, Voting):
 class Sampling(Options):
     """How intervals, tests and splits are drawn."""
 
-    seed: int = _option(0, partial(_whole, 0))
+    seed: int = _option(0, partial(check.whole, 0))
     intervals: str = _option("guarded", INTERVALS)
 
 
@@ -218,7 +133,7 @@ class VoteOptions(Voting):
 
 @dataclass(frozen=True, kw_only=True)
 class Adjudicated(VoteOptions):
-    decisions: Lists = _option((), _lists)
+    decisions: Lists = _option((), check.lists)
     """An item's id and its label (several for a set). They outrank the rule and uploaded gold."""
 
 
@@ -226,9 +141,9 @@ class Adjudicated(VoteOptions):
 class Deciding(Adjudicated):
     """How models' scores become labels. A threshold may be chosen on gold, for the least cost."""
 
-    threshold: tuple[tuple[str, str], ...] = _option((), _thresholds)
+    threshold: tuple[tuple[str, str], ...] = _option((), check.thresholds)
     """A model, and its threshold as `Threshold` writes it."""
-    costs: Costs = _option((), _costs)
+    costs: Costs = _option((), check.cost_rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -240,7 +155,7 @@ class GoldSelection(Deciding, PanelOptions):
 class AgreementOptions(PanelOptions, SampleOptions):
     weights: str | None = _option(None, WEIGHTS)
     set_distance: str = _option("masi", SET_DISTANCES)
-    target: float = _option(0.8, _share)
+    target: float = _option(0.8, check.share)
     """The agreement coefficient that counts as good enough."""
     annotators_as: str | None = _option(None, ANNOTATORS_AS)
     """Whether intervals are about these annotators, or about others like them."""
@@ -265,7 +180,7 @@ class Counting(Matching):
     """Which classes count in an average."""
 
     classes: str | None = _option(None, CLASS_SETS)
-    exclude: Texts = _option((), _texts)
+    exclude: Texts = _option((), check.texts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -281,20 +196,20 @@ class ScoreOptions(AnswerOptions, Counting):
 
 @dataclass(frozen=True, kw_only=True)
 class MetricOptions(ScoreOptions):
-    metric: str | None = _option(None, _metric)
+    metric: str | None = _option(None, check.metric_name)
 
 
 @dataclass(frozen=True, kw_only=True)
 class JudgeOptions(AnswerOptions):
-    epsilon: float = _option(0.1, _share)
+    epsilon: float = _option(0.1, check.share)
     """The alternative annotator test's allowance for a model's lower cost."""
-    margin: float = _option(0.05, _share)
+    margin: float = _option(0.05, check.share)
     """How far below the annotators' agreement a model may fall and still count as close to them."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrevalenceOptions(AnswerOptions):
-    width: float | None = _option(None, _positive)
+    width: float | None = _option(None, check.positive)
     """The width that a corrected rate's interval should reach."""
 
 
@@ -311,8 +226,8 @@ class CompareOptions(GridOptions, JudgeOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class FoldOptions(MetricOptions):
-    k: tuple[int, ...] | None = _option(None, _fold_counts)
-    repeats: int | None = _option(None, partial(_whole, 1))
+    k: tuple[int, ...] | None = _option(None, check.fold_counts)
+    repeats: int | None = _option(None, partial(check.whole, 1))
     split: str | None = _option(None, SPLITS)
 
 
@@ -323,7 +238,7 @@ class SplitOptions(AgreementOptions, FoldOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class Slicing(Options):
-    by: Texts = _option((), _texts)
+    by: Texts = _option((), check.texts)
     """The slice columns to go by; without any, all."""
 
 
@@ -337,7 +252,7 @@ class SliceOptions(AgreementOptions, MetricOptions, Slicing):
 class VerdictOptions(MetricOptions, Slicing):
     baseline: str | None = _option(None, str)
     candidate: str | None = _option(None, str)
-    tolerance: float = _option(0.01, _size)
+    tolerance: float = _option(0.01, check.size)
     """The loss that is accepted, in the metric's own unit."""
 
 
@@ -363,14 +278,14 @@ class ReportOptions(SliceOptions, VerdictOptions, CompareOptions, PrevalenceOpti
 class Settings(ReportOptions):
     """What the dashboard holds and a saved study restores. Each analysis is handed only its own part."""
 
-    decided_as: Lists = _option((), _lists)
+    decided_as: Lists = _option((), check.lists)
     """For an adjudication whose label has since been merged into another: its spellings in the files."""
-    retrain_k: tuple[int, ...] | None = _option(None, _fold_counts)
+    retrain_k: tuple[int, ...] | None = _option(None, check.fold_counts)
     """Retraining is slow, so it has its own `k`, `repeats` and `split`."""
-    retrain_repeats: int | None = _option(None, partial(_whole, 1))
+    retrain_repeats: int | None = _option(None, partial(check.whole, 1))
     retrain_split: str | None = _option(None, SPLITS)
-    skip_slides: Texts = _option((), _texts)
-    slide_notes: Lists = _option((), _lists)
+    skip_slides: Texts = _option((), check.texts)
+    slide_notes: Lists = _option((), check.lists)
     """A slide's key and the lines of the presenter's note on it."""
     question: str | None = _option(None, str)
     """The question in force, to which the options in `PER_QUESTION` belong. None stands for the first."""

@@ -10,7 +10,8 @@ from evalcore.reading.build.labels import rules_of, tallies_of
 from evalcore.reading.load import read_files
 from evalcore.reading.overview import label_counts
 from evalcore.reading.recipe import Recipe
-from evalcore.study.options import Lists, Settings
+from evalcore.study.option_checks import Lists
+from evalcore.study.options import Settings
 from evalcore.study.vocabulary import build_vocabulary
 from evalcore.ui.workspace import Workspace
 

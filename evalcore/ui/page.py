@@ -10,7 +10,7 @@ from typing import NoReturn, TypeVar
 import streamlit as st
 
 from evalcore.analysis.common.scored import ScoredItems, scored_items
-from evalcore.analysis.common.sources import as_models, supports
+from evalcore.analysis.common.sources import supports
 from evalcore.analysis.summary.answers import model_in_focus
 from evalcore.phrases import first_few, subject
 from evalcore.report.common.in_force import in_force
@@ -125,7 +125,7 @@ def answer(analysis: Callable[..., T], study: Study, *arguments: Hashable, **key
 
 def focus(study: Study) -> str | None:
     """The model to open on."""
-    return model_in_focus(as_models(study), options())
+    return model_in_focus(study, options())
 
 
 def scored(study: Study, *, need_models: bool = True) -> ScoredItems:

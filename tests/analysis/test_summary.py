@@ -168,3 +168,12 @@ def test_shares_of_a_tagger_with_other_tokens_carry_a_warning():
     (note,) = (note for note in found.notes if note.code == "shares-of-gold-tokens")
     assert "other_tokens" in note.text and "penn_tags" not in note.text
     assert sum(rates.model.value for rates in found.whole.rates["other_tokens"].values()) < 0.99
+
+
+def test_questions_above_the_target_on_too_few_items_are_not_said_to_miss_it(tmp_path):
+    first = pd.DataFrame({"id": range(24), "coder": "A", "irony": ["yes", "no"] * 12, "topic": ["art", "war"] * 12})
+    second = first.assign(coder="B")
+    second.loc[0, ["irony", "topic"]] = "no", "war"
+    pd.concat([first, second]).to_csv(tmp_path / "coders.csv", index=False)
+    sentence = evalcore.summarize(tmp_path / "coders.csv").sentences["trust"]
+    assert sentence.startswith("Too early to say: none of 2 questions is shown to meet")

@@ -13,10 +13,10 @@ import pandas as pd
 from evalcore.analysis.common.describe import describe_items
 from evalcore.analysis.common.exclusions import excluded_labels
 from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of, suggested_rule
+from evalcore.analysis.common.label_checks import check_labels
 from evalcore.analysis.common.ratings import (
     MOST_STEPS,
     RatingScale,
-    check_ratings,
     decimals_as_labels,
     is_rated,
     rating_scale,
@@ -25,7 +25,7 @@ from evalcore.analysis.common.sources import as_models, groups_of, selected_item
 from evalcore.analysis.common.span_counts import Compared
 from evalcore.analysis.common.thresholds import thresholded
 from evalcore.arrays import ABSENT, Bools, Ints
-from evalcore.phrases import counted, first_few, listed, percent, quoted
+from evalcore.phrases import counted, first_few, percent, quoted
 from evalcore.stats.counts import Outcomes, count_labels, count_sets
 from evalcore.stats.intervals.sampling import Design
 from evalcore.stats.ratings.scores import Ratings
@@ -33,7 +33,7 @@ from evalcore.stats.scores.formulas import Averaging
 from evalcore.study.data import Source, Study
 from evalcore.study.memo import Memo, Work, remembered
 from evalcore.study.notes import InputError, Note, Step
-from evalcore.study.options import Counting, GoldSelection, Matching, MetricOptions, Options, Sampling, Scaled
+from evalcore.study.options import Counting, GoldSelection, Matching, MetricOptions, Options, Sampling
 from evalcore.tagging.spans import Matches
 
 _MANY_LEFT_OUT = 0.05
@@ -342,48 +342,3 @@ def _in_every_model(study: Study, candidates: Bools) -> tuple[Bools, list[Note]]
         "Add the rows, or remove that model, to score them."
     )
     return kept, [Note.warning(text, code="items-without-prediction")]
-
-
-def check_labels(study: Study, options: Scaled, gold: Ints, items: Ints) -> list[Note]:
-    """Refuse a model that shares no label with people; warn of blank predictions and of labels off their list."""
-    if is_rated(study, options):
-        return check_ratings(study, options, items)
-    known = study.space.is_declared
-    for codes in (gold, study.judgments.label, *([] if study.gold is None or study.gold is gold else [study.gold])):
-        known |= study.space.used(codes)
-    names, strays, blanks = np.array(study.labels, dtype=object), [], []
-    fix = {"rename": "OLD=NEW"} if study.tokens is None else {"map": ""}
-    if wordy := [note for note in study.notes if note.code == "wordy-replies"]:
-        fix = {"extract": wordy[0].fields["extract"]} | fix
-    if notes := decimals_as_labels(study):
-        fix = {"scale": "interval"}
-    for model in study.models:
-        sources = study.repeats_of(model)
-        everywhere = np.logical_or.reduce([study.space.used(source.codes) for source in sources])
-        rates_known = any(source.probabilities and known[source.probabilities.classes].any() for source in sources)
-        if everywhere.any() and not (everywhere & known).any() and not rates_known:
-            raise InputError(
-                f"{quoted(model)} has no label in common with gold: it uses {first_few(names[everywhere])}, and gold "
-                f"uses {first_few(names[known])}.",
-                Step("If they are ratings, use {}." if notes else "Map one to the other with {}.", **fix),
-                code="no-common-label",
-            )
-        rows = slice(None) if len(items) == len(study.items) else items
-        codes = np.concatenate([source.codes[rows] for source in sources])
-        if (everywhere & ~known).any() and (off_list := study.space.used(codes) & ~known).any():
-            n_off = int(study.space.holding(off_list)[codes].sum())
-            strays.append(f"{n_off:,} from {quoted(model)} ({first_few(names[off_list])})")
-        if sources[0].tokens is None and (n_blank := int((codes < 0).sum())):
-            blanks.append(f"{n_blank:,} from {quoted(model)}")
-    if strays and not notes:
-        step = Step("If they mean one of gold's labels, map them with {}.", **fix)
-        notes.append(
-            Note.warning(
-                f"Predictions with a label that gold lacks count as wrong: {listed(strays)}.",
-                step,
-                code="off-list-predictions",
-            )
-        )
-    if blanks:
-        notes.append(Note.warning(f"Blank predictions count as wrong: {listed(blanks)}.", code="blank-predictions"))
-    return notes

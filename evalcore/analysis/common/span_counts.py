@@ -45,11 +45,11 @@ class Compared:
         return self._counted(self.matches.same_offsets, typed=True)
 
     def overall(self, scheme: str) -> Outcomes:
-        """Over a single class."""
+        """Over a single class. The `type` scheme has only `by_type`."""
         matches = self.matches
         if scheme == "partial":
             return self._counted(matches.touching, typed=False, whole=matches.same_offsets)
-        partners = {"strict": "identical", "exact": "same_offsets", "type": "same_type"}
+        partners = {"strict": "identical", "exact": "same_offsets"}
         return self._counted(getattr(matches, partners[scheme]), typed=False)
 
     def by_type(self, scheme: str) -> Outcomes:

@@ -213,7 +213,7 @@ class _Annotators:
         peers = reference.peers
         who, entries = np.empty((2, 0), dtype=np.int32)
         if votes.annotator is not None:
-            votes = votes if reference.counted.all() else votes.take(reference.counted[votes.item])
+            votes = votes.take(reference.counted[votes.item])
             who, entries = np.asarray(votes.annotator), peers.entries(votes.item, votes.label)
         self.reference, self.who, self.entries, self.count = reference, who, entries, len(votes.annotators)
         sizes = self._sums(None)

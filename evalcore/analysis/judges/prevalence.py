@@ -13,8 +13,8 @@ import pandas as pd
 from scipy import sparse
 
 from evalcore.analysis.common.gold_standard import GoldStandard, gold_standard_of
+from evalcore.analysis.common.label_checks import check_labels
 from evalcore.analysis.common.ratings import is_rated, rating_scale
-from evalcore.analysis.common.scored import check_labels
 from evalcore.analysis.common.slicing import chosen_columns
 from evalcore.analysis.common.sources import groups_of, selected_items
 from evalcore.analysis.common.voting import votes_of

@@ -159,7 +159,7 @@ def _people(study: Study, options: PanelOptions) -> People | None:
     """The judgments of the selected items that have two or more; None if there are none, or no names."""
     judgments = judgments_in_force(study, options)
     shared = selected_items(study, options)[0] & (np.bincount(judgments.item, minlength=len(study.items)) > 1)
-    judgments = judgments if shared.all() else judgments.take(shared[judgments.item])
+    judgments = judgments.take(shared[judgments.item])
     if judgments.annotator is None or not len(judgments):
         return None
     answers = answer_of_code(study, options)[judgments.label]

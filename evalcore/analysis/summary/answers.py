@@ -15,7 +15,7 @@ from evalcore.analysis.codebook.reliability import Reliability
 from evalcore.analysis.codebook.scales import suggested_scale
 from evalcore.analysis.common.ratings import could_be_rated
 from evalcore.analysis.common.scored import scored_items
-from evalcore.analysis.common.sources import supports
+from evalcore.analysis.common.sources import as_models, supports
 from evalcore.analysis.compare.leaderboard import Leaderboard, rank_models
 from evalcore.analysis.compare.robustness import Robustness, is_quick, robustness_of
 from evalcore.analysis.folds.fixed import resplit_folds, score_given_folds
@@ -23,7 +23,7 @@ from evalcore.analysis.folds.people import FoldAgreement
 from evalcore.analysis.folds.plan import models_with_folds
 from evalcore.analysis.folds.result import FoldScores
 from evalcore.analysis.judges.prevalence import Prevalence, estimate_prevalence, has_unlabelled
-from evalcore.analysis.judges.replacement import UNCLEAR, AltTest, judge_replacement
+from evalcore.analysis.judges.replacement import UNCLEAR, AltTest, Replacement, judge_replacement
 from evalcore.analysis.scores.models import score_models
 from evalcore.analysis.slices.finder import find_slices
 from evalcore.analysis.slices.rows import Slice
@@ -139,7 +139,7 @@ def lead_of(study: Study, options: ReportOptions) -> Lead | None:
 
 def model_in_focus(study: Study, options: ReportOptions) -> str | None:
     """The one that Summary speaks of, and that a page about one model opens on."""
-    lead = if_possible(lead_of, study, options)
+    lead = if_possible(lead_of, as_models(study), options)
     return lead.model if lead else None
 
 
@@ -320,11 +320,16 @@ class Judge:
         return found | ({"rates": self.rates.whole.payload()["models"][self.model]} if self.rates else {})
 
 
+def judge_in_focus(study: Study, options: ReportOptions, found: Replacement | None) -> str:
+    """The model closest to people, where that could be tested."""
+    return found.ranking[0] if found and found.tested else model_in_focus(study, options) or as_models(study).models[0]
+
+
 def judge_of(study: Study, options: ReportOptions) -> Judge | None:
     if not study.predictions:
         return None
     found = if_possible(judge_replacement, study, options) if supports(study, "annotators") else None
-    model = found.ranking[0] if found and found.tested else model_in_focus(study, options) or study.models[0]
+    model = judge_in_focus(study, options, found)
     test = found.tests[model] if found and found.tests[model].verdict != UNCLEAR else None
     rates = None
     if study.tokens is None and not study.space.has_spans and if_possible(has_unlabelled, study, options):

@@ -74,9 +74,9 @@ def _of_questions(found: Reliability) -> Line:
         sentence = f"Yes: all {total:,} questions meet {target}"
     else:
         opening = "Partly" if met else "Not yet" if short else "Too early to say"
-        said = [f"{len(met) or 'none'} of {total:,} questions {'meet' if len(met) > 1 else 'meets'} {target}"]
-        if met:
-            said[0] += f" ({few_names(met)})"
+        verb = {0: "is shown to meet", 1: "meets"}.get(len(met), "meet")
+        which = f" ({few_names(met)})" if met else ""
+        said = [f"{len(met) or 'none'} of {total:,} questions {verb} {target}{which}"]
         if short:
             said.append(f"{few_names(short, 2)} clearly {'falls' if len(short) == 1 else 'fall'} short")
         if unsure:
